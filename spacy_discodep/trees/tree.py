@@ -1,0 +1,92 @@
+"""The value that every format, measure and view speaks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+ROOT = "ROOT"
+
+
+class TreeError(ValueError):
+    """A tree, or the file that holds it, is not well formed."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A text, its EDUs, and what is known of the arcs between them.
+
+    Each sequence has one entry per EDU. There may be several roots, and arcs may cross.
+
+    edus: (start, end) character offsets, in order. Only whitespace lies between them.
+    heads: an index into `edus`. A root is its own head, and None is not annotated.
+    relations: a name, ROOT for a root, or None where it is not annotated.
+    sentences, paragraphs: unit numbers counting up from 0, or None if unmarked.
+    probabilities: how likely each head is to be right, for a predicted tree.
+    """
+
+    text: str
+    edus: Sequence[tuple[int, int]]
+    heads: Sequence[int | None]
+    relations: Sequence[str | None]
+    sentences: Sequence[int] | None = None
+    paragraphs: Sequence[int] | None = None
+    probabilities: Sequence[float | None] | None = None
+    id: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("heads", "relations", "sentences", "paragraphs", "probabilities"):
+            values = getattr(self, name)
+            if values is not None and len(values) != len(self):
+                raise TreeError(f"there are {len(values)} {name} for {len(self)} EDUs.")
+        _check_edus(self.text, self.edus)
+        check_heads(self.heads)
+
+    def __len__(self) -> int:
+        return len(self.edus)
+
+    @property
+    def edu_texts(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.edus]
+
+
+def number_units(opens: Iterable[bool]) -> list[int]:
+    """Number sentences or paragraphs from 0, given whether each EDU opens one."""
+    return list(accumulate(int(i > 0 and flag) for i, flag in enumerate(opens)))
+
+
+def check_heads(heads: Sequence[int | None]) -> None:
+    """Raise a TreeError if a head is out of range, or heads form a cycle."""
+    for edu, head in enumerate(heads):
+        if head is not None and not 0 <= head < len(heads):
+            raise TreeError(
+                f"EDU {edu} has the head {head}, but EDUs run from 0 to {len(heads) - 1}."
+            )
+    reached_from: dict[int, int] = {}
+    for start in range(len(heads)):
+        edu = start
+        while edu not in reached_from:
+            reached_from[edu] = start
+            head = heads[edu]
+            if head is None or head == edu:
+                break
+            if reached_from.get(head) == start:
+                raise TreeError(
+                    f"EDU {head} is its own ancestor: the heads form a cycle."
+                )
+            edu = head
+
+
+def _check_edus(text: str, edus: Sequence[tuple[int, int]]) -> None:
+    for i, (start, end) in enumerate(edus):
+        if not 0 <= start < end <= len(text) or text[start:end].isspace():
+            raise TreeError(
+                f"EDU {i} has the offsets {start} to {end}, which hold no text."
+            )
+    if not edus:
+        return
+    bounds = [(0, 0), *edus, (len(text), len(text))]
+    for i, ((_, end), (start, _)) in enumerate(pairwise(bounds)):
+        if start < end:
+            raise TreeError(f"EDU {i} starts before EDU {i - 1} ends.")
+        if text[end:start].strip():
+            raise TreeError(f"the text from character {end} to {start} is in no EDU.")
