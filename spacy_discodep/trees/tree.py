@@ -1,10 +1,19 @@
 """The value that every format, measure and view speaks."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 ROOT = "ROOT"
+
+_PER_EDU = (
+    "heads",
+    "relations",
+    "sentences",
+    "paragraphs",
+    "probabilities",
+    "multinuclear",
+)
 
 
 class TreeError(ValueError):
@@ -22,6 +31,8 @@ class Tree:
     relations: a name, ROOT for a root, or None where it is not annotated.
     sentences, paragraphs: unit numbers counting up from 0, or None if unmarked.
     probabilities: how likely each head is to be right, for a predicted tree.
+    multinuclear: whether each EDU is a further nucleus rather than a satellite, if the
+        file said. Most formats can't hold it, so it plays no part in comparing trees.
     """
 
     text: str
@@ -32,9 +43,10 @@ class Tree:
     paragraphs: Sequence[int] | None = None
     probabilities: Sequence[float | None] | None = None
     id: str | None = None
+    multinuclear: Sequence[bool] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
-        for name in ("heads", "relations", "sentences", "paragraphs", "probabilities"):
+        for name in _PER_EDU:
             values = getattr(self, name)
             if values is not None and len(values) != len(self):
                 raise TreeError(f"there are {len(values)} {name} for {len(self)} EDUs.")
@@ -54,6 +66,11 @@ def number_units(opens: Iterable[bool]) -> list[int]:
     return list(accumulate(int(i > 0 and flag) for i, flag in enumerate(opens)))
 
 
+def unit_starts(units: Sequence[int] | None) -> set[int]:
+    """The EDUs that open a sentence or paragraph, given each EDU's unit number."""
+    return {i for i, (a, b) in enumerate(pairwise([None, *(units or ())])) if a != b}
+
+
 def check_heads(heads: Sequence[int | None]) -> None:
     """Raise a TreeError if a head is out of range, or heads form a cycle."""
     for edu, head in enumerate(heads):
@@ -61,6 +78,12 @@ def check_heads(heads: Sequence[int | None]) -> None:
             raise TreeError(
                 f"EDU {edu} has the head {head}, but EDUs run from 0 to {len(heads) - 1}."
             )
+    if (edu := find_cycle(heads)) is not None:
+        raise TreeError(f"EDU {edu} is its own ancestor: the heads form a cycle.")
+
+
+def find_cycle(heads: Sequence[int | None]) -> int | None:
+    """A node that lies on a cycle, if any does. A node that heads itself is a root."""
     reached_from: dict[int, int] = {}
     for start in range(len(heads)):
         edu = start
@@ -70,10 +93,9 @@ def check_heads(heads: Sequence[int | None]) -> None:
             if head is None or head == edu:
                 break
             if reached_from.get(head) == start:
-                raise TreeError(
-                    f"EDU {head} is its own ancestor: the heads form a cycle."
-                )
+                return head
             edu = head
+    return None
 
 
 def _check_edus(text: str, edus: Sequence[tuple[int, int]]) -> None:

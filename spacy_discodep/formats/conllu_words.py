@@ -1,0 +1,106 @@
+"""The word lines of CoNLL-U, and the whitespace that they record."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..trees import TreeError
+from .source import Source
+
+_WORD_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
+_UNESCAPES = {escape: space for space, escape in _ESCAPES.items()}
+
+
+@dataclass
+class Word:
+    line: int
+    form: str
+    misc: dict[str, str]
+    gap: str = " "
+    opens_sentence: bool = False
+    opens_paragraph: bool = False
+
+    @property
+    def opens_edu(self) -> bool:
+        return (
+            "Discourse" in self.misc
+            or self.misc.get("BeginSeg", "").lower() == "yes"
+            or self.misc.get("Seg", "").lower() == "b-seg"
+        )
+
+
+def read_words(source: Source) -> list[Word]:
+    """A document's words, whose forms and gaps add up to its text."""
+    words: list[Word] = []
+    multiword_tokens: list[tuple[Word, int, int]] = []
+    opens_paragraph = False
+    expected = 1
+    for number, line in source.lines():
+        if line.startswith("#"):
+            opens_paragraph |= bool(re.match(r"#\s*newpar\b", line))
+            continue
+        columns = line.rstrip().split("\t")
+        id = _WORD_ID.fullmatch(columns[0])
+        if len(columns) != 10 or not id:
+            raise TreeError(
+                f"line {number} is cut off, or is not a word's number and nine more "
+                "columns separated by tabs."
+            )
+        index = int(id[1])
+        misc = dict(item.partition("=")[::2] for item in columns[9].split("|"))
+        word = Word(number, columns[1].strip(), misc, _read_gap(misc), index == 1)
+        if id[2] == "-":
+            multiword_tokens.append((word, len(words), int(id[3]) - index + 1))
+        elif not id[2]:
+            if index not in (1, expected):
+                raise TreeError(
+                    f"line {number} has word {index} where word {expected} should be."
+                )
+            word.opens_paragraph = opens_paragraph or misc.get("NewPar") == "Yes"
+            words.append(word)
+            opens_paragraph, expected = False, index + 1
+    for token, first, length in multiword_tokens:
+        if not 0 < length <= len(words) - first:
+            raise TreeError(f"line {token.line} spans words that are not in the file.")
+        _respell(words[first : first + length], token)
+    for word, following in pairwise(words):
+        if following.opens_paragraph and "SpacesAfter" not in word.misc:
+            word.gap = "\n\n"
+    return words
+
+
+def spacing_fields(gap: str, ends_paragraph: bool) -> list[str]:
+    """What MISC must hold for a word to be read back with this whitespace after it."""
+    if gap == ("\n\n" if ends_paragraph else " "):
+        return []
+    if not gap:
+        return ["SpaceAfter=No"]
+    escaped = (_ESCAPES.get(space, rf"\u{ord(space):04X}") for space in gap)
+    return ["SpacesAfter=" + "".join(escaped)]
+
+
+def _read_gap(misc: dict[str, str]) -> str:
+    if "SpacesAfter" not in misc:
+        return "" if misc.get("SpaceAfter") == "No" else " "
+    gap = re.sub(
+        r"\\u([0-9A-Fa-f]{4})|\\[strn]",
+        lambda match: chr(int(match[1], 16)) if match[1] else _UNESCAPES[match[0]],
+        misc["SpacesAfter"],
+    )
+    return gap if gap.isspace() else " "
+
+
+def _respell(words: list[Word], token: Word) -> None:
+    """Make the words of a multiword token add up to the way it is written."""
+    if "".join(word.form for word in words) != token.form:
+        if any(word.opens_edu for word in words[1:]):
+            # "du" can't be cut where "de le" can, so the words stand for the token.
+            words[-1].gap = token.gap
+            return
+        for word in words:
+            word.form = ""
+        words[0].form = token.form
+    for word in words:
+        word.gap = ""
+    words[-1].gap = token.gap

@@ -1,0 +1,57 @@
+"""Which formats there are, and which of them a name or a file means."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..trees import Tree
+from . import conllu, scidtb
+from .source import Source
+
+
+@dataclass(frozen=True)
+class Format:
+    """new_document: matches a line that opens a document, if a file holds several."""
+
+    name: str
+    extensions: tuple[str, ...]
+    read: Callable[[Source], Tree] | None = None
+    write: Callable[[Tree], str] | None = None
+    new_document: re.Pattern[bytes] | None = None
+
+
+# It needs spaCy, so the corpus layer reads and writes it.
+DOCBIN = Format("docbin", (".spacy",))
+
+FORMATS = (
+    Format("scidtb", (".dep",), scidtb.read, scidtb.write),
+    Format("conllu", (".conllu",), conllu.read, conllu.write, conllu.NEW_DOCUMENT),
+    Format("tok", (".tok",), conllu.read_tok, None, conllu.NEW_DOCUMENT),
+    DOCBIN,
+)
+NAMES = ", ".join(format.name for format in FORMATS)
+
+_BY_EXTENSION = {ext: format for format in FORMATS for ext in format.extensions}
+_BY_NAME = _BY_EXTENSION | {f".{format.name}": format for format in FORMATS}
+# SciDTB has names like D14-1101.edu.txt.dep, and RST-DT like wsj_0600.out.dis.
+_STRIPPED = {*_BY_EXTENSION, ".edu", ".txt", ".out", ".json", ".xml"}
+
+
+def format_named(name: str) -> Format:
+    """The format that has this name or extension."""
+    format = _BY_NAME.get("." + name.lower().removeprefix("."))
+    if format is None:
+        raise ValueError(f"There is no format {name!r}. Choose from: {NAMES}.")
+    return format
+
+
+def format_of(path: Path) -> Format | None:
+    return _BY_EXTENSION.get(path.suffix.lower())
+
+
+def document_name(path: Path) -> str:
+    """A file's name without the extensions that tell its format."""
+    while path.suffix.lower() in _STRIPPED:
+        path = Path(path.stem)
+    return path.name

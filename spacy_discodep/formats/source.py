@@ -1,0 +1,50 @@
+"""One document's share of a file, as a reader receives it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..trees import TreeError
+
+
+@dataclass(frozen=True)
+class Source:
+    """The bytes of a document, where they start, and how to convert constituents."""
+
+    data: bytes
+    first_line: int = 1
+    convention: str = "li"
+
+    def text(self) -> str:
+        """The decoded text, with every line ending as a line feed."""
+        try:
+            text = self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = self.first_line + self.data.count(b"\n", 0, error.start)
+            raise TreeError(
+                f"line {line} is not UTF-8. Save the file as UTF-8."
+            ) from None
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, each with its number in the file."""
+        for number, line in enumerate(self.text().split("\n"), self.first_line):
+            if line.strip():
+                yield number, line
+
+    def json(self) -> Any:
+        # srsly's parser does not say where an error is.
+        text = self.text().rstrip()
+        try:
+            return json.loads(text, strict=False)
+        except json.JSONDecodeError as error:
+            raise TreeError(
+                f"line {self.first_line + error.lineno - 1} is not valid JSON, or is "
+                f"cut off ({error.msg.removesuffix(' at')} at column {error.colno})."
+            ) from None
+        except (RecursionError, ValueError):
+            raise TreeError(
+                f"the JSON from line {self.first_line} is nested too deeply, or has "
+                "too long a number."
+            ) from None

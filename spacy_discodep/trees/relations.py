@@ -1,0 +1,74 @@
+"""What is known of the labels of SciDTB, GUM and RST-DT, in any letter case."""
+
+import re
+
+from .tree import ROOT, TreeError
+
+_SCIDTB_CLASSES = {
+    "bg": "background",
+    "elab": "elaboration",
+    "exp": "explain",
+    "cause": "cause-effect",
+    "result": "cause-effect",
+}
+_WHOLE_LABELS = {"same-unit", "manner-means", "cause-effect"}
+
+_RST_DT_MEMBERS = {
+    "Attribution": "attribution-negative",
+    "Background": "circumstance",
+    "Cause": "result cause-result consequence",
+    "Comparison": "preference analogy proportion",
+    "Condition": "hypothetical contingency otherwise",
+    "Contrast": "concession antithesis",
+    "Elaboration": "example definition",
+    "Enablement": "purpose",
+    "Evaluation": "interpretation conclusion comment",
+    "Explanation": "evidence explanation-argumentative reason",
+    "Joint": "list disjunction",
+    "Manner-Means": "manner means",
+    "Same-Unit": "",
+    "Summary": "restatement",
+    "Temporal": "sequence inverted-sequence",
+    "Textual-Organization": "textualorganization",
+    "Topic-Change": "topic-shift topic-drift",
+    "Topic-Comment": "problem-solution question-answer statement-response "
+    "comment-topic rhetorical-question",
+}
+_RST_DT_CLASSES = {
+    label: name
+    for name, members in _RST_DT_MEMBERS.items()
+    for label in [name.lower(), *members.split()]
+}
+
+_MULTINUCLEAR = re.compile(
+    r"joint(-.+)?|same[-_]unit|adversative-contrast|restatement-repetition"
+    r"|list|disjunction|(inverted-)?sequence|textual-?organization",
+    re.IGNORECASE,
+)
+
+
+def coarse_relation(label: str) -> str:
+    """The class of a SciDTB or GUM label, in lower case. ROOT stays as it is."""
+    if label == ROOT:
+        return label
+    label = label.lower()
+    if label in _WHOLE_LABELS:
+        return label
+    prefix = label.partition("-")[0]
+    return _SCIDTB_CLASSES.get(prefix, prefix)
+
+
+def rst_dt_relation(label: str) -> str:
+    """Which of the usual 18 classes an RST-DT label belongs to. ROOT stays as it is."""
+    if label == ROOT:
+        return label
+    name = re.sub(r"(-[ns])?(-e)?$", "", label.lower())
+    name = re.sub(r"^(elaboration|temporal)-.+", r"\1", name)
+    if name not in _RST_DT_CLASSES:
+        raise TreeError(f"{label!r} is not a relation of RST-DT.")
+    return _RST_DT_CLASSES[name]
+
+
+def is_multinuclear(label: str) -> bool:
+    """Whether the label is one that always joins nuclei of equal rank."""
+    return _MULTINUCLEAR.fullmatch(label) is not None

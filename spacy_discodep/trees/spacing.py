@@ -1,0 +1,80 @@
+"""Natural spacing for tokenised English."""
+
+import re
+from dataclasses import replace
+
+from .tree import Tree, unit_starts
+
+# Penn Treebank spellings.
+_OPENING_QUOTES = {"``": '"', "`": "'"}
+_ESCAPES = _OPENING_QUOTES | {
+    "''": '"',
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LSB-": "[",
+    "-RSB-": "]",
+    "-LCB-": "{",
+    "-RCB-": "}",
+}
+_WORD = re.compile(r"\S+")
+_CLINGS_LEFT = re.compile(
+    r"[.,;:!?%)\]}”’…]+|['’](s|d|m|re|ve|ll)|n['’]t", re.IGNORECASE
+)
+_CLINGS_RIGHT = re.compile(r"[(\[{“‘]+")
+_NEVER_POSSESSIVE = {"as", "is", "was", "has", "this", "its", "his", "says", "means"}
+# Two words with the space between them, where neither alone shows that it goes.
+_PAIR = re.compile(r"[A-Z]*[$£€#] \.?\d.*|: //.+|(?i:gon na|wan na|got ta|https? :)")
+
+
+def detokenize(tree: Tree) -> Tree:
+    """Give tokenised English natural spacing and quotes. The EDUs keep their words.
+
+    Only single spaces are removed, so line and paragraph breaks stay.
+    """
+    paragraph_starts = {tree.edus[i][0] for i in unit_starts(tree.paragraphs)}
+    # GUM splits "well - known". SciDTB does not, so there a lone hyphen is a dash.
+    splits_hyphens = tree.text.count(" - ") > len(re.findall(r"\w-\w", tree.text))
+    infixes = {"/", "-"} if splits_hyphens else {"/"}
+    text, edus = "", []
+    open_quotes: set[str] = set()
+    previous, previous_end, previous_clings = "", 0, False
+    for start, end in tree.edus:
+        matches = list(_WORD.finditer(tree.text, start, end))
+        for i, match in enumerate(matches):
+            word, gap = match[0], tree.text[previous_end : match.start()]
+            opens_paragraph = match.start() in paragraph_starts
+            if opens_paragraph:
+                open_quotes.clear()
+            left, right = _clings(word, previous, open_quotes)
+            if word in infixes and 0 < i < len(matches) - 1:
+                left = right = (previous[-1] + matches[i + 1][0][0]).isalnum()
+            left |= previous_clings or bool(_PAIR.fullmatch(f"{previous} {word}"))
+            if gap != " " or opens_paragraph or not left:
+                text += gap
+            if i == 0:
+                new_start = len(text)
+            text += _ESCAPES.get(word, word)
+            previous, previous_end, previous_clings = word, match.end(), right
+        edus.append((new_start, len(text)))
+    return replace(tree, text=text + tree.text[previous_end:], edus=edus)
+
+
+def _clings(word: str, previous: str, open_quotes: set[str]) -> tuple[bool, bool]:
+    """Whether a word clings to its left and right. Keeps `open_quotes` up to date."""
+    mark = _ESCAPES.get(word, word)
+    if mark not in ("'", '"'):
+        # Half-tokenised text has quotes such as: "so called " and " so called".
+        if word.count('"') % 2:
+            open_quotes ^= {'"'}
+        elif re.fullmatch(r"'[^\W\d]{3,}", word):
+            open_quotes.add("'")
+        return bool(_CLINGS_LEFT.fullmatch(mark)), bool(_CLINGS_RIGHT.fullmatch(mark))
+    possessive = (
+        word == "'" and previous.endswith("s") and previous not in _NEVER_POSSESSIVE
+    )
+    closes = word == "''" or possessive or mark in open_quotes
+    if word in _OPENING_QUOTES or not closes:
+        open_quotes.add(mark)
+        return False, True
+    open_quotes.discard(mark)
+    return True, False
