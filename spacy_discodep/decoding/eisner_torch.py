@@ -1,0 +1,167 @@
+"""Hierarchical Eisner in batched torch operations, for any device.
+
+A step handles all spans of one width in all documents. The constraint is the one
+that `eisner_numba` describes, applied as masks.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from .batch import Batch, check_values
+
+
+def best_heads(batch: Batch, strict: bool) -> Tensor:
+    """The heads [batch, n] of each document's best tree."""
+    _, arcs, _ = _decode(batch, strict, add=False)
+    positions = torch.arange(arcs.shape[1], device=arcs.device)
+    return torch.where(batch.edu_mask(), (arcs.long() * positions).sum(2), positions)
+
+
+def sum_trees(batch: Batch, strict: bool) -> tuple[Tensor, ...]:
+    """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
+    return _decode(batch, strict, add=True)
+
+
+def _decode(batch: Batch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+    size, n, _ = batch.scores.shape
+    if n == 0:
+        total, entropy = batch.scores.new_zeros(2, size)
+        check_values(batch, has_tree=total.isfinite())
+        return total, torch.zeros_like(batch.scores), entropy
+    chart = Chart(batch, strict, add)
+    total = chart.inside().masked_fill(batch.lengths == 0, 0)
+    marginals, entropy = chart.outside()
+    # Last, so that all the work is queued before the host waits for the flag.
+    check_values(batch, has_tree=total.isfinite())
+    return total, marginals, entropy
+
+
+class Chart:
+    """Each span's best score or, if `add`, its log total weight."""
+
+    def __init__(self, batch: Batch, strict: bool, add: bool) -> None:
+        scores, lengths, sentences, paragraphs = batch
+        self.strict, self.add, self.n = strict, add, scores.shape[1]
+        # Apple's GPUs have no float64.
+        dtype = torch.float32 if scores.device.type == "mps" else torch.float64
+        self.scores = scores.to(dtype).masked_fill(~batch.arc_mask(), -torch.inf)
+        positions = torch.arange(self.n, device=scores.device)
+        self.is_last = positions == lengths[:, None] - 1
+
+        # [batch, EDU, EDU]: the level of the span between the two.
+        self.levels = _differ(sentences) + _differ(paragraphs)
+        gaps = self.levels.diagonal(1, 1, 2)
+        before = pad(gaps, (1, 0), value=2)
+        after = pad(gaps, (0, 1), value=2).masked_fill(self.is_last, 2)
+        leftwards = positions[:, None] > positions
+        ends = torch.where(leftwards, before[:, None], after[:, None])
+        self.pruned = ends < self.levels  # [batch, head, end]
+
+        # [batch, head, dependent] and [batch, head, end]
+        self.arcs = self.scores.new_zeros(scores.shape)
+        self.complete = self.scores.new_zeros(scores.shape)
+
+    def inside(self) -> Tensor:
+        """Fill the chart, and return each document's total."""
+        for width in range(1, self.n):
+            split = self._reduce(self._split_terms(width))
+            for reach in (width, -width):
+                arcs = split + _spans(self.scores, -reach)
+                _spans(self.arcs, reach).copy_(arcs)
+                complete = self._reduce(self._complete_terms(reach))
+                complete.masked_fill_(_spans(self.pruned, reach), -torch.inf)
+                _spans(self.complete, reach).copy_(complete)
+        return self._reduce(self._root_terms())
+
+    def outside(self) -> tuple[Tensor, Tensor]:
+        """Run `inside` backwards for the marginals and the entropy.
+
+        Autograd would do the same, but keep O(n³) numbers per document to do it.
+        """
+        arcs, complete = torch.zeros_like(self.arcs), torch.zeros_like(self.complete)
+        entropy = self.scores.new_zeros(len(self.scores))
+
+        def spread(terms: Tensor, mass: Tensor) -> Tensor:
+            shares = self._shares(terms)
+            if self.add:
+                entropy.add_((torch.special.entr(shares).sum(2) * mass).sum(1))
+            return shares * mass[..., None]
+
+        has_edus = self.is_last.any(1, keepdim=True)
+        roots = spread(self._root_terms()[:, None], has_edus)[:, 0]
+        _spans(arcs, 0).copy_(roots)
+        complete[:, :, 0] += roots
+        complete += roots[:, :, None] * self.is_last[:, None]
+        for width in range(self.n - 1, 0, -1):
+            for reach in (width, -width):
+                usage = spread(self._complete_terms(reach), _spans(complete, reach))
+                _dependents(arcs, reach).add_(usage)
+                _remainders(complete, reach).add_(usage)
+            mass = _spans(arcs, width) + _spans(arcs, -width)
+            usage = spread(self._split_terms(width), mass)
+            for half in _halves(complete, width):
+                half.add_(usage)
+        return arcs.mT.contiguous(), entropy
+
+    def _split_terms(self, width: int) -> Tensor:
+        # A split at too low a gap needs no mask: one of its halves is pruned.
+        return torch.add(*_halves(self.complete, width))
+
+    def _complete_terms(self, reach: int) -> Tensor:
+        terms = _dependents(self.arcs, reach) + _remainders(self.complete, reach)
+        if self.strict:
+            level = _spans(self.levels, reach)[..., None]
+            terms.masked_fill_(_dependents(self.levels, reach) < level, -torch.inf)
+        return terms
+
+    def _root_terms(self) -> Tensor:
+        rightwards = self.complete.masked_fill(~self.is_last[:, None], 0).sum(2)
+        return _spans(self.scores, 0) + self.complete[:, :, 0] + rightwards
+
+    def _reduce(self, terms: Tensor) -> Tensor:
+        return terms.logsumexp(-1) if self.add else terms.amax(-1)
+
+    def _shares(self, terms: Tensor) -> Tensor:
+        if self.add:
+            return terms.softmax(-1).nan_to_num(0)
+        return torch.zeros_like(terms).scatter_(-1, terms.argmax(-1, keepdim=True), 1)
+
+
+def _differ(units: Tensor) -> Tensor:
+    return (units[:, :, None] != units[:, None, :]).to(torch.int8)
+
+
+# Views of a contiguous [batch, n, n] table, with a row per span from left to right.
+# A span's reach is its width, negated when its head is on the right.
+
+
+def _spans(table: Tensor, reach: int) -> Tensor:
+    """[batch, span]: the cells [head, head + reach]."""
+    return table.diagonal(reach, 1, 2)
+
+
+def _halves(table: Tensor, width: int) -> tuple[Tensor, Tensor]:
+    """[batch, span, k] twice: the cells [first, k] and [last, k + 1]."""
+    return _band(table, width, 0, 0), _band(table, width, width, 1)
+
+
+def _dependents(table: Tensor, reach: int) -> Tensor:
+    """[batch, span, k]: the cells [head, k], for every other EDU k of the span."""
+    row, column = (0, 1) if reach > 0 else (-reach, 0)
+    return _band(table, abs(reach), row, column)
+
+
+def _remainders(table: Tensor, reach: int) -> Tensor:
+    """[batch, span, k]: the cells [k, head + reach], for the same k."""
+    row, column = (1, reach) if reach > 0 else (0, 0)
+    return _band(table, abs(reach), row, column, down=True)
+
+
+def _band(
+    table: Tensor, width: int, row: int, column: int, down: bool = False
+) -> Tensor:
+    """Runs of `width` cells, across or down, from each cell [row + i, column + i]."""
+    size, n, _ = table.shape
+    strides = n * n, n + 1, n if down else 1
+    return table.as_strided((size, n - width, width), strides, row * n + column)

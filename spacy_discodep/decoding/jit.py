@@ -1,0 +1,32 @@
+"""How the CPU kernels are compiled.
+
+Numba renews a cached kernel only when the kernel's own file changes, so a kernel
+and its helpers stay in one file.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile an entry point on first use, and keep it on disk if possible."""
+    try:
+        return numba.njit(nogil=True, cache=True)(function)
+    except RuntimeError:
+        # Neither the package nor the user's cache folder is writable.
+        return numba.njit(nogil=True)(function)
+
+
+def helper(*fastmath: str, inline: bool = True) -> Callable[..., Callable[..., Any]]:
+    """Compile a function that only kernels call, with these LLVM fast-math flags."""
+    options: dict[str, Any] = {
+        "fastmath": set(fastmath),
+        "forceinline": inline,
+        "error_model": "numpy",
+        # Wrappers for calls from Python would lengthen the first compile.
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+    }
+    return numba.njit(**options)

@@ -1,0 +1,59 @@
+"""An oracle that shares nothing with the decoders: it lists trees by definition."""
+
+import functools
+import itertools
+
+import pytest
+import torch
+
+
+def ancestors(heads, edu):
+    """The EDU and those above it. The list has no end at a root if there is a cycle."""
+    path = [edu]
+    while heads[path[-1]] not in path:
+        path.append(heads[path[-1]])
+    return path
+
+
+def is_tree(heads):
+    roots = [edu for edu, head in enumerate(heads) if edu == head]
+    return len(roots) == 1 and all(
+        ancestors(heads, edu)[-1] == roots[0] for edu in range(len(heads))
+    )
+
+
+def is_projective(heads):
+    return all(
+        head in ancestors(heads, between)
+        for edu, head in enumerate(heads)
+        for between in range(min(edu, head) + 1, max(edu, head))
+    )
+
+
+def obeys(heads, units, strict):
+    arcs = [(edu, head) for edu, head in enumerate(heads) if units[edu] != units[head]]
+    unit_heads = [edu for edu, _ in arcs]
+    unit_heads += [edu for edu, head in enumerate(heads) if edu == head]
+    if sorted(units[edu] for edu in unit_heads) != sorted(set(units)):
+        return False
+    return not strict or all(head in unit_heads for _, head in arcs)
+
+
+@functools.cache
+def all_trees(n, projective):
+    if projective:
+        return list(filter(is_projective, all_trees(n, False)))
+    return list(filter(is_tree, itertools.product(range(n), repeat=n)))
+
+
+@pytest.fixture(scope="session")
+def enumerate_trees():
+    """A function that gives the heads [tree, n] of every tree allowed."""
+
+    def enumerate_trees(n, levels=(), *, strict=False, projective=True):
+        trees = all_trees(n, projective)
+        for units in levels:
+            trees = [heads for heads in trees if obeys(heads, units, strict)]
+        return torch.tensor(trees)
+
+    return enumerate_trees
