@@ -1,0 +1,105 @@
+"""A frozen transformer that learns through low-rank adapters."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear
+from torch.nn.utils.rnn import pad_sequence
+
+from .pooling import pool_mean
+
+_WINDOWS_PER_GPU_BATCH = 64
+
+
+@dataclass
+class Pieces:
+    """One document, cut into word pieces."""
+
+    windows: list[Tensor]  # Piece ids, each window between two special pieces.
+    tokens: (
+        Tensor  # [tokens, 2]: each token's range of the pieces that are not special.
+    )
+
+
+class AdaptedLinear(nn.Module):
+    """A frozen linear layer, plus the product of two thin trainable matrices."""
+
+    def __init__(self, base: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.weight, self.bias = base.weight, base.bias
+        self.down = nn.Parameter(base.weight.new_empty(rank, base.in_features))
+        self.up = nn.Parameter(base.weight.new_zeros(base.out_features, rank))
+        nn.init.normal_(self.down, std=base.in_features**-0.5)
+        self.merged: Tensor | None = None
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if self.training:
+            change = linear(linear(inputs, self.down), self.up)
+            return linear(inputs, self.weight, self.bias) + change
+        if self.merged is None:
+            self.merged = torch.addmm(self.weight, self.up, self.down).detach()
+        return linear(inputs, self.merged, self.bias)
+
+
+class AdaptedTransformer(nn.Module):
+    """Gives each token the mean of its pieces, in a learned mix of the layers."""
+
+    def __init__(self, transformer: Any, rank: int) -> None:
+        super().__init__()
+        self.transformer = transformer.requires_grad_(False)
+        self.mix = nn.Parameter(torch.zeros(transformer.config.num_hidden_layers + 1))
+        for path, module in list(transformer.named_modules()):
+            if isinstance(module, nn.Linear) and not path.startswith("pooler"):
+                transformer.set_submodule(path, AdaptedLinear(module, rank))
+
+    def forward(self, documents: Sequence[Pieces]) -> list[Tensor]:
+        states = self._encode([w for document in documents for w in document.windows])
+        vectors = []
+        for document in documents:
+            pieces = torch.cat(states[: len(document.windows)])
+            del states[: len(document.windows)]
+            vectors.append(pool_mean(pieces, document.tokens.to(pieces.device)))
+        return vectors
+
+    def unmerge(self) -> None:
+        """Forget the weights that were merged for inference, once adapters change."""
+        for module in self.modules():
+            if isinstance(module, AdaptedLinear):
+                module.merged = None
+
+    def base_hash(self) -> str:
+        """A digest of the frozen weights, whatever they are named or stored in."""
+        digests = [
+            hashlib.sha256(weight.cpu().contiguous().numpy().data).digest()
+            for name, weight in self.transformer.named_parameters()
+            # The pooler is unused, and random where a checkpoint has none.
+            if not weight.requires_grad and not name.startswith("pooler")
+        ]
+        return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+
+    def _encode(self, windows: list[Tensor]) -> list[Tensor]:
+        device = self.mix.device
+        # A CPU gains little from batches, and one window at a time gives the same
+        # vectors to the last bit, whatever the other documents are.
+        size = 1 if device.type == "cpu" else _WINDOWS_PER_GPU_BATCH
+        order = sorted(range(len(windows)), key=lambda i: len(windows[i]))
+        weights = self.mix.softmax(0)
+        states = {}
+        for start in range(0, len(order), size):
+            batch = order[start : start + size]
+            ids = pad_sequence([windows[i] for i in batch], batch_first=True)
+            lengths = torch.tensor([len(windows[i]) for i in batch])
+            mask = torch.arange(ids.shape[1]) < lengths[:, None]
+            layers = self.transformer(
+                input_ids=ids.to(device),
+                attention_mask=mask.to(device),
+                output_hidden_states=True,
+            ).hidden_states
+            mixed = torch.stack(layers, dim=-1) @ weights
+            for row, i in enumerate(batch):
+                states[i] = mixed[row, 1 : len(windows[i]) - 1]
+        return [states[i] for i in range(len(windows))]

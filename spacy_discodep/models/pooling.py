@@ -1,0 +1,19 @@
+"""From the vectors of a sequence to the vectors of its ranges."""
+
+import torch
+from torch import Tensor
+
+
+def pool_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
+    """[ranges, width]: the mean of each [start, stop) range, or zeros if it is empty."""
+    starts, stops = ranges.unbind(1)
+    lengths = stops - starts
+    offsets = lengths.cumsum(0) - lengths
+    shifts = (starts - offsets).repeat_interleave(lengths)
+    rows = torch.arange(len(shifts), device=vectors.device) + shifts
+    return torch.nn.functional.embedding_bag(rows, vectors, offsets, mode="mean")
+
+
+def pool_ends(vectors: Tensor, ranges: Tensor) -> Tensor:
+    """[ranges, 2 * width]: the first and the last vector of each range."""
+    return torch.cat([vectors[ranges[:, 0]], vectors[ranges[:, 1] - 1]], dim=1)

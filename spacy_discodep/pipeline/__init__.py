@@ -1,0 +1,1 @@
+"""The components, their architectures, the Doc attributes and the shipped weights."""

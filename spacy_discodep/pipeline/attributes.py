@@ -1,0 +1,146 @@
+"""The `._` attributes: getters and setters over the stored span groups."""
+
+from collections.abc import Iterable
+from operator import index
+
+from spacy.tokens import Doc, Span, Token
+
+from ..trees import ROOT, Tree, check_heads
+from . import storage
+
+
+def install() -> None:
+    Doc.set_extension("edus", getter=storage.read_edus, setter=set_edus, force=True)
+    Doc.set_extension("disc_heads", getter=get_heads, setter=set_heads, force=True)
+    Doc.set_extension(
+        "disc_rels", getter=get_relations, setter=set_relations, force=True
+    )
+    Doc.set_extension("disc_probs", getter=get_probabilities, force=True)
+    Doc.set_extension("edu_clusters", getter=get_clusters, force=True)
+    Span.set_extension("disc_head", getter=get_head, force=True)
+    Span.set_extension("disc_rel", getter=get_relation, force=True)
+    Span.set_extension("disc_children", getter=get_children, force=True)
+    Span.set_extension("disc_subtree", getter=get_subtree, force=True)
+    Span.set_extension("disc_depth", getter=get_depth, force=True)
+    Token.set_extension("edu", getter=get_edu, force=True)
+
+
+def set_edus(doc: Doc, edus: Iterable[Span]) -> None:
+    edus = list(edus)
+    for i, edu in enumerate(edus):
+        if not isinstance(edu, Span) or edu.doc is not doc:
+            raise ValueError(f"EDU {i} is not a Span of this Doc: {edu!r}.")
+    # Making a Tree checks that the EDUs are in order and cover the text.
+    offsets = [(edu.start_char, edu.end_char) for edu in edus]
+    Tree(doc.text, offsets, [None] * len(edus), [None] * len(edus))
+    storage.write_edus(doc, [(edu.start, edu.end) for edu in edus])
+
+
+def get_heads(doc: Doc) -> list[int | None]:
+    return [storage.head_of(edu, i) for i, edu in enumerate(storage.read_edus(doc))]
+
+
+def set_heads(doc: Doc, heads: Iterable[int | None]) -> None:
+    heads = [None if head is None else index(head) for head in heads]
+    _check_length(doc, "disc_heads", len(heads))
+    check_heads(heads)
+    relations = [
+        ROOT if head == i else None if relation == ROOT else relation
+        for i, (head, relation) in enumerate(
+            zip(heads, get_relations(doc), strict=True)
+        )
+    ]
+    if storage.PROBABILITIES in doc.spans:
+        arcs = zip(heads, get_heads(doc), get_probabilities(doc), strict=True)
+        kept = [probability if new == old else None for new, old, probability in arcs]
+        storage.write_values(doc, storage.PROBABILITIES, kept)
+    storage.write_arcs(doc, heads, relations)
+
+
+def get_relations(doc: Doc) -> list[str | None]:
+    return [edu.label_ or None for edu in storage.read_edus(doc)]
+
+
+def set_relations(doc: Doc, relations: Iterable[str | None]) -> None:
+    relations = list(relations)
+    _check_length(doc, "disc_rels", len(relations))
+    for i, relation in enumerate(relations):
+        if relation is not None and not (isinstance(relation, str) and relation):
+            raise ValueError(f"Relation {i} is {relation!r}: give a name, or None.")
+    storage.write_arcs(doc, get_heads(doc), relations)
+
+
+def get_probabilities(doc: Doc) -> list[float | None]:
+    values = storage.read_values(doc, storage.PROBABILITIES)
+    return [None if value is None else float(value) for value in values]
+
+
+def get_clusters(doc: Doc) -> list[int | None]:
+    values = storage.read_values(doc, storage.CLUSTERS)
+    return [None if value is None else int(value) for value in values]
+
+
+def get_edu(token: Token) -> Span | None:
+    found = storage.find_edu(token.doc, token.idx)
+    return None if found is None else storage.read_edu(token.doc, found)
+
+
+def get_head(span: Span) -> Span | None:
+    i = _index_of(span)
+    head = storage.head_of(storage.read_edu(span.doc, i), i)
+    return None if head is None else storage.read_edu(span.doc, head)
+
+
+def get_relation(span: Span) -> str | None:
+    return storage.read_edu(span.doc, _index_of(span)).label_ or None
+
+
+def get_children(span: Span) -> list[Span]:
+    children = _children(span.doc)[_index_of(span)]
+    return [storage.read_edu(span.doc, child) for child in children]
+
+
+def get_subtree(span: Span) -> list[Span]:
+    children = _children(span.doc)
+    subtree = [_index_of(span)]
+    for edu in subtree:
+        subtree.extend(children[edu])
+    return [storage.read_edu(span.doc, edu) for edu in sorted(subtree)]
+
+
+def get_depth(span: Span) -> int | None:
+    edu, depth = _index_of(span), 0
+    while (head := storage.head_of(storage.read_edu(span.doc, edu), edu)) != edu:
+        if head is None:
+            return None
+        edu, depth = head, depth + 1
+    return depth
+
+
+def _children(doc: Doc) -> list[list[int]]:
+    heads = get_heads(doc)
+    children: list[list[int]] = [[] for _ in heads]
+    for edu, head in enumerate(heads):
+        if head is not None and head != edu:
+            children[head].append(edu)
+    return children
+
+
+def _index_of(span: Span) -> int:
+    found = storage.find_edu(span.doc, span.start_char)
+    if found is not None:
+        edu = storage.read_edu(span.doc, found)
+        if (edu.start, edu.end) == (span.start, span.end):
+            return found
+    raise ValueError(
+        f"The span of tokens {span.start} to {span.end} is not an EDU. "
+        "Take one from doc._.edus, or from token._.edu."
+    )
+
+
+def _check_length(doc: Doc, name: str, length: int) -> None:
+    if length != (expected := len(storage.read_edus(doc))):
+        raise ValueError(
+            f"{name} needs one value per EDU, but got {length} for {expected} EDUs. "
+            "Assign doc._.edus first."
+        )

@@ -1,0 +1,106 @@
+"""Where EDUs, sentences and paragraphs start, by what the text and the Doc say."""
+
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from operator import or_
+
+import regex
+from spacy.tokens import Doc, Span
+
+from ..trees import number_units
+from . import storage
+from .words import ends_paragraph
+
+_SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
+
+
+def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
+    """EDUs that start at these tokens, cover the Doc, and have no whitespace at an end."""
+    visible = [token.i for token in doc if not token.is_space]
+    cuts = {0, len(visible), *(bisect_left(visible, start) for start in starts)}
+    return [doc[visible[a] : visible[b - 1] + 1] for a, b in pairwise(sorted(cuts))]
+
+
+def snap(doc: Doc, characters: Iterable[int]) -> list[int]:
+    """The token at which each predicted boundary falls.
+
+    A model can't always tell an opening quotation mark from a closing one, but the
+    spacing can: punctuation stays with the word that it touches.
+    """
+    text = doc.text
+    token_starts = [token.idx for token in doc]
+    tokens = []
+    for character in characters:
+        before = after = character
+        while before > 0 and _is_punctuation(text[before - 1]):
+            before -= 1
+        while after < len(text) and _is_punctuation(text[after]):
+            after += 1
+        if before == 0 or text[before - 1].isspace() or text[before - 1] == "\ufeff":
+            character = before
+        elif after == len(text) or text[after].isspace():
+            tokens.append(bisect_left(token_starts, after))
+            continue
+        tokens.append(bisect_right(token_starts, character) - 1)
+    return tokens
+
+
+def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
+    """The tokens that follow a paragraph break."""
+    text = doc.text
+    visible = [token for token in doc if token.text.replace("\ufeff", "").strip()]
+    return [
+        token.i
+        for last, token in pairwise(visible)
+        if ends_paragraph(
+            text[last.idx + len(last) : token.idx], line_paragraphs=line_paragraphs
+        )
+    ]
+
+
+def sentence_starts(doc: Doc) -> list[int]:
+    """The tokens that open the Doc's own sentences, if it has any."""
+    if not doc.has_annotation("SENT_START"):
+        return []
+    return [token.i for token in doc if token.is_sent_start]
+
+
+def known_sentences(edus: Sequence[Span]) -> list[bool] | None:
+    """Whether each EDU opens a sentence, by the stored tree or else by the tokens."""
+    doc = edus[0].doc
+    starts = _stored_starts(doc, storage.SENTENCES) or sentence_starts(doc)
+    return _opened_by(edus, starts) if starts else None
+
+
+def guess_sentences(edus: Sequence[Span]) -> list[bool]:
+    """Whether each EDU opens a sentence, for a treebank that doesn't mark them."""
+    return [True, *(bool(_SENTENCE_END.search(edu.text)) for edu in edus[:-1])]
+
+
+def place(
+    edus: Sequence[Span], opens_sentence: Sequence[bool], *, line_paragraphs: bool
+) -> list[tuple[int, int, int]]:
+    """The number of each EDU, of its sentence and of its paragraph."""
+    doc = edus[0].doc
+    starts = paragraph_starts(doc, line_paragraphs=line_paragraphs)
+    opens_paragraph = _opened_by(edus, starts + _stored_starts(doc, storage.PARAGRAPHS))
+    sentences = number_units(map(or_, opens_sentence, opens_paragraph))
+    paragraphs = number_units(opens_paragraph)
+    return list(zip(range(len(edus)), sentences, paragraphs, strict=True))
+
+
+def _stored_starts(doc: Doc, key: str) -> list[int]:
+    return [span.start for span in doc.spans.get(key, ())]
+
+
+def _opened_by(edus: Sequence[Span], starts: Iterable[int]) -> list[bool]:
+    """Whether each EDU opens a unit. A unit that starts inside an EDU is ignored."""
+    visible = [token.i for token in edus[0].doc if not token.is_space]
+    opening = {bisect_left(visible, start) for start in starts}
+    return [bisect_left(visible, edu.start) in opening for edu in edus]
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character).startswith("P")

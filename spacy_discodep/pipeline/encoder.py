@@ -1,0 +1,101 @@
+"""A tok2vec layer: a spacy-transformers encoder with adapters."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, cast
+
+import torch
+from spacy.tokens import Doc
+from spacy_transformers.data_classes import HFObjects
+from spacy_transformers.layers.hf_shim import HFShim
+from thinc.api import ArgsKwargs, Model, Optimizer, torch2xp, xp2torch
+from thinc.types import Floats2d
+
+from ..models.adapters import AdaptedTransformer
+from .hub import load_encoder
+from .pieces import cut_pieces
+from .shims import ModuleShim
+
+
+def build_adapted_transformer_v1(
+    name: str,
+    rank: int = 16,
+    window: int = 256,
+    learn_rate_scale: float = 1.0,
+    transformer_config: dict[str, Any] = {},  # noqa: B006
+) -> Model[list[Doc], list[Floats2d]]:
+    """A frozen BERT-like encoder, trained through an adapter on each linear layer.
+
+    name: the encoder's name on the Hugging Face hub, or its folder.
+    rank: the width of the adapters.
+    window: the most word pieces that the encoder sees at once.
+    learn_rate_scale: the adapters' learning rate, as a multiple of the optimiser's.
+    transformer_config: settings that override the encoder's own.
+    """
+    load = partial(load_encoder, name, transformer_config)
+    return Model(
+        "adapted_transformer",
+        _forward,
+        init=_init,
+        dims={"nO": None},
+        attrs={"window": window},
+        shims=[EncoderShim(load, rank, learn_rate_scale)],
+    )
+
+
+class EncoderShim(ModuleShim):
+    """Saves the base encoder and its tokeniser too, so a saved pipeline needs no hub."""
+
+    base: HFObjects
+
+    def __init__(self, load: Callable[[], HFObjects], rank: int, scale: float) -> None:
+        super().__init__(self._adapt)
+        self.load = load
+        self.rank = rank
+        self.scale = scale
+
+    def set_trained(self, weights: Mapping[str, torch.Tensor]) -> None:
+        super().set_trained(weights)
+        self.module.unmerge()
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        super().finish_update(cast(Optimizer, partial(optimizer, lr_scale=self.scale)))
+        self.module.unmerge()
+
+    def _adapt(self) -> AdaptedTransformer:
+        return AdaptedTransformer(self.base.transformer, self.rank)
+
+    def _to_dict(self) -> dict[str, Any]:
+        return {**super()._to_dict(), "base": HFShim(self.base).to_bytes()}
+
+    def _from_dict(self, saved: dict[str, Any]) -> None:
+        self.base = (
+            HFShim(HFObjects(None, None, None)).from_bytes(saved["base"])._hfmodel
+        )
+        super()._from_dict(saved)
+
+
+def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+    shim = cast(EncoderShim, model.shims[0])
+    if not shim.is_built:
+        shim.base = shim.load()
+        shim.build()
+        model.set_dim("nO", shim.base.transformer.config.hidden_size)
+
+
+def _forward(
+    model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[Floats2d], Callable]:
+    shim = cast(EncoderShim, model.shims[0])
+    shim.require_built()
+    pieces = [
+        cut_pieces(doc, shim.base.tokenizer, model.attrs["window"]) for doc in docs
+    ]
+    vectors, backprop_torch = shim(ArgsKwargs((pieces,), {}), is_train)
+
+    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+        gradients = [xp2torch(d, device=shim.device) for d in d_vectors]
+        backprop_torch(ArgsKwargs((vectors,), {"grad_tensors": gradients}))
+        return []
+
+    return [cast(Floats2d, torch2xp(v, ops=model.ops)) for v in vectors], backprop

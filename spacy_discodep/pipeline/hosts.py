@@ -1,0 +1,45 @@
+"""The parser that the segmenter and the cluster tagger borrow an encoder from."""
+
+from spacy.language import Language
+
+from .parser import DiscourseParser
+
+
+class Host:
+    """Finds the pipeline's own parser, or else keeps a shipped one outside it.
+
+    The search waits until each use, because the parser is usually added last.
+    """
+
+    def __init__(self, nlp: Language, pretrained: str | None, *, trained: bool) -> None:
+        """trained: whether a parser with its own `model` will do."""
+        self.nlp = nlp
+        self.pretrained = pretrained
+        self.trained = trained
+        self.spare = DiscourseParser(nlp, "discourse_parser", pretrained=pretrained)
+
+    @property
+    def parser(self) -> DiscourseParser:
+        pipes = [pipe for _, pipe in self.nlp.components]
+        hosts = [getattr(pipe, "borrowed", None) for pipe in pipes]
+        spares = [host.spare for host in hosts if isinstance(host, Host)]
+        # A spare that was asked for by name comes before one that wasn't.
+        named = [host.spare for host in hosts if host and host.pretrained]
+        return next(filter(self._suits, pipes + named + spares), self.spare)
+
+    def to_bytes(self) -> bytes:
+        return self.parser.to_bytes(exclude=["vocab"]) if self._is_outside() else b""
+
+    def from_bytes(self, data: bytes) -> None:
+        if data:
+            self.parser.from_bytes(data, exclude=["vocab"])
+
+    def _is_outside(self) -> bool:
+        return all(pipe is not self.parser for _, pipe in self.nlp.components)
+
+    def _suits(self, pipe: object) -> bool:
+        if not isinstance(pipe, DiscourseParser):
+            return False
+        if self.pretrained is not None:
+            return pipe.pretrained == self.pretrained
+        return self.trained or pipe.pretrained is not None

@@ -1,0 +1,227 @@
+"""The discourse_parser component."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, cast
+
+import numpy
+import srsly
+import torch
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import registry
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..models.biaffine import BiaffineParser
+from ..models.inference import DECODERS
+from ..trees import ROOT, Tree
+from . import attributes, prediction, sharing, shipped, storage, weights
+from .architectures import Batch
+from .convert import set_tree
+from .gold import make_gold
+from .shims import ModuleShim
+from .words import Words
+
+
+class DiscourseParser(TrainablePipe):
+    """Sets heads, relations and probabilities, and EDUs where a Doc has none."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        pretrained: str | None = None,
+        model: Model | None = None,
+        decoder: str = "hierarchical",
+        line_paragraphs: bool = False,
+        scorer: Callable | None = None,
+    ) -> None:
+        if decoder not in DECODERS:
+            raise ValueError(f"Unknown decoder {decoder!r}: choose from {DECODERS}.")
+        if model is not None and pretrained is not None:
+            raise ValueError(
+                f"{name} has both `pretrained` and `model`: set one. To train on from a "
+                f"shipped model, set `pretrained` in [initialize.components.{name}]."
+            )
+        super().__init__(nlp.vocab, cast(Model, model), name, labels=[])
+        self.nlp = nlp
+        self.decoder = decoder
+        self.line_paragraphs = line_paragraphs
+        self.scorer = scorer
+        self.pretrained = None
+        if model is None:
+            # Loading waits for the first use: a saved pipeline brings its own weights.
+            self.pretrained = pretrained or shipped.DEFAULT
+            if shipped.locate(self.pretrained).exists():
+                self.cfg["labels"] = shipped.Shipped.read(self.pretrained).labels
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    @property
+    def host(self) -> Self:
+        """The parser whose encoder this component reads."""
+        return self
+
+    @property
+    def tok2vec(self) -> Model:
+        self._load()
+        return self.model.get_ref("tok2vec")
+
+    @property
+    def centroids(self) -> numpy.ndarray | None:
+        """The clusters that came with the shipped weights."""
+        self._load()
+        return self.model.attrs.get("centroids")
+
+    def encode(self, docs: Sequence[Doc]) -> list[Words]:
+        self._module()
+        return sharing.encode(self.tok2vec, docs, line_paragraphs=self.line_paragraphs)
+
+    @torch.no_grad()
+    def segment(self, doc: Doc, words: Words) -> list[Span]:
+        return prediction.segment(self._module(), doc, words, self.line_paragraphs)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        return sharing.annotate(self, stream, batch_size)
+
+    @torch.no_grad()
+    def predict(self, docs: Iterable[Doc]) -> list[Tree]:
+        docs = list(docs)
+        encoded = self.encode(docs)
+        sharing.release(self, docs)
+        return [
+            prediction.parse(
+                self._module(),
+                storage.read_edus(doc) or self.segment(doc, words),
+                words,
+                labels=self.labels,
+                decoder=self.decoder,
+                levels=self.model.attrs["levels"],
+                line_paragraphs=self.line_paragraphs,
+            )
+            for doc, words in zip(docs, encoded, strict=True)
+        ]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Iterable[Tree]) -> None:
+        for doc, tree in zip(docs, scores, strict=True):
+            set_tree(doc, tree)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+        pretrained: str | None = None,
+    ) -> None:
+        """Set the relations and the first weights.
+
+        labels: the relations, if not those of the examples.
+        pretrained: a shipped model to train on from. Relations that it has keep their
+            weights, and new ones start from nothing.
+        """
+        validate_get_examples(get_examples, "DiscourseParser.initialize")
+        if labels is None:
+            references = (example.reference for example in get_examples())
+            found = {r for doc in references for r in attributes.get_relations(doc)}
+            labels = [relation for relation in found if relation is not None]
+        start = pretrained or self.pretrained
+        source = None if start is None else shipped.Shipped.read(start)
+        if source is not None and self.pretrained is not None:
+            self._build(source.architecture)
+        if source is not None and not labels:
+            labels = source.labels
+        self.cfg["labels"] = [ROOT, *sorted(set(labels) - {ROOT})]
+        weights.initialize(self.model, self.vocab, self.labels, source)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        validate_examples(examples, "DiscourseParser.update")
+        if not any(len(example.predicted) for example in examples):
+            return losses
+        set_dropout_rate(self.tok2vec, drop)
+        loss, backprop = self.model.begin_update(self._batch(examples))
+        backprop(1.0)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def use_params(self, params: dict) -> Iterator[None]:
+        self._load()
+        yield from super().use_params(params)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        self._load()
+        return super().to_bytes(exclude=exclude)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self._load()
+        super().to_disk(Path(path), exclude=exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self._rebuild(srsly.json_loads(srsly.msgpack_loads(bytes_data)["cfg"]))
+        return super().from_bytes(bytes_data, exclude=exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self._rebuild(srsly.read_json(Path(path) / "cfg"))
+        return super().from_disk(Path(path), exclude=exclude)
+
+    def _batch(self, examples: Iterable[Example]) -> Batch:
+        lines = self.line_paragraphs
+        gold = partial(make_gold, labels=self.labels, line_paragraphs=lines)
+        batch: Batch = []
+        for example in examples:
+            doc, reference = example.predicted, example.reference
+            if doc.text != reference.text:
+                raise ValueError(
+                    f"The two Docs of the example {doc.text[:40]!r} differ in their text. "
+                    "EDUs are aligned by character, so the texts must be the same."
+                )
+            reading = sharing.read(self.tok2vec, doc, line_paragraphs=lines)
+            annotated = reading.rows and reference.spans.get(storage.EDUS)
+            batch.append((reading, partial(gold, reference) if annotated else None))
+        return batch
+
+    def _module(self) -> BiaffineParser:
+        self._load()
+        return cast(ModuleShim, self.model.shims[0]).module.eval()
+
+    def _load(self) -> None:
+        if self.model is None and self.pretrained is not None:
+            source = shipped.Shipped.read(self.pretrained)
+            model = _resolve(source.architecture)
+            weights.initialize(model, self.vocab, source.labels, source)
+            self.model = model
+            self.cfg.update(labels=source.labels, architecture=source.architecture)
+
+    def _build(self, architecture: dict[str, Any]) -> None:
+        self.model = _resolve(architecture)
+        self.cfg["architecture"] = architecture
+
+    def _rebuild(self, cfg: dict[str, Any]) -> None:
+        # The saved architecture, since a later release may ship another under this name.
+        if "architecture" in cfg:
+            self._build(cfg["architecture"])
+
+
+def _resolve(architecture: dict[str, Any]) -> Model:
+    return registry.resolve({"model": architecture})["model"]

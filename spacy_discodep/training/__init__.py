@@ -1,0 +1,1 @@
+"""Scoring, and what else training needs."""

@@ -1,0 +1,102 @@
+"""Segmentation and attachment scores, with EDUs matched by their characters."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.scorer import PRFScore
+from spacy.training import Example
+
+from ..pipeline.convert import doc_to_tree
+from ..trees import Tree, coarse_relation
+
+Offsets = tuple[int, int]
+
+
+def score_edus(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
+    """Precision, recall and F1 of EDU starts, over (predicted, gold) pairs."""
+    starts = PRFScore()
+    for predicted, gold in pairs:
+        if gold.edus:
+            starts.score_set({a for a, _ in predicted.edus}, {a for a, _ in gold.edus})
+    return {f"edu_{key}": v if starts else None for key, v in starts.to_dict().items()}
+
+
+def score_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
+    """F1 of arcs, which with gold EDUs is accuracy. The arc to the root counts.
+
+    An EDU is left out of a score when its gold head, or for LAS its relation, is None.
+    """
+    unlabelled, fine, coarse = PRFScore(), PRFScore(), PRFScore()
+    per_type: dict[str, PRFScore] = defaultdict(PRFScore)
+    for predicted, gold in pairs:
+        truth, guesses = _arcs(gold), _arcs(predicted)
+        if not truth:
+            continue
+        guesses = {
+            e: guesses[e] for e in guesses.keys() - (set(gold.edus) - truth.keys())
+        }
+        unlabelled.score_set(
+            *({(e, head) for e, (head, _) in arcs.items()} for arcs in (guesses, truth))
+        )
+        unnamed = {edu for edu, (_, relation) in truth.items() if relation is None}
+        sides = [
+            {
+                (e, head, name or "")
+                for e, (head, name) in arcs.items()
+                if e not in unnamed
+            }
+            for arcs in (guesses, truth)
+        ]
+        fine.score_set(*sides)
+        coarse.score_set(
+            *({(e, h, coarse_relation(r)) for e, h, r in s} for s in sides)
+        )
+        for name in {name for side in sides for _, _, name in side if name}:
+            per_type[name].score_set(*({a for a in s if a[2] == name} for s in sides))
+    return {
+        "disc_uas": unlabelled.fscore if unlabelled else None,
+        "disc_las": fine.fscore if fine else None,
+        "disc_coarse_las": coarse.fscore if coarse else None,
+        "disc_las_per_type": {
+            name: per_type[name].to_dict() for name in sorted(per_type)
+        },
+    }
+
+
+def make_edu_scorer_v1() -> Callable[..., dict[str, Any]]:
+    return _score_segmenter
+
+
+def make_discourse_scorer_v1() -> Callable[..., dict[str, Any]]:
+    return _score_parser
+
+
+def _score_segmenter(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    scores = score_edus(_pairs(examples))
+    # `spacy evaluate` prints only names that it knows: these, given `--spans-key edus`.
+    return scores | {f"spans_edus_{key}": scores[f"edu_{key}"] for key in "prf"}
+
+
+def _score_parser(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    examples = list(examples)
+    scores = _score_segmenter(examples) | score_arcs(_pairs(examples))
+    # The same goes for UAS and LAS, whose names are free where no syntax was parsed.
+    if not any(len(eg.x) and eg.x.has_annotation("DEP") for eg in examples):
+        for key in ("uas", "las", "las_per_type"):
+            scores[f"dep_{key}"] = scores[f"disc_{key}"]
+    return scores
+
+
+def _pairs(examples: Iterable[Example]) -> list[tuple[Tree, Tree]]:
+    return [(doc_to_tree(eg.predicted), doc_to_tree(eg.reference)) for eg in examples]
+
+
+def _arcs(tree: Tree) -> dict[Offsets, tuple[Offsets, str | None]]:
+    return {
+        edu: (tree.edus[head], relation)
+        for edu, head, relation in zip(
+            tree.edus, tree.heads, tree.relations, strict=True
+        )
+        if head is not None
+    }

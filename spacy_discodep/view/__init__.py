@@ -1,0 +1,1 @@
+"""Trees and tables, for people to read."""
