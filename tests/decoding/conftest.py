@@ -8,7 +8,7 @@ import torch
 
 
 def ancestors(heads, edu):
-    """The EDU and those above it. The list has no end at a root if there is a cycle."""
+    """The EDU and those above it, up to the root or once around a cycle."""
     path = [edu]
     while heads[path[-1]] not in path:
         path.append(heads[path[-1]])
