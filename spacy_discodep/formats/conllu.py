@@ -8,7 +8,7 @@ from itertools import pairwise
 from ..trees import Tree, TreeError
 from ..trees.tree import unit_starts
 from .conllu_words import Word, read_words, spacing_fields
-from .nuclearity import BLANK, read_label, write_label
+from .nuclearity import BLANK, attachment_heights, read_label, write_label
 from .segments import Segment, assemble, resolve_head
 from .source import Source
 
@@ -41,8 +41,8 @@ def read(source: Source) -> Tree:
         segment.ends_sentence = has_sentences and words[end].opens_sentence
         segment.ends_paragraph = words[end].opens_paragraph
         segments.append(segment)
-    id = _ID.search(text)
-    return assemble(segments, (id and id[1].strip()) or None)
+    ids = _ID.findall(text)
+    return assemble(segments, (ids[-1].strip() or None) if ids else None)
 
 
 def read_tok(source: Source) -> Tree:
@@ -51,12 +51,11 @@ def read_tok(source: Source) -> Tree:
 
 
 def write(tree: Tree) -> str:
-    if not tree.edus:
-        raise TreeError("CoNLL-U can't hold a document with no EDUs. Write JSONL.")
     id = " ".join((tree.id or "").split())
     lines = [f"# newdoc id = {id}" if id else "# newdoc"]
     if tree.sentences is None:
         lines.append(_NO_SENTENCES)
+    heights = attachment_heights(tree)
     paragraph_starts = unit_starts(tree.paragraphs)
     bounds = sorted({0, len(tree)} | unit_starts(tree.sentences) | paragraph_starts)
     for number, (first, stop) in enumerate(pairwise(bounds), 1):
@@ -68,7 +67,9 @@ def write(tree: Tree) -> str:
         words = (
             word
             for edu in range(first, stop)
-            for word in _write_words(tree, edu, edu + 1 in paragraph_starts)
+            for word in _write_words(
+                tree, edu, heights[edu], edu + 1 in paragraph_starts
+            )
         )
         for index, (form, misc) in enumerate(words, 1):
             lines.append("\t".join([str(index), form, *[BLANK] * 7, misc or BLANK]))
@@ -86,35 +87,31 @@ def _read_arc(word: Word) -> Segment:
             f"line {word.line} has Discourse={word.misc['Discourse']}, where "
             "relation:EDU->head or ROOT:EDU should be."
         )
-    label, id, head = match.groups("0")
+    label, id, head = match.groups(default="0")
     relation, multinuclear = read_label(label)
     head_id = None if head == BLANK else resolve_head(id, head)
     return Segment(id, "", head_id, relation, bool(multinuclear))
 
 
 def _write_words(
-    tree: Tree, edu: int, ends_paragraph: bool
+    tree: Tree, edu: int, height: int, ends_paragraph: bool
 ) -> Iterator[tuple[str, str]]:
     """The FORM and MISC of each run of an EDU's text between spaces."""
     start, end = tree.edus[edu]
-    is_last = edu + 1 == len(tree)
-    text = (
-        tree.text[start:end] + " "
-        if is_last
-        else tree.text[start : tree.edus[edu + 1][0]]
-    )
-    words = re.findall(r"(\S+)(\s*)", text)
+    last_gap = tree.text[end : tree.edus[edu + 1][0]] if edu + 1 < len(tree) else " "
+    words = re.findall(r"(\S+)(\s*)", tree.text[start:end] + last_gap)
     for i, (form, gap) in enumerate(words):
-        misc = [f"Discourse={_write_arc(tree, edu)}"] if i == 0 else []
+        misc = [f"Discourse={_write_arc(tree, edu)}:{height}"] if i == 0 else []
         misc += spacing_fields(gap, ends_paragraph and i + 1 == len(words))
         yield form, "|".join(misc)
 
 
 def _write_arc(tree: Tree, edu: int) -> str:
     head = tree.heads[edu]
-    label = write_label(tree, edu, forbidden=":|")
+    label = write_label(tree, edu, separators=":|")
     # As in GUM, a satellite has no suffix, unless its name would seem to have one.
-    if read_label(bare := label.removesuffix("_r")) == (bare, None):
+    bare = label.removesuffix("_r")
+    if read_label(bare) == (bare, None):
         label = bare
     arrow = "" if head == edu else f"->{BLANK if head is None else head + 1}"
-    return f"{label}:{edu + 1}{arrow}:0"
+    return f"{label}:{edu + 1}{arrow}"

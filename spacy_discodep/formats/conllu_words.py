@@ -36,9 +36,12 @@ def read_words(source: Source) -> list[Word]:
     multiword_tokens: list[tuple[Word, int, int]] = []
     opens_paragraph = False
     expected = 1
+    last_text = None
     for number, line in source.lines():
         if line.startswith("#"):
             opens_paragraph |= bool(re.match(r"#\s*newpar\b", line))
+            if text := re.match(r"#\s*text\s*=(.*)", line):
+                last_text = number, text[1], len(words)
             continue
         columns = line.rstrip().split("\t")
         id = _WORD_ID.fullmatch(columns[0])
@@ -64,6 +67,9 @@ def read_words(source: Source) -> list[Word]:
         if not 0 < length <= len(words) - first:
             raise TreeError(f"line {token.line} spans words that are not in the file.")
         _respell(words[first : first + length], token)
+    # A blank line shows that the last sentence is whole, whatever its comment says.
+    if last_text and not source.text().endswith("\n\n"):
+        _check_whole(words, *last_text)
     for word, following in pairwise(words):
         if following.opens_paragraph and "SpacesAfter" not in word.misc:
             word.gap = "\n\n"
@@ -78,6 +84,13 @@ def spacing_fields(gap: str, ends_paragraph: bool) -> list[str]:
         return ["SpaceAfter=No"]
     escaped = (_ESCAPES.get(space, rf"\u{ord(space):04X}") for space in gap)
     return ["SpacesAfter=" + "".join(escaped)]
+
+
+def _check_whole(words: list[Word], line: int, text: str, first: int) -> None:
+    found = "".join(word.form for word in words[first:])
+    stated = "".join(text.split())
+    if stated != found and stated.startswith(found):
+        raise TreeError(f"the sentence at line {line} is cut off before its last word.")
 
 
 def _read_gap(misc: dict[str, str]) -> str:

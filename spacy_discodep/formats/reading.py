@@ -2,6 +2,7 @@
 
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -10,10 +11,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..trees import Tree, TreeError
+from ..trees.constituents import CONVENTIONS
 from .registry import NAMES, Format, document_name, format_named, format_of
 from .source import Source
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
+_INVISIBLE = BOM_UTF8 + b" \t\r\n"
 STANDARD_STREAM = Path("-")
 
 OnInvalid = Callable[[TreeError], None] | None
@@ -39,6 +42,11 @@ def read(
         raise ValueError(
             f"{path}: read a DocBin with spacy_discodep.corpus.read_trees."
         )
+    if convention not in CONVENTIONS:
+        raise ValueError(
+            f"There is no convention {convention!r}. "
+            f"Choose from: {', '.join(CONVENTIONS)}."
+        )
     with open_input(path) as stream:
         for first_line, data in _split(stream, chosen.new_document):
             try:
@@ -46,6 +54,8 @@ def read(
                     raise TreeError(
                         f"the document is over the {MAX_DOCUMENT_BYTES >> 20} MB limit."
                     )
+                if not data.strip(_INVISIBLE):
+                    raise TreeError("the file is empty.")
                 tree = chosen.read(Source(data, first_line, convention))
             except TreeError as error:
                 place = f", document at line {first_line}" if first_line > 1 else ""
@@ -97,6 +107,6 @@ def _split(
             first_line, data, has_content = number, bytearray(), False
         if len(data) <= MAX_DOCUMENT_BYTES:
             data += line
-        has_content = has_content or line.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] not in b"#"
-    if data.strip(b"\xef\xbb\xbf \t\r\n"):
-        yield first_line, bytes(data)
+        # Comments and blank lines before a document's first line belong to it.
+        has_content |= line.lstrip(_INVISIBLE)[:1] not in (b"", b"#")
+    yield first_line, bytes(data)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..trees import Tree
-from . import conllu, scidtb
+from . import conllu, dis, edus, jsonl, rs3, rsd, scidtb
 from .source import Source
 
 
@@ -23,19 +23,25 @@ class Format:
 
 # It needs spaCy, so the corpus layer reads and writes it.
 DOCBIN = Format("docbin", (".spacy",))
+JSONL = Format("jsonl", (".jsonl",), jsonl.read, jsonl.write, jsonl.NEW_DOCUMENT)
 
 FORMATS = (
     Format("scidtb", (".dep",), scidtb.read, scidtb.write),
+    Format("rsd", (".rsd",), rsd.read, rsd.write),
     Format("conllu", (".conllu",), conllu.read, conllu.write, conllu.NEW_DOCUMENT),
-    Format("tok", (".tok",), conllu.read_tok, None, conllu.NEW_DOCUMENT),
+    JSONL,
     DOCBIN,
+    Format("rs3", (".rs3", ".rs4"), rs3.read),
+    Format("dis", (".dis",), dis.read),
+    Format("tok", (".tok",), conllu.read_tok, None, conllu.NEW_DOCUMENT),
+    Format("edus", (".edus", ".edu"), edus.read),
 )
 NAMES = ", ".join(format.name for format in FORMATS)
 
 _BY_EXTENSION = {ext: format for format in FORMATS for ext in format.extensions}
 _BY_NAME = _BY_EXTENSION | {f".{format.name}": format for format in FORMATS}
 # SciDTB has names like D14-1101.edu.txt.dep, and RST-DT like wsj_0600.out.dis.
-_STRIPPED = {*_BY_EXTENSION, ".edu", ".txt", ".out", ".json", ".xml"}
+_STRIPPED = {*_BY_EXTENSION, ".txt", ".out", ".json", ".xml"}
 
 
 def format_named(name: str) -> Format:

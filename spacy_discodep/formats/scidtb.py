@@ -41,7 +41,7 @@ def _read_node(node: Any, position: int) -> Segment | None:
         case {"id": 0 | "0", "parent": -1 | "-1" | None}:
             return None
         case {"id": 0 | "0"}:
-            raise TreeError("node 0 has a parent. Number the EDUs from 1.")
+            raise TreeError("node 0 has a parent, but EDUs must be numbered from 1.")
         case {
             "id": int() | str() as id,
             "parent": int() | str() | None as parent,

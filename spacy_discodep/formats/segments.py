@@ -1,12 +1,13 @@
 """From EDUs as a file lists them, under its own numbers, to a checked Tree."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import regex
 
 from ..trees import ROOT, Tree, TreeError, number_units
-from ..trees.tree import find_cycle
+from ..trees.constituents import Arc
+from ..trees.tree import find_cycle, top_down
 
 _UNSPACED_SCRIPT = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -59,6 +60,13 @@ def index_parents(
     return indices
 
 
+def attach(segments: Sequence[Segment], arcs: Mapping[int, Arc]) -> None:
+    for edu, (head, relation, multinuclear) in arcs.items():
+        segment = segments[edu]
+        segment.head = segments[head].id
+        segment.relation, segment.multinuclear = relation, multinuclear
+
+
 def assemble(segments: Sequence[Segment], id: str | None = None) -> Tree:
     """Join segments into a Tree, leaving out the empty ones. Uses the segments up."""
     segments = _without_empty(segments)
@@ -100,26 +108,21 @@ def _number(ends: Sequence[bool]) -> list[int]:
 def _without_empty(segments: Sequence[Segment]) -> list[Segment]:
     """Drop empty segments. The next nucleus, or else the first dependent, steps in."""
     heads = _heads(segments)
-    dependents: list[list[int]] = [[] for _ in segments]
-    for i, head in enumerate(heads):
-        if head is not None and head != i:
-            dependents[head].append(i)
-
     # Bottom up, so that whoever steps in is known to have text.
-    order = [i for i, head in enumerate(heads) if head in (None, i)]
-    for i in order:
-        order.extend(dependents[i])
-    stand_in: dict[int, Segment] = {}
-    for i in reversed(order):
-        segment = segments[i]
-        if segment.text.strip():
-            stand_in[i] = segment
-        elif orphans := [stand_in[j] for j in dependents[i] if j in stand_in]:
-            heir = stand_in[i] = max(orphans, key=lambda s: bool(s.multinuclear))
-            for orphan in orphans:
+    dependents: list[list[Segment]] = [[] for _ in segments]
+    for i in reversed(top_down(heads)):
+        segment, head = segments[i], heads[i]
+        if not segment.text.strip():
+            if not dependents[i]:
+                continue
+            heir = max(reversed(dependents[i]), key=lambda s: bool(s.multinuclear))
+            for orphan in dependents[i]:
                 orphan.head = heir.id
-            heir.head = heir.id if heads[i] == i else segment.head
+            heir.head = heir.id if head == i else segment.head
             heir.relation, heir.multinuclear = segment.relation, segment.multinuclear
+            segment = heir
+        if head is not None:
+            dependents[head].append(segment)
 
     kept: list[Segment] = []
     for segment in segments:

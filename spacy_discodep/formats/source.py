@@ -23,8 +23,10 @@ class Source:
         except UnicodeDecodeError as error:
             line = self.first_line + self.data.count(b"\n", 0, error.start)
             raise TreeError(
-                f"line {line} is not UTF-8. Save the file as UTF-8."
+                f"line {line} is not in UTF-8, as the file must be."
             ) from None
+        if "\0" in text:
+            raise TreeError("the file has null bytes: it is not text in UTF-8.")
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def lines(self) -> Iterator[tuple[int, str]]:

@@ -2,7 +2,7 @@
 
 import re
 
-from .tree import ROOT, TreeError
+from .tree import ROOT
 
 _SCIDTB_CLASSES = {
     "bg": "background",
@@ -58,15 +58,10 @@ def coarse_relation(label: str) -> str:
     return _SCIDTB_CLASSES.get(prefix, prefix)
 
 
-def rst_dt_relation(label: str) -> str:
-    """Which of the usual 18 classes an RST-DT label belongs to. ROOT stays as it is."""
-    if label == ROOT:
-        return label
+def rst_dt_class(label: str) -> str | None:
+    """Which of the usual 18 classes a label belongs to, if it is one of RST-DT's."""
     name = re.sub(r"(-[ns])?(-e)?$", "", label.lower())
-    name = re.sub(r"^(elaboration|temporal)-.+", r"\1", name)
-    if name not in _RST_DT_CLASSES:
-        raise TreeError(f"{label!r} is not a relation of RST-DT.")
-    return _RST_DT_CLASSES[name]
+    return _RST_DT_CLASSES.get(re.sub(r"^(elaboration|temporal)-.+", r"\1", name))
 
 
 def is_multinuclear(label: str) -> bool:

@@ -45,6 +45,11 @@ def detokenize(tree: Tree) -> Tree:
             opens_paragraph = match.start() in paragraph_starts
             if opens_paragraph:
                 open_quotes.clear()
+            # At an EDU's edge a quote faces inwards, so a stray one upsets no others.
+            if word in ('"', "'") and i == len(matches) - 1:
+                open_quotes.add(word)
+            elif i == 0:
+                open_quotes.discard(word)
             left, right = _clings(word, previous, open_quotes)
             if word in infixes and 0 < i < len(matches) - 1:
                 left = right = (previous[-1] + matches[i + 1][0][0]).isalnum()

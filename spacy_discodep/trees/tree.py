@@ -76,10 +76,11 @@ def check_heads(heads: Sequence[int | None]) -> None:
     for edu, head in enumerate(heads):
         if head is not None and not 0 <= head < len(heads):
             raise TreeError(
-                f"EDU {edu} has the head {head}, but EDUs run from 0 to {len(heads) - 1}."
+                f"EDU {edu} has the head {head}, "
+                f"but EDUs run from 0 to {len(heads) - 1}."
             )
-    if (edu := find_cycle(heads)) is not None:
-        raise TreeError(f"EDU {edu} is its own ancestor: the heads form a cycle.")
+    if (node := find_cycle(heads)) is not None:
+        raise TreeError(f"EDU {node} is its own ancestor: the heads form a cycle.")
 
 
 def find_cycle(heads: Sequence[int | None]) -> int | None:
@@ -96,6 +97,17 @@ def find_cycle(heads: Sequence[int | None]) -> int | None:
                 return head
             edu = head
     return None
+
+
+def top_down(parents: Sequence[int | None]) -> list[int]:
+    """The nodes of a forest, each after its parent, and siblings in their own order."""
+    order: list[int] = []
+    children: list[list[int]] = [[] for _ in parents]
+    for node, parent in enumerate(parents):
+        (order if parent is None or parent == node else children[parent]).append(node)
+    for node in order:
+        order.extend(children[node])
+    return order
 
 
 def _check_edus(text: str, edus: Sequence[tuple[int, int]]) -> None:

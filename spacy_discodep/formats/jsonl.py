@@ -1,0 +1,107 @@
+"""Our own format: a JSON object to a line, which holds a text and offsets into it."""
+
+import json
+import re
+from typing import Any
+
+from ..trees import ROOT, Tree, TreeError, number_units
+from ..trees.tree import unit_starts
+from .source import Source
+
+NEW_DOCUMENT = re.compile(rb"\s*\S")
+
+_NUMBER = ("a whole number", (int,))
+_OPTIONAL_NUMBER = ("a whole number or null", (int, type(None)))
+_FIELDS: dict[str, tuple[str, tuple[type, ...]]] = {
+    "start": _NUMBER,
+    "end": _NUMBER,
+    "head": _OPTIONAL_NUMBER,
+    "relation": ("a string or null", (str, type(None))),
+    "probability": ("a number or null", (float, int, type(None))),
+    "sentence": _OPTIONAL_NUMBER,
+    "paragraph": _OPTIONAL_NUMBER,
+}
+
+
+def to_record(tree: Tree) -> dict[str, Any]:
+    """The JSON object that stands for a tree."""
+    edus = []
+    for i, (start, end) in enumerate(tree.edus):
+        edu = {
+            "start": start,
+            "end": end,
+            "head": tree.heads[i],
+            "relation": tree.relations[i],
+            "probability": tree.probabilities[i] if tree.probabilities else None,
+        }
+        if tree.sentences is not None:
+            edu["sentence"] = tree.sentences[i]
+        if tree.paragraphs is not None:
+            edu["paragraph"] = tree.paragraphs[i]
+        edus.append(edu)
+    return {"id": tree.id, "text": tree.text, "edus": edus}
+
+
+def write(tree: Tree) -> str:
+    return json.dumps(to_record(tree), ensure_ascii=False) + "\n"
+
+
+def read(source: Source) -> Tree:
+    match record := source.json():
+        case {"text": str(text), "edus": list(edus)}:
+            columns = {name: _column(edus, name) for name in _FIELDS}
+        case _:
+            raise TreeError('a record needs a string "text" and a list "edus".')
+    if text.strip() and not edus:
+        raise TreeError('the record has text, but its "edus" is empty.')
+    heads, probabilities = columns["head"], columns["probability"]
+    paragraph_starts = _unit_starts(columns, "paragraph")
+    sentence_starts = _unit_starts(columns, "sentence")
+    if sentence_starts:
+        sentence_starts |= paragraph_starts
+    sentences, paragraphs = (
+        number_units(i in starts for i in range(len(edus))) if starts else None
+        for starts in (sentence_starts, paragraph_starts)
+    )
+    return Tree(
+        text,
+        [_trim(text, edu["start"], edu["end"]) for edu in edus],
+        heads,
+        [
+            None if head is None else ROOT if head == i else relation or None
+            for i, (head, relation) in enumerate(
+                zip(heads, columns["relation"], strict=True)
+            )
+        ],
+        sentences,
+        paragraphs,
+        probabilities if any(p is not None for p in probabilities) else None,
+        id=None if record.get("id") is None else str(record["id"]),
+    )
+
+
+def _column(edus: list[Any], name: str) -> list[Any]:
+    description, types = _FIELDS[name]
+    for i, edu in enumerate(edus):
+        if not isinstance(edu, dict) or type(edu.get(name)) not in types:
+            raise TreeError(f'EDU {i} needs a "{name}" that is {description}.')
+    return [edu.get(name) for edu in edus]
+
+
+def _unit_starts(columns: dict[str, list[Any]], name: str) -> set[int]:
+    numbers = columns[name]
+    if all(number is None for number in numbers):
+        return set()
+    if None in numbers:
+        raise TreeError(
+            f'EDU {numbers.index(None)} lacks the "{name}" that others have.'
+        )
+    return unit_starts(numbers)
+
+
+def _trim(text: str, start: int, end: int) -> tuple[int, int]:
+    """Leave surrounding whitespace out of offsets. Bad ones stay for Tree to refuse."""
+    edu = text[start:end]
+    if start < 0 or end > len(text) or not edu.strip():
+        return start, end
+    return end - len(edu.lstrip()), start + len(edu.rstrip())

@@ -1,0 +1,61 @@
+"""From RST constituents to dependencies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .tree import top_down
+
+CONVENTIONS = ("li", "chain", "hirao")
+
+
+class Constituent(NamedTuple):
+    """A node of an RST tree. As in rs3, a leaf may be the parent of its satellites.
+
+    parent: an index into the list of constituents, or None at the top.
+    edu: a leaf's position in the text. None for a group, and for a leaf with no text.
+    """
+
+    parent: int | None
+    relation: str | None
+    is_nucleus: bool
+    edu: int | None = None
+
+
+class Arc(NamedTuple):
+    head: int
+    relation: str | None = None
+    multinuclear: bool = False
+
+
+def to_dependencies(nodes: Sequence[Constituent], convention: str) -> dict[int, Arc]:
+    """The arc of each EDU. A root is its own head.
+
+    A satellite depends on the first nucleus. Later nuclei depend on the first ("li"),
+    on the one before ("chain"), or on whatever the first depends on ("hirao").
+    """
+    order = top_down([node.parent for node in nodes])
+    heads: dict[int, int] = {}
+    children: list[list[int]] = [[] for _ in nodes]
+    for i in reversed(order):
+        # With nuclei first, a satellite leads only where no nucleus has any text.
+        children[i].sort(key=lambda child: (not nodes[child].is_nucleus, heads[child]))
+        parent, edu = nodes[i].parent, nodes[i].edu
+        if edu is None and not children[i]:
+            continue
+        heads[i] = heads[children[i].pop(0)] if edu is None else edu
+        if parent is not None:
+            children[parent].append(i)
+
+    arcs = {edu: Arc(edu) for i, edu in heads.items() if nodes[i].parent is None}
+    for i in filter(heads.__contains__, order):
+        first = previous = heads[i]
+        for child in children[i]:
+            edu, relation = heads[child], nodes[child].relation
+            if not nodes[child].is_nucleus:
+                arcs[edu] = Arc(first, relation)
+            elif convention == "hirao":
+                arcs[edu] = Arc(edu) if arcs[first].head == first else arcs[first]
+            else:
+                head = previous if convention == "chain" else first
+                arcs[edu], previous = Arc(head, relation, multinuclear=True), edu
+    return arcs
