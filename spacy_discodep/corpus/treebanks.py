@@ -1,0 +1,213 @@
+"""Trees from and to files, folders and standard streams, in every format."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..formats import read
+from ..formats.reading import (
+    STANDARD_STREAM,
+    OnInvalid,
+    input_format,
+    open_input,
+    reject,
+    with_id,
+)
+from ..formats.registry import DOCBIN, FORMATS, JSONL, Format, format_named, format_of
+from ..trees import Tree, TreeError
+from .files import FileNames, atomic_write, visible_files
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_WRITABLE = [format.name for format in FORMATS if format.write or format is DOCBIN]
+
+
+def read_trees(
+    inputs: Iterable[Path],
+    *,
+    format: str | None = None,
+    convention: str = "li",
+    on_invalid: Callable[[TreeError], None] | None = None,
+) -> Iterator[Tree]:
+    """Read the trees of files, of folders, and of standard input ("-").
+
+    format: overrides the files' extensions.
+    convention: how RST constituents become dependencies: "li", "chain" or "hirao".
+    on_invalid: is given the error of each bad document, which is then skipped.
+        Without it, the error is raised.
+    """
+    # All are found first, so that a wrong path fails at once and new output isn't read.
+    return chain.from_iterable(
+        [
+            _read_docbin(path, on_invalid)
+            if input_format(path, format) is DOCBIN
+            else read(path, format=format, convention=convention, on_invalid=on_invalid)
+            for path in find_treebank_files(inputs, format)
+        ]
+    )
+
+
+def write_trees(
+    trees: Iterable[Tree],
+    output: Path,
+    *,
+    format: str | None = None,
+    lang: str = "en",
+    inputs: Iterable[Path] = (),
+) -> None:
+    """Write trees to one file, to standard output ("-"), or to a folder, a file each.
+
+    format: overrides the output's extension. A folder needs it.
+    lang: the language whose tokenizer makes the Docs of a DocBin.
+    inputs: files that must not be overwritten.
+    """
+    output = Path(output)
+    is_folder = output != STANDARD_STREAM and (output.is_dir() or not output.suffix)
+    chosen = _output_format(output, format, is_folder)
+    encode: Callable[[Iterable[Tree]], Iterator[bytes]]
+    if chosen is DOCBIN:
+        encode = partial(_encode_docbin, nlp=_blank(lang))
+    else:
+        encode = partial(_encode_text, format=chosen)
+    protected = {_identity(path) for path in map(Path, inputs) if path.is_file()}
+
+    def write_file(path: Path, trees: Iterable[Tree]) -> None:
+        if path.is_file() and _identity(path) in protected:
+            raise ValueError(f"{path} is also an input. Choose another output.")
+        with atomic_write(path) as temporary, temporary.open("wb") as stream:
+            stream.writelines(encode(trees))
+
+    trees = _at_least_one(trees, output)
+    if output == STANDARD_STREAM:
+        sys.stdout.buffer.writelines(encode(trees))
+    elif is_folder:
+        names = FileNames()
+        for tree in trees:
+            write_file(output / (names.claim(tree.id) + chosen.extensions[0]), [tree])
+    else:
+        write_file(output, trees)
+
+
+def find_treebank_files(inputs: Iterable[Path], format: str | None) -> list[Path]:
+    """The inputs, with each folder replaced by the treebank files under it."""
+    found = []
+    for path in map(Path, inputs):
+        if path == STANDARD_STREAM or (path.exists() and not path.is_dir()):
+            found.append(path)
+        elif path.is_dir():
+            found += _in_folder(path, format)
+        else:
+            raise FileNotFoundError(f"{path}: there is no such file or folder.")
+    return found
+
+
+def _in_folder(folder: Path, format: str | None) -> list[Path]:
+    files = visible_files(folder)
+    if format is None:
+        found = [path for path in files if format_of(path)]
+    else:
+        wanted = format_named(format)
+        found = [path for path in files if format_of(path) is wanted]
+        found = found or [path for path in files if not format_of(path)]
+    if not found:
+        raise ValueError(
+            f"{folder}: no file in this folder has the extension of "
+            + (f"{format}." if format else "a treebank. Name the format with --from.")
+        )
+    return found
+
+
+def _output_format(output: Path, name: str | None, is_folder: bool) -> Format:
+    if name:
+        format: Format | None = format_named(name)
+    elif output == STANDARD_STREAM:
+        format = JSONL
+    else:
+        format = None if is_folder else format_of(output)
+    if format is None or format.name not in _WRITABLE:
+        problem = (
+            f"{format.name} can only be read" if format else "the name tells no format"
+        )
+        raise ValueError(
+            f"{output}: {problem}. Pass --to with one of: {', '.join(_WRITABLE)}."
+        )
+    return format
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    # Paths alone miss links, and file systems that ignore letter case.
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _at_least_one(trees: Iterable[Tree], output: Path) -> Iterator[Tree]:
+    tree = None
+    for tree in trees:
+        yield tree
+    if tree is None:
+        raise ValueError(f"{output}: there are no trees to write.")
+
+
+def _encode_text(trees: Iterable[Tree], format: Format) -> Iterator[bytes]:
+    assert format.write is not None
+    for i, tree in enumerate(trees):
+        if i > 0 and format.new_document is None:
+            raise ValueError(
+                f"A {format.extensions[0]} file holds only one document. "
+                f"Write to a folder: -o FOLDER --to {format.name}."
+            )
+        try:
+            if not tree.edus and format is not JSONL:
+                raise TreeError(f"{format.name} needs at least one EDU. Write JSONL.")
+            yield format.write(tree).encode()
+        except TreeError as error:
+            raise TreeError(f"{tree.id or f'document {i + 1}'}: {error}") from None
+
+
+def _blank(lang: str) -> "Language":
+    import spacy
+
+    try:
+        return spacy.blank(lang)
+    except ImportError as error:
+        raise ValueError(
+            f"spaCy has no tokenizer ready for --lang {lang}; xx suits most languages. "
+            f"{error}"
+        ) from None
+
+
+def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:
+    from spacy.tokens import DocBin
+
+    from ..pipeline.convert import tree_to_doc
+
+    docs = (tree_to_doc(tree, nlp) for tree in trees)
+    yield DocBin(store_user_data=True, docs=docs).to_bytes()
+
+
+def _read_docbin(path: Path, on_invalid: OnInvalid) -> Iterator[Tree]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    from ..pipeline.convert import doc_to_tree
+
+    with open_input(path) as stream:
+        data = stream.read()
+    try:
+        docs = DocBin().from_bytes(data).get_docs(Vocab())
+    except (KeyError, TypeError, ValueError):
+        reject(f"{path}: the file is cut off, or is not a DocBin.", on_invalid)
+        return
+    for number, doc in enumerate(docs, 1):
+        try:
+            tree = doc_to_tree(doc)
+            if tree.text.strip() and not tree.edus:
+                raise TreeError('there are no EDUs in its spans["edus"].')
+        except ValueError as error:
+            reject(f"{path}, Doc {number}: {error}", on_invalid)
+        else:
+            yield with_id(tree, path)
