@@ -84,7 +84,7 @@ def _column(edus: list[Any], name: str) -> list[Any]:
     description, types = _FIELDS[name]
     for i, edu in enumerate(edus):
         if not isinstance(edu, dict) or type(edu.get(name)) not in types:
-            raise TreeError(f'EDU {i} needs a "{name}" that is {description}.')
+            raise TreeError(f'EDU {i} needs "{name}" to be {description}.')
     return [edu.get(name) for edu in edus]
 
 

@@ -55,6 +55,6 @@ def _read_node(node: Any, position: int) -> Segment | None:
                 segment.relation = relation
             return segment
     raise TreeError(
-        f'node {position} needs the numbers "id" and "parent", and the strings "text" '
-        'and "relation".'
+        f'node {position} needs the whole numbers "id" and "parent", and the strings '
+        '"text" and "relation".'
     )

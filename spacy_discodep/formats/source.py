@@ -39,7 +39,12 @@ class Source:
         # srsly's parser does not say where an error is.
         text = self.text().rstrip()
         try:
-            return json.loads(text, strict=False)
+            value = json.loads(text, strict=False)
+            json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            raise TreeError(
+                f"the JSON escape {error.object[error.start]!a} is half a character."
+            ) from None
         except json.JSONDecodeError as error:
             raise TreeError(
                 f"line {self.first_line + error.lineno - 1} is not valid JSON, or is "
@@ -50,3 +55,4 @@ class Source:
                 f"the JSON from line {self.first_line} is nested too deeply, or has "
                 "too long a number."
             ) from None
+        return value
