@@ -1,0 +1,115 @@
+"""Against the real treebanks, and against rst2dep."""
+
+import re
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from unittest.mock import MagicMock
+
+import pytest
+
+from spacy_discodep.formats import conllu, read, rsd
+from spacy_discodep.trees import Tree
+
+
+@pytest.fixture
+def rst2dep(monkeypatch):
+    if find_spec("rst2dep") is None:
+        pytest.skip("needs rst2dep: pip install --no-deps rst2dep==1.4.0.1")
+    # This module alone needs Stanza, and the conversions under test don't use it.
+    monkeypatch.setitem(sys.modules, "rst2dep.rst2rels", MagicMock())
+    return import_module("rst2dep")
+
+
+@pytest.fixture(scope="module")
+def gum(treebanks):
+    """Each document's .rs4 path, and the tree of its .rsd."""
+    folder = treebanks / "gum/rst"
+    paths = sorted(folder.glob("dependencies/GUM_*.rsd"))
+    assert paths
+    return [(folder / f"rstweb/{path.stem}.rs4", next(read(path))) for path in paths]
+
+
+def arcs(tree):
+    return list(zip(tree.heads, tree.relations, strict=True))
+
+
+def test_all_gum_constituents_give_the_arcs_of_their_rsd(treebanks, gum):
+    for rs4, expected in gum:
+        for path in (rs4, treebanks / f"gum/rst/lisp_nary/{rs4.stem}.dis"):
+            [tree] = read(path)
+            assert arcs(tree) == arcs(expected), path
+            assert tree.multinuclear == expected.multinuclear, path
+
+
+def test_gum_conllu_gives_its_text_and_the_arcs_of_its_rsd(treebanks, gum):
+    for _, expected in gum[::5]:
+        path = treebanks / f"gum/dep/{expected.id}.conllu"
+        [tree] = read(path)
+        sentences = re.findall("^# text = (.*)", path.read_text("utf-8"), re.MULTILINE)
+        assert tree.text.replace("\n\n", " ") == " ".join(sentences)
+        assert arcs(tree) == arcs(expected)
+
+
+def test_all_of_scidtb_loads_with_sentences(treebanks):
+    paths = sorted(treebanks.glob("scidtb/**/*.dep"))
+    assert paths
+    for path in paths:
+        [tree] = read(path)
+        assert tree.sentences and not re.search("\r|<S>", tree.text), path
+
+
+def test_hirao_agrees_with_rst2dep(load, gum, rst2dep):
+    for path, _ in gum[::20]:
+        theirs = load(rst2dep.make_rsd(str(path), algorithm="hirao"), "rsd")
+        assert arcs(next(read(path, convention="hirao"))) == arcs(theirs)
+
+
+def test_chain_differs_from_rst2dep_only_after_a_nested_group(load, gum, rst2dep):
+    for path, _ in gum[::20]:
+        [ours] = read(path, convention="chain")
+        theirs = load(rst2dep.make_rsd(str(path), algorithm="chain"), "rsd")
+        assert ours.relations == theirs.relations
+        for edu, head in enumerate(theirs.heads):
+            # They pick the last nucleus of the group, which chains back to its first.
+            while head != ours.heads[edu]:
+                assert ours.multinuclear[edu] and ours.multinuclear[head]
+                head = ours.heads[head]
+
+
+def leaves_are_contiguous(xml):
+    links = re.findall(r'<(\w+) id="(\d+)"[^>]*? parent="(\d+)"', xml)
+    parents = {id: parent for _, id, parent in links}
+    leaves = {}
+    for position, node in enumerate(id for tag, id, _ in links if tag == "segment"):
+        while node:
+            leaves.setdefault(node, []).append(position)
+            node = parents.get(node)
+    return all(span[-1] - span[0] + 1 == len(span) for span in leaves.values())
+
+
+@pytest.mark.parametrize(
+    ("satellite", "nucleus"),
+    [("context-background", "joint-list"), ("bg-goal", "joint")],
+)
+def test_rst2dep_turns_a_prediction_into_rs3(load, rst2dep, satellite, nucleus):
+    tree = Tree(
+        "a b c & e f g",
+        [(i, i + 1) for i in range(0, 13, 2)],
+        [2, 2, 2, 2, 2, 2, 2],
+        [satellite, satellite, "ROOT", satellite, nucleus, nucleus, satellite],
+        sentences=[0, 1, 1, 1, 2, 3, 4],
+    )
+    for text in (rsd.write(tree), rst2dep.conllu2rsd(conllu.write(tree))):
+        xml = rst2dep.rsd2rs3(text)
+        assert f'<rel name="{nucleus}" type="multinuc"/>' in xml
+        assert xml.count('<group id="') == 5
+        assert leaves_are_contiguous(xml)
+        assert arcs(load(xml, "rs3")) == arcs(tree)
+
+
+def test_gum_survives_the_way_into_rs3(load, gum, rst2dep):
+    for _, tree in gum[::20]:
+        xml = rst2dep.rsd2rs3(rsd.write(tree))
+        assert leaves_are_contiguous(xml)
+        assert arcs(load(xml, "rs3")) == arcs(tree)
