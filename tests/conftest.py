@@ -1,5 +1,8 @@
+import io
 import os
+import re
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import settings
@@ -15,3 +18,156 @@ def treebanks():
     if not folder:
         pytest.skip("needs SciDTB and GUM: set DISCODEP_TREEBANKS to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def trees(root):
+    from spacy_discodep.corpus import read_trees
+
+    return list(read_trees([root / "assets" / "treebank"]))
+
+
+@pytest.fixture(scope="session")
+def make_encoder(tmp_path_factory, trees):
+    """Makes the folder of a tiny random BERT, which knows the sample trees' words."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    def make(seed):
+        folder = tmp_path_factory.mktemp("encoders") / "tiny-bert"
+        words = {w for tree in trees for w in re.findall(r"\w+|\S", tree.text.lower())}
+        letters = [prefix + c for c in ascii_lowercase for prefix in ("", "##")]
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+        pieces += sorted(words | set(letters))
+        BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(
+            folder
+        )
+        torch.manual_seed(seed)
+        config = BertConfig(
+            vocab_size=len(pieces),
+            hidden_size=32,
+            num_hidden_layers=1,
+            num_attention_heads=2,
+            intermediate_size=32,
+        )
+        BertModel(config).save_pretrained(folder)
+        return folder
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(make_encoder):
+    return make_encoder(0)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_encoder):
+    """The config of a parser's model that trains in seconds."""
+    return {
+        "@architectures": "spacy-discodep.BiaffineParser.v1",
+        "width": 32,
+        "depth": 1,
+        "dropout": 0.0,
+        "tok2vec": {
+            "@architectures": "spacy-discodep.AdaptedTransformer.v1",
+            "name": str(tiny_encoder),
+            "rank": 2,
+            "window": 64,
+        },
+    }
+
+
+@pytest.fixture(scope="session")
+def train(trees):
+    """Initialises a pipeline, and trains it on some trees."""
+    from spacy.training import Example
+    from spacy.util import fix_random_seed
+    from thinc.api import Adam
+
+    from spacy_discodep.pipeline.convert import tree_to_doc
+
+    def train(nlp, trees=trees, steps=60):
+        fix_random_seed(0)
+        examples = [Example(nlp.make_doc(t.text), tree_to_doc(t, nlp)) for t in trees]
+        optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.01, use_averages=False))
+        for _ in range(steps):
+            nlp.update(examples, sgd=optimizer)
+        return examples
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def tiny_pipeline(tmp_path_factory, tiny_model, train):
+    """The folder of a saved pipeline that knows the sample trees by heart."""
+    import spacy
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("discourse_parser", config={"model": tiny_model})
+    train(nlp)
+    folder = tmp_path_factory.mktemp("pipeline")
+    nlp.to_disk(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_weights(tmp_path_factory, tiny_pipeline, trees):
+    """The tiny pipeline as a file for `pretrained`."""
+    import spacy
+
+    from spacy_discodep.training.export import export_parser
+
+    path = tmp_path_factory.mktemp("weights") / "tiny.safetensors"
+    nlp = spacy.load(tiny_pipeline)
+    export_parser(nlp, "discourse_parser", trees, n_clusters=4).write(path)
+    return str(path)
+
+
+@pytest.fixture(scope="session")
+def analysis():
+    """Gives all that the components say of a Doc, in a form that compares."""
+
+    def analysis(doc):
+        edus = [edu.text for edu in doc._.edus]
+        return (
+            edus,
+            doc._.disc_heads,
+            doc._.disc_rels,
+            doc._.disc_probs,
+            doc._.edu_clusters,
+        )
+
+    return analysis
+
+
+@pytest.fixture
+def english():
+    import spacy
+
+    if not spacy.util.is_package("en_core_web_sm"):
+        pytest.skip("needs en_core_web_sm: python -m spacy download en_core_web_sm")
+    return spacy.load("en_core_web_sm")
+
+
+@pytest.fixture
+def discodep(monkeypatch, capsys):
+    """Runs the command, and gives its output. A failure raises SystemExit."""
+    from spacy_discodep.cli import main
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr("sys.argv", ["discodep", *map(str, arguments)])
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        try:
+            main()
+        except SystemExit as stop:
+            if stop.code:
+                raise
+        return capsys.readouterr().out
+
+    return run

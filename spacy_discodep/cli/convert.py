@@ -11,6 +11,7 @@ import typer
 from ..trees import ROOT, Tree, TreeError
 from ..trees import detokenize as detokenize_tree
 from ..trees.relations import rst_dt_class
+from .options import SkipInvalid, report_skipped
 
 
 class Relations(StrEnum):
@@ -52,9 +53,7 @@ def convert(
             help="How RST constituents become dependencies: li, chain or hirao."
         ),
     ] = "li",
-    skip_invalid: Annotated[
-        bool, typer.Option("--skip-invalid", help="List bad documents, and go on.")
-    ] = False,
+    skip_invalid: SkipInvalid = False,
     detokenize: Annotated[
         bool,
         typer.Option("--detokenize", help="Give tokenised English natural spacing."),
@@ -73,7 +72,7 @@ def convert(
 
     def skip(error: TreeError) -> None:
         skipped.append(error)
-        typer.echo(f"Skipped {error}", err=True)
+        report_skipped(error)
 
     files = find_treebank_files(inputs, source)
     trees = read_trees(

@@ -32,6 +32,7 @@ def read_trees(
     format: str | None = None,
     convention: str = "li",
     on_invalid: Callable[[TreeError], None] | None = None,
+    require_edus: bool = True,
 ) -> Iterator[Tree]:
     """Read the trees of files, of folders, and of standard input ("-").
 
@@ -39,13 +40,20 @@ def read_trees(
     convention: how RST constituents become dependencies: "li", "chain" or "hirao".
     on_invalid: is given the error of each bad document, which is then skipped.
         Without it, the error is raised.
+    require_edus: whether a JSONL record or a Doc that has only text is an error.
     """
     # All are found first, so that a wrong path fails at once and new output isn't read.
     return chain.from_iterable(
         [
-            _read_docbin(path, on_invalid)
+            _read_docbin(path, on_invalid, require_edus)
             if input_format(path, format) is DOCBIN
-            else read(path, format=format, convention=convention, on_invalid=on_invalid)
+            else read(
+                path,
+                format=format,
+                convention=convention,
+                on_invalid=on_invalid,
+                require_edus=require_edus,
+            )
             for path in find_treebank_files(inputs, format)
         ]
     )
@@ -189,7 +197,9 @@ def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:
     yield DocBin(store_user_data=True, docs=docs).to_bytes()
 
 
-def _read_docbin(path: Path, on_invalid: OnInvalid) -> Iterator[Tree]:
+def _read_docbin(
+    path: Path, on_invalid: OnInvalid, require_edus: bool
+) -> Iterator[Tree]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -205,7 +215,7 @@ def _read_docbin(path: Path, on_invalid: OnInvalid) -> Iterator[Tree]:
     for number, doc in enumerate(docs, 1):
         try:
             tree = doc_to_tree(doc)
-            if tree.text.strip() and not tree.edus:
+            if require_edus and tree.text.strip() and not tree.edus:
                 raise TreeError('there are no EDUs in its spans["edus"].')
         except ValueError as error:
             reject(f"{path}, Doc {number}: {error}", on_invalid)

@@ -177,7 +177,8 @@ def _lay_out(
     return valid
 
 
-@helper(inline=False)
+# Inlined, so that each kernel keeps only its own semiring.
+@helper()
 def _inside(
     scores: ndarray, n: int, layout: Layout, strict: bool, add: bool, chart: Chart
 ) -> float:

@@ -39,7 +39,11 @@ def to_record(tree: Tree) -> dict[str, Any]:
         if tree.paragraphs is not None:
             edu["paragraph"] = tree.paragraphs[i]
         edus.append(edu)
-    return {"id": tree.id, "text": tree.text, "edus": edus}
+    # A record's own id goes back as it came, which may be as a number.
+    fields = dict(tree.fields)
+    own = fields.pop("id", None)
+    id = own if own is not None and str(own) == tree.id else tree.id
+    return {"id": id, "text": tree.text, "edus": edus, **fields}
 
 
 def write(tree: Tree) -> str:
@@ -47,13 +51,16 @@ def write(tree: Tree) -> str:
 
 
 def read(source: Source) -> Tree:
-    match record := source.json():
-        case {"text": str(text), "edus": list(edus)}:
+    record = source.json()
+    match {"edus": [], **record} if isinstance(record, dict) else None:
+        case {"text": str(text), "edus": list(edus), **fields}:
             columns = {name: _column(edus, name) for name in _FIELDS}
         case _:
-            raise TreeError('a record needs a string "text" and a list "edus".')
-    if text.strip() and not edus:
-        raise TreeError('the record has text, but its "edus" is empty.')
+            raise TreeError(
+                'a record needs a string "text", and a list for any "edus".'
+            )
+    if source.require_edus and text.strip() and not edus:
+        raise TreeError('the record has text, but no "edus".')
     heads, probabilities = columns["head"], columns["probability"]
     paragraph_starts = _unit_starts(columns, "paragraph")
     sentence_starts = _unit_starts(columns, "sentence")
@@ -77,6 +84,7 @@ def read(source: Source) -> Tree:
         paragraphs,
         probabilities if any(p is not None for p in probabilities) else None,
         id=None if record.get("id") is None else str(record["id"]),
+        fields=fields,
     )
 
 

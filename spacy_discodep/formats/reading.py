@@ -28,6 +28,7 @@ def read(
     format: str | None = None,
     convention: str = "li",
     on_invalid: OnInvalid = None,
+    require_edus: bool = True,
 ) -> Iterator[Tree]:
     """Read the trees of one file, or of standard input if the path is "-".
 
@@ -35,6 +36,7 @@ def read(
     convention: how RST constituents become dependencies: "li", "chain" or "hirao".
     on_invalid: is given the error of each bad document, which is then skipped.
         Without it, the error is raised.
+    require_edus: whether a JSONL record that has only text is an error.
     """
     path = Path(path)
     chosen = input_format(path, format)
@@ -56,7 +58,7 @@ def read(
                     )
                 if not data.strip(_INVISIBLE):
                     raise TreeError("the file is empty.")
-                tree = chosen.read(Source(data, first_line, convention))
+                tree = chosen.read(Source(data, first_line, convention, require_edus))
             except TreeError as error:
                 place = f", document at line {first_line}" if first_line > 1 else ""
                 reject(f"{path}{place}: {error}", on_invalid)

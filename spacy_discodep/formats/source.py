@@ -10,11 +10,12 @@ from ..trees import TreeError
 
 @dataclass(frozen=True)
 class Source:
-    """The bytes of a document, where they start, and how to convert constituents."""
+    """The bytes of a document, where they start, and how to read them."""
 
     data: bytes
     first_line: int = 1
     convention: str = "li"
+    require_edus: bool = True
 
     def text(self) -> str:
         """The decoded text, with every line ending as a line feed."""

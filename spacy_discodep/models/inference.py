@@ -14,6 +14,13 @@ EXACT_EDUS = 1000
 BLOCK_EDUS = 250
 
 
+def check_decoder(decoder: str) -> None:
+    if decoder not in DECODERS:
+        raise ValueError(
+            f"There is no decoder {decoder!r}. Choose from: {', '.join(DECODERS)}."
+        )
+
+
 def find_tree(
     score: Callable[[Tensor, Tensor], Tensor],
     states: Tensor,
@@ -30,6 +37,7 @@ def find_tree(
     score: gives [dependent, head] scores for some rows of `states` and `places`.
     places: [edus, 3] EDU, sentence and paragraph numbers.
     """
+    check_decoder(decoder)
     if len(states) <= EXACT_EDUS:
         return _decode(score(states, places), places, decoder, levels)
     heads = places.new_empty(len(states))

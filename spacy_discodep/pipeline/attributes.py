@@ -1,7 +1,7 @@
 """The `._` attributes: getters and setters over the stored span groups."""
 
 from collections.abc import Iterable
-from operator import index
+from numbers import Integral
 
 from spacy.tokens import Doc, Span, Token
 
@@ -41,7 +41,12 @@ def get_heads(doc: Doc) -> list[int | None]:
 
 
 def set_heads(doc: Doc, heads: Iterable[int | None]) -> None:
-    heads = [None if head is None else index(head) for head in heads]
+    heads = list(heads)
+    for i, head in enumerate(heads):
+        if head is not None and not isinstance(head, Integral):
+            raise ValueError(
+                f"Head {i} is {head!r}: give the index of an EDU, or None."
+            )
     _check_length(doc, "disc_heads", len(heads))
     check_heads(heads)
     relations = [

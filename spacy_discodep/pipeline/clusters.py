@@ -32,13 +32,11 @@ class EduClusterTagger(TrainablePipe):
         *,
         pretrained: str | None = None,
         model: Model | None = None,
-        n_clusters: int = 50,
     ) -> None:
         if model is not None and pretrained is not None:
             raise ValueError(f"{name} has both `pretrained` and `model`: set one.")
         super().__init__(nlp.vocab, cast(Model, model), name)
         self.nlp = nlp
-        self.n_clusters = n_clusters
         self.centroids: numpy.ndarray | None = None
         self.borrowed = Host(nlp, pretrained, trained=False) if model is None else None
 
@@ -78,6 +76,7 @@ class EduClusterTagger(TrainablePipe):
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
+        n_clusters: int = 50,
     ) -> None:
         """Fit the centroids to the examples' EDUs. Without any, keep the shipped ones."""
         docs = [
@@ -87,7 +86,7 @@ class EduClusterTagger(TrainablePipe):
             self.model.initialize(X=docs[:1] or [Doc(self.vocab, words=["sample"])])
         elif not docs:
             return
-        self.centroids = fit_centroids(docs, self._encode_alone, self.n_clusters)
+        self.centroids = fit_centroids(docs, self._encode_alone, n_clusters)
 
     def update(
         self, examples: Iterable[Example], *, losses: dict | None = None, **kwargs: Any
@@ -132,9 +131,9 @@ class EduClusterTagger(TrainablePipe):
         centroids = self.centroids
         if centroids is None and self.host is not None:
             centroids = self.host.centroids
-        if centroids is None or len(centroids) != self.n_clusters:
+        if centroids is None:
             raise ValueError(
-                f"{self.name} has no centroids for {self.n_clusters} clusters. Fit them "
+                f"{self.name} has no centroids. Fit them "
                 "with nlp.initialize() or `spacy train`, on examples that have EDUs."
             )
         return centroids

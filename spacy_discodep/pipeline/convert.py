@@ -1,6 +1,8 @@
 """Between a Tree and a Doc."""
 
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, pairwise
 
 from spacy.language import Language
@@ -47,6 +49,17 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
         doc.user_data["id"] = tree.id
     set_tree(doc, tree)
     return doc
+
+
+def parse_trees(trees: Iterable[Tree], nlp: Language) -> Iterator[Tree]:
+    """Parse the trees' texts, keeping their EDUs and units but hiding their arcs."""
+    hidden = (
+        (replace(tree, heads=[None] * len(tree), relations=[None] * len(tree)), tree)
+        for tree in trees
+    )
+    docs = ((tree_to_doc(blank, nlp), tree) for blank, tree in hidden)
+    for doc, tree in nlp.pipe(docs, as_tuples=True):
+        yield replace(doc_to_tree(doc), fields=tree.fields)
 
 
 def set_tree(doc: Doc, tree: Tree) -> None:

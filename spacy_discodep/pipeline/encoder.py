@@ -54,6 +54,13 @@ class EncoderShim(ModuleShim):
         self.rank = rank
         self.scale = scale
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # For `n_process` under spawn: once it has run, a transformer holds closures.
+        return type(self), (self.load, self.rank, self.scale), self.to_bytes()
+
+    def __setstate__(self, state: bytes) -> None:
+        self.from_bytes(state)
+
     def set_trained(self, weights: Mapping[str, torch.Tensor]) -> None:
         super().set_trained(weights)
         self.module.unmerge()

@@ -46,20 +46,14 @@ def make_edu_segmenter(
 @Language.factory(
     "edu_cluster_tagger",
     assigns=["doc.spans", "doc._.edu_clusters"],
-    default_config={"pretrained": None, "model": None, "n_clusters": 50},
+    default_config={"pretrained": None, "model": None},
 )
 def make_edu_cluster_tagger(
-    nlp: Language,
-    name: str,
-    pretrained: str | None,
-    model: Model | None,
-    n_clusters: int,
+    nlp: Language, name: str, pretrained: str | None, model: Model | None
 ) -> Any:
     from .clusters import EduClusterTagger
 
-    return EduClusterTagger(
-        nlp, name, pretrained=pretrained, model=model, n_clusters=n_clusters
-    )
+    return EduClusterTagger(nlp, name, pretrained=pretrained, model=model)
 
 
 @Language.factory(

@@ -23,9 +23,7 @@ class Host:
         pipes = [pipe for _, pipe in self.nlp.components]
         hosts = [getattr(pipe, "borrowed", None) for pipe in pipes]
         spares = [host.spare for host in hosts if isinstance(host, Host)]
-        # A spare that was asked for by name comes before one that wasn't.
-        named = [host.spare for host in hosts if host and host.pretrained]
-        return next(filter(self._suits, pipes + named + spares), self.spare)
+        return next(filter(self._suits, pipes + spares), self.spare)
 
     def to_bytes(self) -> bytes:
         return self.parser.to_bytes(exclude=["vocab"]) if self._is_outside() else b""

@@ -16,7 +16,7 @@ from spacy.util import registry
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..models.biaffine import BiaffineParser
-from ..models.inference import DECODERS
+from ..models.inference import check_decoder
 from ..trees import ROOT, Tree
 from . import attributes, prediction, sharing, shipped, storage, weights
 from .architectures import Batch
@@ -40,8 +40,7 @@ class DiscourseParser(TrainablePipe):
         line_paragraphs: bool = False,
         scorer: Callable | None = None,
     ) -> None:
-        if decoder not in DECODERS:
-            raise ValueError(f"Unknown decoder {decoder!r}: choose from {DECODERS}.")
+        check_decoder(decoder)
         if model is not None and pretrained is not None:
             raise ValueError(
                 f"{name} has both `pretrained` and `model`: set one. To train on from a "
@@ -74,13 +73,13 @@ class DiscourseParser(TrainablePipe):
 
     @property
     def tok2vec(self) -> Model:
-        self._load()
+        self.load()
         return self.model.get_ref("tok2vec")
 
     @property
     def centroids(self) -> numpy.ndarray | None:
         """The clusters that came with the shipped weights."""
-        self._load()
+        self.load()
         return self.model.attrs.get("centroids")
 
     def encode(self, docs: Sequence[Doc]) -> list[Words]:
@@ -166,15 +165,15 @@ class DiscourseParser(TrainablePipe):
         return losses
 
     def use_params(self, params: dict) -> Iterator[None]:
-        self._load()
+        self.load()
         yield from super().use_params(params)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        self._load()
+        self.load()
         return super().to_bytes(exclude=exclude)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self._load()
+        self.load()
         super().to_disk(Path(path), exclude=exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
@@ -202,10 +201,11 @@ class DiscourseParser(TrainablePipe):
         return batch
 
     def _module(self) -> BiaffineParser:
-        self._load()
+        self.load()
         return cast(ModuleShim, self.model.shims[0]).module.eval()
 
-    def _load(self) -> None:
+    def load(self) -> None:
+        """Load the shipped weights, unless the model is already there."""
         if self.model is None and self.pretrained is not None:
             source = shipped.Shipped.read(self.pretrained)
             model = _resolve(source.architecture)

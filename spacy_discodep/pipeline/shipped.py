@@ -9,7 +9,7 @@ import srsly
 import torch
 from safetensors import SafetensorError, safe_open
 
-DEFAULT = "science"
+DEFAULT = "general"
 SUFFIX = ".safetensors"
 
 _FOLDER = Path(__file__).parents[1] / "weights"

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-import numpy
 import torch
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -47,13 +46,10 @@ def initialize(
 
 
 def extract(
-    model: Model,
-    architecture: dict[str, Any],
-    labels: Sequence[str],
-    centroids: numpy.ndarray,
+    model: Model, architecture: dict[str, Any], labels: Sequence[str]
 ) -> Shipped:
     encoder = _encoder(model)
-    tensors = {"centroids": torch.from_numpy(centroids)}
+    tensors = {}
     for prefix, shim in ("encoder.", encoder), ("parser.", model.shims[0]):
         trained = cast(ModuleShim, shim).get_trained()
         tensors.update({prefix + name: weight for name, weight in trained.items()})

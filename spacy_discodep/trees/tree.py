@@ -1,8 +1,9 @@
 """The value that every format, measure and view speaks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from typing import Any
 
 ROOT = "ROOT"
 
@@ -33,6 +34,7 @@ class Tree:
     probabilities: how likely each head is to be right, for a predicted tree.
     multinuclear: whether each EDU is a further nucleus rather than a satellite, if the
         file said. Most formats can't hold it, so it plays no part in comparing trees.
+    fields: what else a JSONL record had, for JSONL output to pass on.
     """
 
     text: str
@@ -44,6 +46,7 @@ class Tree:
     probabilities: Sequence[float | None] | None = None
     id: str | None = None
     multinuclear: Sequence[bool] | None = field(default=None, compare=False)
+    fields: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         for name in _PER_EDU:

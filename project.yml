@@ -1,0 +1,129 @@
+title: spacy-discodep
+description: >-
+  Rebuilds the shipped models, and trains one on your own treebank.
+  docs/training.md is the guide.
+
+vars:
+  gpu_id: -1
+  # Where runs are saved, and more arguments for `spacy train`.
+  runs: training
+  overrides: ""
+  scidtb_url: https://github.com/PKU-TANGENT/SciDTB
+  scidtb_commit: 1520d612fb19f739e099be867128360898219f24
+  gum_url: https://github.com/amir-zeldes/gum
+  gum_commit: 72ce5ac14978a324c2fd18d49484e65292cbe316
+  # Your own treebank: its folder, more arguments for `discodep convert`, its language,
+  # its encoder, the shipped model to start from, and the name of its package.
+  treebank: treebanks/custom
+  convert: ""
+  lang: en
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  pretrained: "null"
+  name: discourse
+
+workflows:
+  train: [get-scidtb, fit-science, evaluate-science]
+  train-general: [get-gum, fit-general, evaluate-general]
+  train-custom: [convert-custom, fit-custom, evaluate-custom, package-custom]
+
+commands:
+  - name: get-scidtb
+    help: Get SciDTB, verify it, and convert it to DocBin
+    script:
+      - python scripts/get_treebank.py scidtb "${vars.scidtb_url}" ${vars.scidtb_commit}
+
+  - name: fit-science
+    help: Train on SciDTB
+    script:
+      - >-
+        python -m spacy train configs/science.cfg -o "${vars.runs}/science"
+        --paths.train corpus/scidtb/train.spacy --paths.dev corpus/scidtb/dev.spacy
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [configs/science.cfg, corpus/scidtb/train.spacy, corpus/scidtb/dev.spacy]
+    outputs: ["${vars.runs}/science/model-best"]
+
+  - name: evaluate-science
+    help: Score the SciDTB pipeline on the test set
+    script:
+      - >-
+        python -m spacy_discodep evaluate corpus/scidtb/test.spacy
+        --pipeline "${vars.runs}/science/model-best" -o "${vars.runs}/science/test.json"
+        --gpu-id ${vars.gpu_id}
+
+  - name: ship-science
+    help: Make the SciDTB pipeline the package's "science" model
+    script:
+      - >-
+        python -m spacy_discodep export "${vars.runs}/science/model-best"
+        corpus/scidtb/train.spacy -o spacy_discodep/weights/science.safetensors
+
+  - name: get-gum
+    help: Get GUM, verify it, and convert it to DocBin
+    script:
+      - python scripts/get_treebank.py gum "${vars.gum_url}" ${vars.gum_commit}
+
+  - name: fit-general
+    help: Train on GUM
+    script:
+      - >-
+        python -m spacy train configs/general.cfg -o "${vars.runs}/general"
+        --paths.train corpus/gum/train.spacy --paths.dev corpus/gum/dev.spacy
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [configs/general.cfg, corpus/gum/train.spacy, corpus/gum/dev.spacy]
+    outputs: ["${vars.runs}/general/model-best"]
+
+  - name: evaluate-general
+    help: Score the GUM pipeline on the test set, in all and by genre
+    script:
+      - >-
+        python -m spacy_discodep evaluate corpus/gum/test.spacy
+        --pipeline "${vars.runs}/general/model-best" -o "${vars.runs}/general/test.json"
+        --gpu-id ${vars.gpu_id}
+      - >-
+        python scripts/score_genres.py corpus/gum/test.spacy
+        --pipeline "${vars.runs}/general/model-best"
+
+  - name: ship-general
+    help: Make the GUM pipeline the package's "general" model
+    script:
+      - >-
+        python -m spacy_discodep export "${vars.runs}/general/model-best"
+        corpus/gum/train.spacy -o spacy_discodep/weights/general.safetensors
+
+  - name: convert-custom
+    help: Convert your treebank to DocBin, and hold out a tenth of it
+    script:
+      - >-
+        python -m spacy_discodep convert "${vars.treebank}" -o corpus/custom/all.spacy
+        --lang ${vars.lang} ${vars.convert}
+      - python scripts/split_corpus.py corpus/custom/all.spacy
+
+  - name: fit-custom
+    help: Train on your treebank
+    script:
+      - >-
+        python -m spacy train configs/custom.cfg -o "${vars.runs}/custom"
+        --paths.train corpus/custom/train.spacy --paths.dev corpus/custom/dev.spacy
+        --nlp.lang ${vars.lang}
+        --components.discourse_parser.model.tok2vec.name "${vars.encoder}"
+        --initialize.components.discourse_parser.pretrained "${vars.pretrained}"
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [configs/custom.cfg, corpus/custom/train.spacy, corpus/custom/dev.spacy]
+    outputs: ["${vars.runs}/custom/model-best"]
+
+  - name: evaluate-custom
+    help: Score your pipeline on the held-out documents
+    script:
+      - >-
+        python -m spacy_discodep evaluate corpus/custom/dev.spacy
+        --pipeline "${vars.runs}/custom/model-best" -o "${vars.runs}/custom/dev.json"
+        --gpu-id ${vars.gpu_id}
+
+  - name: package-custom
+    help: Make your pipeline a wheel, in packages/
+    script:
+      - >-
+        python -m spacy package "${vars.runs}/custom/model-best" packages
+        --name ${vars.name} --build wheel --force
+
+directories: [packages]

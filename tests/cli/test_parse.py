@@ -1,0 +1,130 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from spacy_discodep.corpus import read_trees
+
+TEXT = (
+    "The bakery opens at six because the ferry leaves at seven. "
+    "It sells rolls that are still warm."
+)
+TREE = """\
+0 [ROOT] The bakery opens at six
+1   [cause -> 0] because the ferry leaves at seven.
+2   [elaboration -> 0] It sells rolls
+3     [elaboration -> 2] that are still warm.
+"""
+
+
+@pytest.fixture
+def parse(discodep, tiny_weights, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments, **stdin: discodep(
+        "parse", "--pretrained", tiny_weights, *arguments, **stdin
+    )
+
+
+def records(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_standard_input_gives_an_indented_tree(parse):
+    assert parse("-", stdin=TEXT.encode()) == TREE
+
+
+def test_saved_pipeline_can_parse(discodep, tiny_pipeline):
+    assert (
+        discodep("parse", "-", "--pipeline", tiny_pipeline, stdin=TEXT.encode()) == TREE
+    )
+
+
+def test_offsets_point_into_the_unchanged_text(parse, tmp_path):
+    text = "  " + TEXT.replace(" because", "\r\nbecause") + "\r\n"
+    (tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
+    parse("a.txt", "-o", "out.jsonl")
+    [record] = records((tmp_path / "out.jsonl").read_text())
+    assert (record["id"], record["text"]) == ("a.txt", text)
+    second = record["edus"][1]
+    assert text[second["start"] : second["end"]] == "because the ferry leaves at seven."
+    assert (second["head"], second["relation"]) == (0, "cause")
+    assert 0.5 < second["probability"] <= 1
+
+
+def test_folder_is_read_in_order_and_an_empty_text_is_kept(parse, tmp_path):
+    for name, text in {
+        "b.TXT": TEXT,
+        "a.md": "",
+        "c.png": "not text",
+        ".d.txt": TEXT,
+    }.items():
+        (tmp_path / name).write_text(text)
+    output = records(parse(".", "--to", "jsonl"))
+    assert [(r["id"], len(r["edus"])) for r in output] == [("a.md", 0), ("b.TXT", 4)]
+
+
+def test_jsonl_keeps_its_ids_and_other_fields(parse, tmp_path):
+    given = [{"id": 7, "text": TEXT, "year": {"n": 2020}}, {"text": "Hello."}]
+    (tmp_path / "in.jsonl").write_text("\n\n".join(map(json.dumps, given)))
+    first, second = records(parse("in.jsonl", "--to", "jsonl"))
+    assert len(first.pop("edus")) == 4
+    assert (first, second["id"]) == (given[0], "in")
+
+
+def test_given_edus_are_parsed_into_a_treebank_format(parse, tmp_path):
+    (tmp_path / "a.edus").write_text(
+        "The bakery\nopens at six because the ferry leaves.\n"
+    )
+    parse("a.edus", "-o", "a.rsd")
+    [tree] = read_trees([tmp_path / "a.rsd"])
+    assert tree.edu_texts == ["The bakery", "opens at six because the ferry leaves."]
+    assert tree.relations.count("ROOT") == 1
+
+
+def test_escape_codes_are_shown_and_not_obeyed(parse):
+    output = parse("-", stdin=b"[bold]red \x1b[31m")
+    assert "\x1b" not in output
+    assert "\\x1b" in output
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "arguments", "message"),
+    [
+        ("a.txt", b"caf\xe9", [], "a.txt: .*not in UTF-8"),
+        ("a.txt", "text".encode("utf-16-le"), [], "a.txt: .*null bytes"),
+        ("a.txt", b"x" * 11, ["--max-length", 10], "a.txt: .*--max-length"),
+        ("a.jsonl", b'{"text": "a"}\n{"body": "b"}', [], 'a.jsonl.*line 2.*"text"'),
+        ("a.jsonl", b'{"text": "long"}', ["--max-length", 3], "a.jsonl.*--max-length"),
+        ("a.txt", b"a", ["absent.txt"], "absent.txt: there is no such file"),
+        ("a.txt", b"a", ["--decoder", "best"], "no decoder 'best'"),
+        ("a.txt", b"a", ["--pipeline", "x"], "not both"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(
+    parse, tmp_path, name, content, arguments, message
+):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(SystemExit, match=message):
+        parse(name, *arguments, "-o", "out.jsonl")
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_input_is_never_overwritten(parse, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}')
+    with pytest.raises(SystemExit, match="also an input"):
+        parse("a.jsonl", "-o", "a.jsonl")
+    assert (tmp_path / "a.jsonl").read_text() == '{"text": "a"}'
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"), [(["--help"], "evaluate"), (["parse", "-"], "--max-length")]
+)
+def test_help_and_the_refusal_of_a_long_text_do_not_wait_for_spacy(arguments, says):
+    command = [sys.executable, "-X", "importtime", "-m", "spacy_discodep", *arguments]
+    done = subprocess.run(
+        command, input="x" * 1_000_001, capture_output=True, text=True
+    )
+    assert says in done.stdout + done.stderr
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert not imported & {"spacy", "torch", "transformers"}

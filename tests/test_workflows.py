@@ -1,0 +1,196 @@
+"""project.yml and spaCy's own commands, for a few steps each."""
+
+import json
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from zipfile import ZipFile
+
+import pytest
+import spacy
+from spacy.cli import app
+from spacy.tokens import DocBin
+from typer.testing import CliRunner
+
+from spacy_discodep.corpus import read_trees, write_trees
+
+FEW_STEPS = "--training.max_steps 2 --training.eval_frequency 2"
+
+
+@pytest.fixture
+def project(root, tmp_path, monkeypatch):
+    folder = tmp_path / "project"
+    for name in ("assets", "configs", "scripts"):
+        shutil.copytree(root / name, folder / name)
+    shutil.copy(root / "project.yml", folder)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def repository(tmp_path, trees, monkeypatch):
+    """The URL and first commit of a git repository that is laid out like SciDTB's."""
+    monkeypatch.delenv("DISCODEP_TREEBANKS", raising=False)
+    folder = tmp_path / "repository"
+    for split in ("train", "dev/gold", "test/gold"):
+        write_trees(trees, folder / "dataset" / split, format="scidtb")
+
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return subprocess.check_output(
+            ["git", *identity, *arguments], cwd=folder, text=True
+        )
+
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Pinned")
+    commit = git("rev-parse", "HEAD").strip()
+    git("rm", "-r", "dataset/train")
+    git("commit", "-m", "Later")
+    return folder.as_uri(), commit
+
+
+@pytest.fixture
+def get_treebank(project, monkeypatch):
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["get_treebank.py", *arguments])
+        runpy.run_path("scripts/get_treebank.py", run_name="__main__")
+
+    return run
+
+
+@pytest.fixture
+def corpus(tmp_path, trees):
+    write_trees(trees, tmp_path / "corpus.spacy")
+    return tmp_path / "corpus.spacy"
+
+
+def run_workflow(name, **variables):
+    options = [f"--vars.{key}={value}" for key, value in variables.items()]
+    subprocess.run(
+        [sys.executable, "-m", "spacy", "project", "run", name, ".", *options],
+        check=True,
+    )
+
+
+def run_spacy(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def test_train_workflow_goes_from_a_repository_to_a_pipeline(
+    project, repository, trees
+):
+    url, commit = repository
+    run_workflow("train", scidtb_url=url, scidtb_commit=commit, overrides=FEW_STEPS)
+    assert (
+        json.loads((project / "training/science/test.json").read_text())["documents"]
+        == 6
+    )
+    assert spacy.load(project / "training/science/model-best")(
+        trees[0].text
+    )._.disc_heads
+
+
+def test_custom_workflow_goes_from_a_folder_to_a_package(project, tiny_encoder, trees):
+    run_workflow(
+        "train-custom",
+        treebank="assets/treebank",
+        lang="de",
+        encoder=tiny_encoder,
+        overrides=FEW_STEPS,
+    )
+    [wheel] = project.glob("packages/*/dist/*.whl")
+    ZipFile(wheel).extractall("installed")
+    [config] = project.glob("installed/de_discourse/*/config.cfg")
+    nlp = spacy.load(config.parent)
+    assert any(name.startswith("spacy-discodep") for name in nlp.meta["requirements"])
+    assert nlp("Es regnet, weil es kalt ist.")._.disc_heads
+
+
+def test_download_refuses_a_changed_checkout(get_treebank, repository, project):
+    get_treebank("scidtb", *repository)
+    next(project.glob("treebanks/scidtb/dataset/train/*")).write_text("{}")
+    with pytest.raises(SystemExit, match="Delete it"):
+        get_treebank("scidtb", *repository)
+
+
+def test_download_of_a_missing_commit_fails_and_can_be_tried_again(
+    get_treebank, repository, project
+):
+    with pytest.raises(SystemExit, match="DISCODEP_TREEBANKS"):
+        get_treebank("scidtb", repository[0], "1" * 40)
+    get_treebank("scidtb", *repository)
+    assert len(list(read_trees([project / "corpus/scidtb/train.spacy"]))) == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"), [("scidtb", [743, 154, 152]), ("gum", [177, 30, 30])]
+)
+def test_a_local_treebank_gives_the_standard_splits(
+    treebanks, get_treebank, monkeypatch, name, sizes
+):
+    monkeypatch.setenv("DISCODEP_TREEBANKS", os.fspath(treebanks))
+    get_treebank(name, "unused", "unused")
+    splits = [
+        DocBin().from_disk(f"corpus/{name}/{s}.spacy") for s in ("train", "dev", "test")
+    ]
+    assert list(map(len, splits)) == sizes
+
+
+def test_training_warm_starts_from_a_checkpoint(
+    project, corpus, tiny_encoder, tiny_pipeline
+):
+    model = "--components.discourse_parser.model"
+    run_spacy(
+        *("train", "configs/custom.cfg", "-o", "resumed", "--training.max_steps", 1),
+        *(
+            "--paths.train",
+            corpus,
+            "--paths.dev",
+            corpus,
+            "--paths.checkpoint",
+            tiny_pipeline,
+        ),
+        *(f"{model}.width", 32, f"{model}.depth", 1),
+        *(f"{model}.tok2vec.name", tiny_encoder, f"{model}.tok2vec.rank", 2),
+    )
+    assert spacy.load("resumed/model-best").meta["performance"]["disc_las"] == 1
+
+
+@pytest.mark.parametrize("name", ["science", "general", "custom"])
+def test_debug_config_accepts(root, corpus, name):
+    paths = ["--paths.train", corpus, "--paths.dev", corpus]
+    assert "Config is valid" in run_spacy(
+        "debug", "config", root / f"configs/{name}.cfg", *paths
+    )
+
+
+def test_spacy_evaluate_prints_our_scores(tiny_pipeline, corpus, tmp_path):
+    rows = [
+        line.split()
+        for line in run_spacy(
+            "evaluate", tiny_pipeline, corpus, "--spans-key", "edus"
+        ).splitlines()
+    ]
+    for row in (["UAS"], ["LAS"], ["SPAN", "F"], ["purpose", "100.00", "100.00"]):
+        assert [*row, "100.00"] in rows
+    run_spacy(
+        "evaluate", tiny_pipeline, corpus, "--per-component", "-o", tmp_path / "s.json"
+    )
+    assert (
+        json.loads((tmp_path / "s.json").read_text())["discourse_parser"][
+            "disc_coarse_las"
+        ]
+        == 1
+    )
+
+
+def test_spacy_apply_keeps_the_tree(tiny_pipeline, trees, tmp_path):
+    (tmp_path / "a.txt").write_text(trees[0].text)
+    run_spacy("apply", tiny_pipeline, tmp_path / "a.txt", tmp_path / "out.spacy")
+    [tree] = read_trees([tmp_path / "out.spacy"])
+    assert list(tree.heads) == list(trees[0].heads)

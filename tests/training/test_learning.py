@@ -1,0 +1,192 @@
+from dataclasses import replace
+
+import pytest
+import spacy
+import torch
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_discodep.pipeline.convert import doc_to_tree, tree_to_doc
+from spacy_discodep.training.augment import make_join_paragraphs_v1
+from spacy_discodep.trees import Tree
+
+CNN = {
+    "@architectures": "spacy.HashEmbedCNN.v2",
+    "pretrained_vectors": None,
+    "width": 32,
+    "depth": 1,
+    "embed_size": 300,
+    "window_size": 1,
+    "maxout_pieces": 2,
+    "subword_features": True,
+}
+LISTENER = {
+    "@architectures": "spacy-transformers.TransformerListener.v1",
+    "pooling": {"@layers": "reduce_mean.v1"},
+}
+
+
+def with_parser(**config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("discourse_parser", config=config)
+    return nlp
+
+
+def assert_knows(nlp, trees):
+    for tree, doc in zip(trees, nlp.pipe(tree.text for tree in trees), strict=True):
+        parsed = doc_to_tree(doc)
+        for field in ("edus", "heads", "relations", "sentences"):
+            assert list(getattr(parsed, field)) == list(getattr(tree, field))
+
+
+def test_saved_and_exported_parsers_know_what_they_learned(
+    tiny_pipeline, tiny_weights, trees
+):
+    assert_knows(spacy.load(tiny_pipeline), trees)
+    assert_knows(with_parser(pretrained=tiny_weights), trees)
+
+
+def test_encoder_can_be_a_cnn(tmp_path, tiny_model, train, trees):
+    nlp = with_parser(model={**tiny_model, "tok2vec": CNN})
+    train(nlp)
+    nlp.to_disk(tmp_path)
+    assert_knows(spacy.load(tmp_path), trees)
+
+
+def test_components_can_listen_to_one_transformer(
+    tmp_path, tiny_encoder, tiny_model, train, trees
+):
+    nlp = spacy.blank("en")
+    transformer = nlp.add_pipe(
+        "transformer", config={"model": {"name": str(tiny_encoder)}}
+    )
+    nlp.add_pipe("edu_segmenter")
+    nlp.add_pipe(
+        "discourse_parser", config={"model": {**tiny_model, "tok2vec": LISTENER}}
+    )
+    # Last, so that the transformer learns only if the tagger passes the gradient on.
+    nlp.add_pipe("edu_cluster_tagger", config={"model": LISTENER})
+    nlp.config["initialize"]["components"]["edu_cluster_tagger"] = {"n_clusters": 3}
+    train(nlp, steps=0)
+    assert {c for tree in trees for c in nlp(tree.text)._.edu_clusters} <= {0, 1, 2}
+    weight = transformer.model.transformer.embeddings.word_embeddings.weight
+    before = weight.clone()
+    train(nlp)
+    assert not torch.equal(weight, before)
+    nlp.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    assert_knows(loaded, trees)
+    assert loaded(trees[0].text)._.edu_clusters == nlp(trees[0].text)._.edu_clusters
+
+
+def test_tagger_fits_its_own_clusters(tmp_path, tiny_weights, train, trees):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("edu_cluster_tagger", config={"pretrained": tiny_weights})
+    with pytest.raises(ValueError, match="50 clusters to 26 EDUs"):
+        train(nlp, steps=0)
+    nlp.config["initialize"]["components"]["edu_cluster_tagger"] = {"n_clusters": 7}
+    train(nlp, steps=1)
+    nlp.to_disk(tmp_path)
+    docs = spacy.load(tmp_path).pipe(tree.text for tree in trees)
+    assert {cluster for doc in docs for cluster in doc._.edu_clusters} == set(range(7))
+
+
+def test_only_adapters_change_in_the_encoder(tiny_model, train):
+    nlp = with_parser(model=tiny_model)
+    train(nlp, steps=0)
+    encoder = nlp.get_pipe("discourse_parser").tok2vec.shims[0].module
+    base, doc = encoder.base_hash(), nlp.make_doc("The roof leaks.")
+    before = nlp.get_pipe("discourse_parser").tok2vec.predict([doc])[0]
+    train(nlp, steps=3)
+    assert encoder.base_hash() == base
+    assert (nlp.get_pipe("discourse_parser").tok2vec.predict([doc])[0] != before).any()
+
+
+@pytest.mark.parametrize("by_initialize_block", [True, False])
+def test_training_goes_on_from_shipped_weights_with_new_labels(
+    tmp_path, tiny_model, tiny_weights, train, trees, by_initialize_block
+):
+    renamed = [
+        replace(tree, relations=[r.replace("cause", "why") for r in tree.relations])
+        for tree in trees
+    ]
+    if by_initialize_block:
+        nlp = with_parser(model=tiny_model)
+        nlp.config["initialize"]["components"]["discourse_parser"] = {
+            "pretrained": tiny_weights
+        }
+    else:
+        nlp = with_parser(pretrained=tiny_weights)
+    train(nlp, renamed, steps=0)
+    assert "cause" not in nlp.pipe_labels["discourse_parser"]
+    assert_knows(nlp, [tree for tree in trees if "cause" not in tree.relations])
+    train(nlp, renamed, steps=30)
+    nlp.to_disk(tmp_path)
+    assert_knows(spacy.load(tmp_path), renamed)
+
+
+def test_initialize_without_examples_keeps_shipped_weights(tiny_weights, trees):
+    nlp = spacy.blank("en")
+    for name in ("edu_segmenter", "edu_cluster_tagger", "discourse_parser"):
+        nlp.add_pipe(name, config={"pretrained": tiny_weights})
+    nlp.initialize()
+    assert_knows(nlp, trees)
+
+
+def test_shipped_weights_must_fit_the_model(tiny_model, tiny_weights, train):
+    nlp = with_parser(model={**tiny_model, "width": 16})
+    nlp.config["initialize"]["components"]["discourse_parser"] = {
+        "pretrained": tiny_weights
+    }
+    with pytest.raises(ValueError, match="don't fit this architecture"):
+        train(nlp, steps=0)
+
+
+def test_untrained_parser_says_so(tiny_model):
+    with pytest.raises(ValueError, match="no weights yet"):
+        with_parser(model=tiny_model)("Some text.")
+
+
+def test_trees_without_sentence_marks_still_teach_sentences(tiny_model, train, trees):
+    nlp = with_parser(model=tiny_model)
+    train(nlp, [replace(tree, sentences=None, paragraphs=None) for tree in trees])
+    assert_knows(nlp, trees)
+
+
+def test_segmentation_alone_trains_and_scores(tiny_model, train, trees):
+    bare = [replace(t, heads=[None] * len(t), relations=[None] * len(t)) for t in trees]
+    nlp = with_parser(model=tiny_model)
+    scores = nlp.evaluate(
+        train(nlp, [*bare, Tree("Raw text.", [], [], []), Tree("", [], [], [])])
+    )
+    assert (scores["edu_f"], scores["disc_uas"]) == (1.0, None)
+
+
+def test_gold_tokens_may_differ_from_predicted_ones(tiny_model):
+    nlp = with_parser(model=tiny_model)
+    gold = Doc(
+        nlp.vocab, words=["It rains", "so", "we stay."], spaces=[True, True, False]
+    )
+    gold._.edus = [gold[:1], gold[1:]]
+    gold._.disc_heads = [1, 1]
+    gold._.disc_rels = ["cause", "ROOT"]
+    examples = [Example(nlp.make_doc(gold.text), gold)]
+    spacy.util.fix_random_seed(0)
+    optimizer = nlp.initialize(lambda: examples)
+    optimizer.learn_rate = 0.01
+    for _ in range(40):
+        nlp.update(examples, sgd=optimizer)
+    assert nlp.evaluate(examples)["disc_las"] == 1.0
+
+
+def test_augmenter_adds_a_copy_without_paragraphs():
+    nlp = spacy.blank("en")
+    tree = Tree(
+        "One.\n\nTwo.", [(0, 4), (6, 10)], [0, 0], ["ROOT", "joint"], [0, 1], [0, 1]
+    )
+    example = Example(nlp.make_doc(tree.text), tree_to_doc(tree, nlp))
+    same, joined = make_join_paragraphs_v1(1.0)(nlp, example)
+    assert same is example
+    assert doc_to_tree(joined.reference) == replace(
+        tree, text="One.  Two.", paragraphs=None
+    )
