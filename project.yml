@@ -20,11 +20,22 @@ vars:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   pretrained: "null"
   name: discourse
+  # Your raw texts: their folder, that of any trees, a pipeline for guessing trees from
+  # syntax, the least probability of an arc that is kept, and more arguments for labelling.
+  texts: texts
+  trees: "null"
+  syntax: "null"
+  confidence: 0.8
+  label: ""
+  # More arguments for scripts/reproduce/run.py.
+  reproduce: ""
 
 workflows:
   train: [get-scidtb, fit-science, evaluate-science]
   train-general: [get-gum, fit-general, evaluate-general]
   train-custom: [convert-custom, fit-custom, evaluate-custom, package-custom]
+  train-raw: [label-raw, fit-raw]
+  reproduce: [get-scidtb, get-gum, reproduce-runs, reproduce-report]
 
 commands:
   - name: get-scidtb
@@ -125,5 +136,40 @@ commands:
       - >-
         python -m spacy package "${vars.runs}/custom/model-best" packages
         --name ${vars.name} --build wheel --force
+
+  - name: label-raw
+    help: Label your texts with a teacher, which first learns from your trees if you have any
+    script:
+      - >-
+        python scripts/label_texts.py "${vars.texts}" corpus/raw --trees "${vars.trees}"
+        --pretrained "${vars.pretrained}" --syntax "${vars.syntax}"
+        --encoder "${vars.encoder}" --lang ${vars.lang} --confidence ${vars.confidence}
+        --teacher "${vars.runs}/teacher" --gpu-id ${vars.gpu_id} ${vars.label}
+
+  - name: fit-raw
+    help: Train on the labelled texts
+    script:
+      - >-
+        python -m spacy train configs/raw.cfg -o "${vars.runs}/raw"
+        --paths.train corpus/raw/train.spacy --paths.dev corpus/raw/dev.spacy
+        --nlp.lang ${vars.lang}
+        --components.discourse_parser.model.tok2vec.name "${vars.encoder}"
+        --initialize.components.discourse_parser.pretrained "${vars.pretrained}"
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [configs/raw.cfg, corpus/raw/train.spacy, corpus/raw/dev.spacy]
+    outputs: ["${vars.runs}/raw/model-best"]
+
+  - name: reproduce-runs
+    help: Train and score the papers' models, skipping the runs that are done
+    script:
+      - python scripts/reproduce/guess.py "${vars.runs}/reproduce"
+      - python scripts/reproduce/run.py "${vars.runs}/reproduce" ${vars.reproduce}
+
+  - name: reproduce-report
+    help: Write the tables and plots
+    script:
+      - python scripts/reproduce/clusters.py "${vars.runs}/reproduce" ${vars.reproduce}
+      - python benchmarks/hierarchy.py --plot "${vars.runs}/reproduce/hierarchy.png"
+      - python scripts/reproduce/report.py "${vars.runs}/reproduce"
 
 directories: [packages]

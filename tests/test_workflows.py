@@ -111,6 +111,41 @@ def test_custom_workflow_goes_from_a_folder_to_a_package(project, tiny_encoder, 
     assert nlp("Es regnet, weil es kalt ist.")._.disc_heads
 
 
+@pytest.mark.parametrize("teacher", ["trees", "syntax"])
+def test_raw_workflow_goes_from_texts_to_a_pipeline(
+    project, tiny_encoder, teacher, request
+):
+    if teacher == "syntax":
+        request.getfixturevalue("english")
+    run_workflow(
+        "train-raw",
+        texts="assets/texts",
+        encoder=tiny_encoder,
+        label="--steps 10",
+        confidence=0.1,
+        overrides=FEW_STEPS,
+        **{teacher: "assets/treebank" if teacher == "trees" else "en_core_web_sm"},
+    )
+    nlp = spacy.load("training/raw/model-best")
+    assert 0 < nlp.meta["performance"]["disc_likelihood"] < 1
+    assert ("cause" in nlp.pipe_labels["discourse_parser"]) == (teacher == "trees")
+    assert nlp("It rained, so we left.")._.disc_heads
+
+
+@pytest.mark.parametrize("name", ["ncrfae", "dmv"])
+def test_papers_models_train_on_raw_text_alone(project, tiny_encoder, trees, name):
+    DocBin(docs=map(spacy.blank("en"), (t.text for t in trees))).to_disk("raw.spacy")
+    run_spacy(
+        *("train", f"configs/{name}.cfg", "-o", "out", *FEW_STEPS.split()),
+        *("--paths.train", "raw.spacy", "--paths.dev", "raw.spacy"),
+        *("--components.discourse_parser.model.tok2vec.name", tiny_encoder),
+        *("--initialize.components.edu_cluster_tagger.n_clusters", 4),
+    )
+    nlp = spacy.load("out/model-best")
+    assert 0 < nlp.meta["performance"]["disc_likelihood"] < 1
+    assert nlp(trees[0].text)._.disc_rels.count("ROOT") == 1
+
+
 def test_download_refuses_a_changed_checkout(get_treebank, repository, project):
     get_treebank("scidtb", *repository)
     next(project.glob("treebanks/scidtb/dataset/train/*")).write_text("{}")
@@ -161,7 +196,10 @@ def test_training_warm_starts_from_a_checkpoint(
     assert spacy.load("resumed/model-best").meta["performance"]["disc_las"] == 1
 
 
-@pytest.mark.parametrize("name", ["science", "general", "custom"])
+@pytest.mark.parametrize(
+    "name",
+    ["science", "general", "custom", "raw", "ncrfae", "ncrfae-vectors", "dmv", "fu"],
+)
 def test_debug_config_accepts(root, corpus, name):
     paths = ["--paths.train", corpus, "--paths.dev", corpus]
     assert "Config is valid" in run_spacy(

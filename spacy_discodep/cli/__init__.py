@@ -7,6 +7,7 @@ from .convert import convert
 from .evaluate import evaluate
 from .export import export
 from .parse import parse
+from .stats import stats
 
 app = typer.Typer(
     name="discodep",
@@ -15,7 +16,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (parse, convert, evaluate, export):
+for command in (parse, convert, evaluate, stats, export):
     app.command(no_args_is_help=True)(command)
 
 

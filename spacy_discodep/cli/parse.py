@@ -69,7 +69,7 @@ def parse(
     trees = parse_trees(documents, nlp)
     if output is not None or target is not None:
         write_trees(
-            trees, output or Path("-"), format=target, lang=nlp.lang, inputs=files
+            trees, output or Path("-"), format=target, lang=str(nlp.lang), inputs=files
         )
         return
     for number, tree in enumerate(trees):

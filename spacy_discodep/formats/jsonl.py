@@ -84,7 +84,7 @@ def read(source: Source) -> Tree:
         paragraphs,
         probabilities if any(p is not None for p in probabilities) else None,
         id=None if record.get("id") is None else str(record["id"]),
-        fields=fields,
+        fields={str(key): value for key, value in fields.items()},
     )
 
 

@@ -20,9 +20,7 @@ class Pieces:
     """One document, cut into word pieces."""
 
     windows: list[Tensor]  # Piece ids, each window between two special pieces.
-    tokens: (
-        Tensor  # [tokens, 2]: each token's range of the pieces that are not special.
-    )
+    tokens: Tensor  # [tokens, 2]: each token's range of the ordinary pieces.
 
 
 class AdaptedLinear(nn.Module):
@@ -46,14 +44,18 @@ class AdaptedLinear(nn.Module):
 
 
 class AdaptedTransformer(nn.Module):
-    """Gives each token the mean of its pieces, in a learned mix of the layers."""
+    """Gives each token the mean of its pieces, in a learned mix of the layers.
+
+    With a rank of 0 nothing is learned, and the vectors are the last layer's.
+    """
 
     def __init__(self, transformer: Any, rank: int) -> None:
         super().__init__()
         self.transformer = transformer.requires_grad_(False)
-        self.mix = nn.Parameter(torch.zeros(transformer.config.num_hidden_layers + 1))
+        layers = transformer.config.num_hidden_layers + 1 if rank else 0
+        self.mix = nn.Parameter(torch.zeros(layers), requires_grad=rank > 0)
         for path, module in list(transformer.named_modules()):
-            if isinstance(module, nn.Linear) and not path.startswith("pooler"):
+            if rank and isinstance(module, nn.Linear) and not path.startswith("pooler"):
                 transformer.set_submodule(path, AdaptedLinear(module, rank))
 
     def forward(self, documents: Sequence[Pieces]) -> list[Tensor]:
@@ -74,7 +76,7 @@ class AdaptedTransformer(nn.Module):
     def base_hash(self) -> str:
         """A digest of the frozen weights, whatever they are named or stored in."""
         digests = [
-            hashlib.sha256(weight.cpu().contiguous().numpy().data).digest()
+            hashlib.sha256(weight.cpu().float().contiguous().numpy().data).digest()
             for name, weight in self.transformer.named_parameters()
             # The pooler is unused, and random where a checkpoint has none.
             if not weight.requires_grad and not name.startswith("pooler")
@@ -99,7 +101,9 @@ class AdaptedTransformer(nn.Module):
                 attention_mask=mask.to(device),
                 output_hidden_states=True,
             ).hidden_states
-            mixed = torch.stack(layers, dim=-1) @ weights
+            mixed = (
+                torch.stack(layers, dim=-1) @ weights if len(weights) else layers[-1]
+            )
             for row, i in enumerate(batch):
-                states[i] = mixed[row, 1 : len(windows[i]) - 1]
+                states[i] = mixed[row, 1 : len(windows[i]) - 1].float()
         return [states[i] for i in range(len(windows))]

@@ -1,48 +1,19 @@
 """The biaffine parser: boundaries, arcs and relations from one document's word vectors."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, gelu
+from torch.nn.functional import cross_entropy, gelu
 
+from .base import BoundaryTagger, Document, Parser, opens_unit
+from .inference import decode_arcs, find_tree
 from .pooling import pool_ends, pool_mean
-
-UNKNOWN = -100
 
 # The upper ends of the buckets of distance, in EDUs, sentences or paragraphs.
 _BUCKETS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
 # Pairs are scored this many at a time, to bound the memory of the pair network.
 _PAIRS_PER_CHUNK = 2**15
-
-
-@dataclass
-class Gold:
-    """One training document. Heads and relations may be UNKNOWN."""
-
-    edus: Tensor  # [edus, 2]: ranges of words.
-    places: Tensor  # [edus, 3]: EDU, sentence and paragraph numbers.
-    heads: Tensor  # [edus]
-    relations: Tensor  # [edus]
-
-
-class BoundaryTagger(nn.Module):
-    """[words, 2] logits: that a word opens an EDU, and if so that it opens a sentence."""
-
-    def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
-        super().__init__()
-        self.layers = nn.Sequential(
-            nn.Conv1d(n_inputs, width, 3, padding=1),
-            nn.GELU(),
-            nn.Dropout(dropout),
-            nn.Conv1d(width, width, 3, padding=1),
-            nn.GELU(),
-            nn.Conv1d(width, 2, 1),
-        )
-
-    def forward(self, words: Tensor) -> Tensor:
-        return self.layers(words.T).T
 
 
 class EduEncoder(nn.Module):
@@ -59,9 +30,10 @@ class EduEncoder(nn.Module):
         between = dropout if depth > 1 else 0.0
         self.lstm = nn.LSTM(width, hidden, depth, bidirectional=True, dropout=between)
 
-    def forward(self, words: Tensor, edus: Tensor, places: Tensor) -> Tensor:
+    def forward(self, document: Document) -> Tensor:
+        words, edus = document.words, document.edus
         pooled = torch.cat([pool_ends(words, edus), pool_mean(words, edus)], dim=1)
-        opens = _opens(places)[:, 1:]
+        opens = opens_unit(document.places)[:, 1:]
         edges = torch.cat([opens, opens.roll(-1, 0)], dim=1).to(words.dtype)
         alone = self.norm(gelu(self.project(self.dropout(pooled))) + self.edges(edges))
         together, _ = self.lstm(self.dropout(alone))
@@ -133,13 +105,20 @@ class RelationScorer(nn.Module):
         return self.output(self.dropout(gelu(hidden)))
 
 
-class BiaffineParser(nn.Module):
-    """Holds the four parts. Calling it gives the loss of a batch, per EDU."""
-
+class BiaffineParser(Parser):
     def __init__(
-        self, n_inputs: int, n_relations: int, *, width: int, depth: int, dropout: float
+        self,
+        n_inputs: int,
+        n_relations: int,
+        *,
+        width: int,
+        depth: int,
+        dropout: float,
+        levels: Collection[str],
+        by_marginals: bool,
     ) -> None:
-        super().__init__()
+        super().__init__(levels)
+        self.by_marginals = by_marginals
         self.boundaries = BoundaryTagger(n_inputs, width // 2, dropout)
         self.edus = EduEncoder(n_inputs, width, depth, dropout)
         self.arcs = ArcScorer(self.edus.n_outputs, width // 2, dropout)
@@ -147,26 +126,30 @@ class BiaffineParser(nn.Module):
             self.edus.n_outputs, width, n_relations, dropout
         )
 
-    def forward(self, words: Sequence[Tensor], golds: Sequence[Gold]) -> Tensor:
-        losses = [self._loss(*pair) for pair in zip(words, golds, strict=True)]
-        return torch.stack(losses).sum() / sum(len(gold.edus) for gold in golds)
+    def tree_losses(self, documents: Sequence[Document]) -> list[Tensor]:
+        losses = []
+        for document in documents:
+            states, places, heads = self.edus(document), document.places, document.heads
+            arcs = self.arcs(states, places)
+            relations = self.relations(states, places, heads.clamp(min=0))
+            losses.append(
+                cross_entropy(arcs, heads, reduction="sum")
+                + cross_entropy(relations, document.relations, reduction="sum")
+            )
+        return losses
 
-    def _loss(self, words: Tensor, gold: Gold) -> Tensor:
-        opens_edu, opens_sentence = self.boundaries(words).unbind(1)
-        starts = gold.edus[:, 0]
-        logits = torch.cat([opens_edu, opens_sentence[starts]])
-        is_start = torch.zeros_like(opens_edu).index_fill(0, starts, 1)
-        truth = torch.cat([is_start, _opens(gold.places)[:, 1]])
-        states = self.edus(words, gold.edus, gold.places)
-        arcs = self.arcs(states, gold.places)
-        relations = self.relations(states, gold.places, gold.heads.clamp(min=0))
-        return (
-            binary_cross_entropy_with_logits(logits, truth, reduction="sum")
-            + cross_entropy(arcs, gold.heads, reduction="sum")
-            + cross_entropy(relations, gold.relations, reduction="sum")
-        )
+    def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
+        states, places = self.edus(document), document.places
 
+        def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
+            scores = self.arcs(states[rows], places[rows])
+            return decode_arcs(
+                scores,
+                places[rows],
+                decoder,
+                self.levels,
+                by_marginals=self.by_marginals,
+            )
 
-def _opens(places: Tensor) -> Tensor:
-    """Whether each EDU opens a unit, at each level."""
-    return places.diff(dim=0, prepend=places[:1] - 1) != 0
+        heads, probabilities = find_tree(decode, places)
+        return heads, probabilities, self.relations(states, places, heads)

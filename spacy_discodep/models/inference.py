@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -22,35 +23,26 @@ def check_decoder(decoder: str) -> None:
 
 
 def find_tree(
-    score: Callable[[Tensor, Tensor], Tensor],
-    states: Tensor,
-    places: Tensor,
-    *,
-    decoder: str,
-    levels: Collection[str],
+    decode: Callable[[Tensor], tuple[Tensor, Tensor]], places: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The head of each EDU, and the probability of that head.
 
     Past EXACT_EDUS, blocks are parsed on their own, and then their roots are parsed as
     a document, so that time and memory stay linear.
 
-    score: gives [dependent, head] scores for some rows of `states` and `places`.
+    decode: gives the same for some of the EDUs, as if they were the whole document.
     places: [edus, 3] EDU, sentence and paragraph numbers.
     """
-    check_decoder(decoder)
-    if len(states) <= EXACT_EDUS:
-        return _decode(score(states, places), places, decoder, levels)
-    heads = places.new_empty(len(states))
-    probabilities = states.new_empty(len(states))
-    own = torch.arange(len(states), device=states.device)
+    own = torch.arange(len(places), device=places.device)
+    if len(places) <= EXACT_EDUS:
+        return decode(own)
+    heads = torch.empty_like(own)
+    probabilities = torch.empty(len(places), device=places.device)
     for block in own.split(block_sizes(places.tolist(), BLOCK_EDUS)):
-        scores = score(states[block], places[block])
-        local, probabilities[block] = _decode(scores, places[block], decoder, levels)
+        local, probabilities[block] = decode(block)
         heads[block] = block[local]
     roots = own[heads == own]
-    local, joined = find_tree(
-        score, states[roots], places[roots], decoder=decoder, levels=levels
-    )
+    local, joined = find_tree(lambda rows: decode(roots[rows]), places[roots])
     heads[roots] = roots[local]
     probabilities[roots] *= joined
     return heads, probabilities
@@ -80,21 +72,44 @@ def block_sizes(
     return sizes
 
 
-def _decode(
-    scores: Tensor, places: Tensor, decoder: str, levels: Collection[str]
+def decode_arcs(
+    scores: Tensor,
+    places: Tensor,
+    decoder: str,
+    levels: Collection[str],
+    *,
+    by_marginals: bool = False,
 ) -> tuple[Tensor, Tensor]:
-    units = dict(zip(LEVELS, places.T[1:], strict=True))
+    """The heads that a decoder finds in [dependent, head] scores, and their probabilities.
+
+    by_marginals: have Eisner find the tree with the most arcs that are expected to be right.
+    """
+    check_decoder(decoder)
     if decoder == "right-branching":
-        chain = right_branching(*(numbers.tolist() for numbers in units.values()))
-        heads, probabilities = places.new_tensor(chain), scores.softmax(1)
+        heads, probabilities = chain(places), scores.softmax(1)
     elif decoder == "mst":
         heads, probabilities = chu_liu_edmonds(scores[None])[0], scores.softmax(1)
     else:
-        kept = levels if decoder == "hierarchical" else ()
-        trees = TreeDistribution(
-            scores[None],
-            sentences=units["sentences"][None] if "sentences" in kept else None,
-            paragraphs=units["paragraphs"][None] if "paragraphs" in kept else None,
-        )
-        heads, probabilities = trees.argmax[0], trees.marginals[0]
-    return heads, probabilities.gather(1, heads[:, None]).squeeze(1).clamp(0, 1)
+        units = constraints(places, levels if decoder == "hierarchical" else ())
+        trees = TreeDistribution(scores[None], **units)
+        probabilities = trees.marginals[0]
+        if by_marginals:
+            trees = TreeDistribution(trees.marginals, **units)
+        heads = trees.argmax[0]
+    return heads, pick(probabilities, heads).clamp(0, 1)
+
+
+def constraints(places: Tensor, levels: Collection[str]) -> dict[str, Any]:
+    """The arguments that make a decoder keep these levels whole, for a batch of one."""
+    units = zip(LEVELS, places.T[1:], strict=True)
+    return {level: numbers[None] for level, numbers in units if level in levels}
+
+
+def chain(places: Tensor) -> Tensor:
+    """The heads of the right-branching tree."""
+    return places.new_tensor(right_branching(*places.T[1:].tolist()))
+
+
+def pick(arcs: Tensor, heads: Tensor) -> Tensor:
+    """[edus]: of values for each [dependent, head], those of a tree's arcs."""
+    return arcs.gather(1, heads[:, None]).squeeze(1)

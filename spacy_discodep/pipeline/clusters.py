@@ -12,7 +12,6 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.ty import ListenedToComponent
 from thinc.api import Model
 
 from ..models.pooling import pool_ends
@@ -38,7 +37,9 @@ class EduClusterTagger(TrainablePipe):
         super().__init__(nlp.vocab, cast(Model, model), name)
         self.nlp = nlp
         self.centroids: numpy.ndarray | None = None
-        self.borrowed = Host(nlp, pretrained, trained=False) if model is None else None
+        self.borrowed = (
+            Host(nlp, pretrained, needs="lends_vectors") if model is None else None
+        )
 
     @property
     def host(self) -> DiscourseParser | None:
@@ -79,14 +80,16 @@ class EduClusterTagger(TrainablePipe):
         n_clusters: int = 50,
     ) -> None:
         """Fit the centroids to the examples' EDUs. Without any, keep the shipped ones."""
-        docs = [
-            eg.reference.copy() for eg in get_examples() if eg.y.spans.get(storage.EDUS)
-        ]
-        if self.model is not None:
-            self.model.initialize(X=docs[:1] or [Doc(self.vocab, words=["sample"])])
-        elif not docs:
-            return
-        self.centroids = fit_centroids(docs, self._encode_alone, n_clusters)
+        docs = [example.reference for example in get_examples()]
+        if self.host is not None and self.host.pretrained is not None:
+            docs = [doc for doc in docs if doc.spans.get(storage.EDUS)]
+            if not docs:
+                return
+        else:
+            self._tok2vec().initialize(X=docs[:1])
+        self.centroids = fit_centroids(
+            map(self._prepare, docs), self._encode, n_clusters
+        )
 
     def update(
         self, examples: Iterable[Example], *, losses: dict | None = None, **kwargs: Any
@@ -138,23 +141,23 @@ class EduClusterTagger(TrainablePipe):
             )
         return centroids
 
+    def _tok2vec(self) -> Model:
+        return self.model if self.host is None else self.host.tok2vec
+
     def _encode(self, docs: Sequence[Doc]) -> list[Words]:
-        if self.host is None:
-            encoded = sharing.encode(self.model, docs, line_paragraphs=False)
-        else:
-            encoded = self.host.encode(docs)
+        lines = self.host is not None and self.host.line_paragraphs
+        encoded = sharing.encode(self._tok2vec(), docs, line_paragraphs=lines)
         sharing.release(self, docs)
         return encoded
 
-    def _encode_alone(self, docs: Sequence[Doc]) -> list[Words]:
-        """Encode Docs that haven't come through the pipeline, and won't go on in it."""
-        copies = [doc.copy() for doc in docs]
+    def _prepare(self, doc: Doc) -> Doc:
+        """A copy as the earlier components leave it, with EDUs or a shared encoding."""
+        doc = doc.copy()
         for _, pipe in takewhile(
             lambda named: named[1] is not self, self.nlp.components
         ):
-            if self.host is None and isinstance(pipe, ListenedToComponent):
-                copies = list(cast(TrainablePipe, pipe).pipe(copies))
-        return self._encode(copies)
+            doc = pipe(doc)
+        return doc
 
     def _segment(self, doc: Doc, words: Words) -> list[Span]:
         if self.host is not None:
@@ -172,8 +175,12 @@ def edu_vectors(edus: Sequence[Span], words: Words) -> torch.Tensor:
 
 
 def fit_centroids(
-    docs: Iterable[Doc], encode: Callable[[Sequence[Doc]], list[Words]], n_clusters: int
+    docs: Iterable[Doc],
+    encode: Callable[[Sequence[Doc]], list[Words]],
+    n_clusters: int,
+    seed: int | None = None,
 ) -> numpy.ndarray:
+    """seed: None uses NumPy's own generator, which `spacy train` seeds."""
     # Imported here, because it takes a second and parsing has no use for it.
     from sklearn.cluster import KMeans
 
@@ -188,7 +195,7 @@ def fit_centroids(
             "that have EDUs, or ask for fewer clusters."
         )
     return (
-        KMeans(n_clusters, random_state=0)
+        KMeans(n_clusters, random_state=seed)
         .fit(torch.cat(vectors).numpy())
         .cluster_centers_
     )

@@ -8,13 +8,13 @@ import torch
 from spacy.tokens import Doc
 from spacy_transformers.data_classes import HFObjects
 from spacy_transformers.layers.hf_shim import HFShim
-from thinc.api import ArgsKwargs, Model, Optimizer, torch2xp, xp2torch
+from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
 from ..models.adapters import AdaptedTransformer
 from .hub import load_encoder
 from .pieces import cut_pieces
-from .shims import ModuleShim
+from .shims import ModuleShim, run_as_tok2vec
 
 
 def build_adapted_transformer_v1(
@@ -32,11 +32,16 @@ def build_adapted_transformer_v1(
     learn_rate_scale: the adapters' learning rate, as a multiple of the optimiser's.
     transformer_config: settings that override the encoder's own.
     """
+    if rank < 1:
+        raise ValueError(
+            f"The rank of the adapters is {rank}. For an encoder without adapters, use "
+            "spacy-discodep.FrozenTransformer.v1."
+        )
     load = partial(load_encoder, name, transformer_config)
     return Model(
         "adapted_transformer",
         _forward,
-        init=_init,
+        init=initialize_encoder,
         dims={"nO": None},
         attrs={"window": window},
         shims=[EncoderShim(load, rank, learn_rate_scale)],
@@ -48,15 +53,23 @@ class EncoderShim(ModuleShim):
 
     base: HFObjects
 
-    def __init__(self, load: Callable[[], HFObjects], rank: int, scale: float) -> None:
+    def __init__(
+        self,
+        load: Callable[[], HFObjects],
+        rank: int,
+        scale: float = 1.0,
+        save_base: bool = True,
+    ) -> None:
         super().__init__(self._adapt)
         self.load = load
         self.rank = rank
         self.scale = scale
+        self.save_base = save_base
 
     def __reduce__(self) -> tuple[Any, ...]:
         # For `n_process` under spawn: once it has run, a transformer holds closures.
-        return type(self), (self.load, self.rank, self.scale), self.to_bytes()
+        arguments = self.load, self.rank, self.scale, self.save_base
+        return type(self), arguments, self.to_bytes()
 
     def __setstate__(self, state: bytes) -> None:
         self.from_bytes(state)
@@ -73,16 +86,19 @@ class EncoderShim(ModuleShim):
         return AdaptedTransformer(self.base.transformer, self.rank)
 
     def _to_dict(self) -> dict[str, Any]:
-        return {**super()._to_dict(), "base": HFShim(self.base).to_bytes()}
+        base = HFShim(self.base).to_bytes() if self.save_base else None
+        return {**super()._to_dict(), "base": base}
 
     def _from_dict(self, saved: dict[str, Any]) -> None:
-        self.base = (
-            HFShim(HFObjects(None, None, None)).from_bytes(saved["base"])._hfmodel
-        )
+        if saved["base"] is None:
+            self.base = self.load()
+        else:
+            empty = HFShim(HFObjects(None, None, None))
+            self.base = empty.from_bytes(saved["base"])._hfmodel
         super()._from_dict(saved)
 
 
-def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+def initialize_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
     shim = cast(EncoderShim, model.shims[0])
     if not shim.is_built:
         shim.base = shim.load()
@@ -98,11 +114,4 @@ def _forward(
     pieces = [
         cut_pieces(doc, shim.base.tokenizer, model.attrs["window"]) for doc in docs
     ]
-    vectors, backprop_torch = shim(ArgsKwargs((pieces,), {}), is_train)
-
-    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
-        gradients = [xp2torch(d, device=shim.device) for d in d_vectors]
-        backprop_torch(ArgsKwargs((vectors,), {"grad_tensors": gradients}))
-        return []
-
-    return [cast(Floats2d, torch2xp(v, ops=model.ops)) for v in vectors], backprop
+    return run_as_tok2vec(model, pieces, is_train)

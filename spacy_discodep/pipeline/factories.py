@@ -77,6 +77,7 @@ def make_edu_cluster_tagger(
         "disc_uas": 0.5,
         "disc_las": 0.5,
         "disc_coarse_las": None,
+        "disc_likelihood": None,
         "disc_las_per_type": None,
     },
 )

@@ -1,5 +1,7 @@
 """The parser that the segmenter and the cluster tagger borrow an encoder from."""
 
+from typing import Any
+
 from spacy.language import Language
 
 from .parser import DiscourseParser
@@ -11,16 +13,16 @@ class Host:
     The search waits until each use, because the parser is usually added last.
     """
 
-    def __init__(self, nlp: Language, pretrained: str | None, *, trained: bool) -> None:
-        """trained: whether a parser with its own `model` will do."""
+    def __init__(self, nlp: Language, pretrained: str | None, *, needs: str) -> None:
+        """needs: the property that a parser must have, where `pretrained` names none."""
         self.nlp = nlp
         self.pretrained = pretrained
-        self.trained = trained
+        self.needs = needs
         self.spare = DiscourseParser(nlp, "discourse_parser", pretrained=pretrained)
 
     @property
     def parser(self) -> DiscourseParser:
-        pipes = [pipe for _, pipe in self.nlp.components]
+        pipes: list[Any] = [pipe for _, pipe in self.nlp.components]
         hosts = [getattr(pipe, "borrowed", None) for pipe in pipes]
         spares = [host.spare for host in hosts if isinstance(host, Host)]
         return next(filter(self._suits, pipes + spares), self.spare)
@@ -40,4 +42,4 @@ class Host:
             return False
         if self.pretrained is not None:
             return pipe.pretrained == self.pretrained
-        return self.trained or pipe.pretrained is not None
+        return getattr(pipe, self.needs)

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import torch
 from spacy_transformers.data_classes import HFObjects
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
@@ -37,8 +36,7 @@ def _load(source: str, config: dict[str, Any], *, local_files_only: bool) -> HFO
         source,
         local_files_only=local_files_only,
         use_safetensors=True,
-        dtype=torch.float32,
-        **config,
+        **{"dtype": "float32", **config},
     )
     tokenizer = AutoTokenizer.from_pretrained(source, local_files_only=local_files_only)
     if len(tokenizer) <= len(tokenizer.all_special_ids):

@@ -1,5 +1,6 @@
 """The discourse_parser component."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,19 +16,21 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import registry
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..models.biaffine import BiaffineParser
+from ..models.base import Parser
 from ..models.inference import check_decoder
 from ..trees import ROOT, Tree
 from . import attributes, prediction, sharing, shipped, storage, weights
 from .architectures import Batch
 from .convert import set_tree
-from .gold import make_gold
+from .documents import make_training_document
 from .shims import ModuleShim
 from .words import Words
 
 
 class DiscourseParser(TrainablePipe):
     """Sets heads, relations and probabilities, and EDUs where a Doc has none."""
+
+    model: Model
 
     def __init__(
         self,
@@ -51,6 +54,7 @@ class DiscourseParser(TrainablePipe):
         self.decoder = decoder
         self.line_paragraphs = line_paragraphs
         self.scorer = scorer
+        self.epoch_size = 1
         self.pretrained = None
         if model is None:
             # Loading waits for the first use: a saved pipeline brings its own weights.
@@ -70,6 +74,16 @@ class DiscourseParser(TrainablePipe):
     def host(self) -> Self:
         """The parser whose encoder this component reads."""
         return self
+
+    @property
+    def lends_boundaries(self) -> bool:
+        """Whether it has a boundary head. A model of clusters needs EDUs before it runs."""
+        return self.pretrained is not None or not self.model.attrs["n_clusters"]
+
+    @property
+    def lends_vectors(self) -> bool:
+        """Whether its vectors stay fit for clusters: it is shipped, or they are frozen."""
+        return self.pretrained is not None or "frozen" in self.tok2vec.attrs
 
     @property
     def tok2vec(self) -> Model:
@@ -105,7 +119,7 @@ class DiscourseParser(TrainablePipe):
                 words,
                 labels=self.labels,
                 decoder=self.decoder,
-                levels=self.model.attrs["levels"],
+                n_clusters=self.model.attrs["n_clusters"],
                 line_paragraphs=self.line_paragraphs,
             )
             for doc, words in zip(docs, encoded, strict=True)
@@ -142,6 +156,8 @@ class DiscourseParser(TrainablePipe):
             labels = source.labels
         self.cfg["labels"] = [ROOT, *sorted(set(labels) - {ROOT})]
         weights.initialize(self.model, self.vocab, self.labels, source)
+        self._module().epochs = 0.0
+        self.epoch_size = sum(1 for _ in get_examples())
 
     def update(
         self,
@@ -157,12 +173,25 @@ class DiscourseParser(TrainablePipe):
         if not any(len(example.predicted) for example in examples):
             return losses
         set_dropout_rate(self.tok2vec, drop)
-        loss, backprop = self.model.begin_update(self._batch(examples))
+        batch = self._batch(examples)
+        loss, backprop = self.model.begin_update(batch)
         backprop(1.0)
+        self._module().epochs += len(batch) / self.epoch_size
+        sharing.release(self, (example.predicted for example in examples))
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] += loss
         return losses
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        scores = dict(super().score(examples, **kwargs))
+        # It takes a second pass of the encoder, so only a config that uses it gets it.
+        if self.nlp.config["training"]["score_weights"].get("disc_likelihood"):
+            losses = [self.model.predict(self._batch([eg])) for eg in examples]
+            sizes = [len(eg.predicted._.edus) for eg in examples]
+            scores["disc_likelihood"] = math.exp(-numpy.average(losses, weights=sizes))
+        return scores
 
     def use_params(self, params: dict) -> Iterator[None]:
         self.load()
@@ -186,7 +215,12 @@ class DiscourseParser(TrainablePipe):
 
     def _batch(self, examples: Iterable[Example]) -> Batch:
         lines = self.line_paragraphs
-        gold = partial(make_gold, labels=self.labels, line_paragraphs=lines)
+        make = partial(
+            make_training_document,
+            labels=self.labels,
+            n_clusters=self.model.attrs["n_clusters"],
+            line_paragraphs=lines,
+        )
         batch: Batch = []
         for example in examples:
             doc, reference = example.predicted, example.reference
@@ -196,11 +230,12 @@ class DiscourseParser(TrainablePipe):
                     "EDUs are aligned by character, so the texts must be the same."
                 )
             reading = sharing.read(self.tok2vec, doc, line_paragraphs=lines)
-            annotated = reading.rows and reference.spans.get(storage.EDUS)
-            batch.append((reading, partial(gold, reference) if annotated else None))
+            has_edus = reference.spans.get(storage.EDUS) or doc.spans.get(storage.EDUS)
+            usable = reading.rows and has_edus
+            batch.append((reading, partial(make, example) if usable else None))
         return batch
 
-    def _module(self) -> BiaffineParser:
+    def _module(self) -> Parser:
         self.load()
         return cast(ModuleShim, self.model.shims[0]).module.eval()
 

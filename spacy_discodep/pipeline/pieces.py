@@ -13,7 +13,9 @@ from ..models.adapters import Pieces
 _INSIDE_WORD, _WORD, _AFTER_STOP, _SENTENCE, _PARAGRAPH = range(5)
 
 
-def cut_pieces(doc: Doc, tokenizer: Any, window: int) -> Pieces:
+def cut_pieces(
+    doc: Doc, tokenizer: Any, window: int, *, by_sentence: bool = False
+) -> Pieces:
     """Cut a Doc into windows of at most `window` pieces, the special ones included."""
     text = doc.text
     encoded = tokenizer(
@@ -39,11 +41,17 @@ def cut_pieces(doc: Doc, tokenizer: Any, window: int) -> Pieces:
     first = numpy.maximum.accumulate(ends).searchsorted(token_starts, side="right")
     stop = numpy.maximum(first, starts.searchsorted(token_starts + lengths))
     ranks = [_rank(text, start) for start in starts.tolist()]
+    forced = [
+        i for i, rank in enumerate(ranks) if by_sentence and i and rank >= _SENTENCE
+    ]
+    cuts = [0]
+    for start, end in pairwise([0, *forced, len(ranks)]):
+        cuts += [start + cut for cut in _cuts(ranks[start:end], window - 2)[1:]]
     windows = [
         torch.tensor(
             [tokenizer.cls_token_id, *ids[a:b].tolist(), tokenizer.sep_token_id]
         )
-        for a, b in pairwise(_cuts(ranks, window - 2))
+        for a, b in pairwise(cuts)
     ]
     return Pieces(windows, torch.from_numpy(numpy.stack([first, stop], axis=1)))
 

@@ -1,22 +1,24 @@
 """From the vectors of one Doc to its EDUs and its tree."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import torch
 from spacy.tokens import Doc, Span
 
-from ..models.biaffine import BiaffineParser
-from ..models.inference import find_tree
+from ..models.base import Parser
 from ..trees import ROOT, Tree
 from . import boundaries
+from .documents import make_document
 from .words import Words
 
 
 def segment(
-    module: BiaffineParser, doc: Doc, words: Words, line_paragraphs: bool
+    module: Parser, doc: Doc, words: Words, line_paragraphs: bool
 ) -> list[Span]:
     if not words:
         return []
+    if module.boundaries is None:
+        raise ValueError("This parser doesn't find EDUs. Put edu_segmenter before it.")
     opens_edu = module.boundaries(words.vectors)[:, 0].cpu() > 0
     # The first word opens the first EDU, which takes in any byte-order mark before it.
     predicted = boundaries.snap(doc, words.starts[1:][opens_edu[1:]].tolist())
@@ -25,42 +27,43 @@ def segment(
 
 
 def parse(
-    module: BiaffineParser,
+    module: Parser,
     edus: Sequence[Span],
     words: Words,
     *,
     labels: Sequence[str],
     decoder: str,
-    levels: Collection[str],
+    n_clusters: int,
     line_paragraphs: bool,
 ) -> Tree:
     """Link the EDUs. `labels` starts with ROOT."""
     if not edus:
         return Tree("", [], [], [])
+    doc = edus[0].doc
     offsets = [(edu.start_char, edu.end_char) for edu in edus]
-    ranges = words.overlapping(offsets)
     opens_sentence = boundaries.known_sentences(edus)
-    if opens_sentence is None:
-        opens_sentence = (
-            module.boundaries(words.vectors)[ranges[:, 0], 1] > 0
-        ).tolist()
-    numbers = boundaries.place(edus, opens_sentence, line_paragraphs=line_paragraphs)
-    places = torch.tensor(numbers, device=ranges.device)
-    states = module.edus(words.vectors, ranges, places)
-    heads, probabilities = find_tree(
-        module.arcs, states, places, decoder=decoder, levels=levels
+    if opens_sentence is None and module.boundaries is not None:
+        starts = words.overlapping(offsets)[:, 0]
+        opens_sentence = (module.boundaries(words.vectors)[starts, 1] > 0).tolist()
+    document = make_document(
+        doc,
+        edus,
+        words,
+        opens_sentence,
+        n_clusters=n_clusters,
+        line_paragraphs=line_paragraphs,
     )
-    logits = module.relations(states, places, heads)
+    heads, probabilities, logits = module.parse(document, decoder)
     # Only the root is ROOT. A parser that was shown no other relation names none.
     logits[:, 0] = -torch.inf
     names = [None, *labels[1:]]
     arcs = enumerate(zip(heads.tolist(), logits.argmax(1).tolist(), strict=True))
     return Tree(
-        text=edus[0].doc.text,
+        text=doc.text,
         edus=offsets,
         heads=heads.tolist(),
         relations=[ROOT if head == i else names[label] for i, (head, label) in arcs],
-        sentences=[sentence for _, sentence, _ in numbers],
-        paragraphs=[paragraph for _, _, paragraph in numbers],
+        sentences=document.places[:, 1].tolist(),
+        paragraphs=document.places[:, 2].tolist(),
         probabilities=probabilities.tolist(),
     )

@@ -33,7 +33,9 @@ class EduSegmenter(Pipe):
         self.source = source
         self.overwrite = overwrite
         self.scorer = scorer
-        self.borrowed = Host(nlp, pretrained, trained=True) if source is None else None
+        self.borrowed = (
+            Host(nlp, pretrained, needs="lends_boundaries") if source is None else None
+        )
 
     @property
     def host(self) -> DiscourseParser | None:
@@ -53,7 +55,7 @@ class EduSegmenter(Pipe):
         if (parser := self.host) is None:
             edus = {doc: self._from_source(doc) for doc in new}
         else:
-            encoded = zip(new, parser.encode(new), strict=True)
+            encoded = zip(new, parser.encode(new) if new else [], strict=True)
             edus = {doc: parser.segment(doc, words) for doc, words in encoded}
             sharing.release(self, docs)
         return [edus.get(doc) for doc in docs]

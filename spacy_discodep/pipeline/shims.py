@@ -2,12 +2,20 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import safetensors.torch
 import srsly
 import torch
-from thinc.api import PyTorchShim, get_torch_default_device
+from thinc.api import (
+    ArgsKwargs,
+    Model,
+    PyTorchShim,
+    get_torch_default_device,
+    torch2xp,
+    xp2torch,
+)
+from thinc.types import Floats2d
 
 if hasattr(os, "register_at_fork"):
     # Torch's threads don't survive a fork, so `n_process` would wait for them forever.
@@ -78,3 +86,19 @@ class ModuleShim(PyTorchShim):
     def _from_dict(self, saved: dict[str, Any]) -> None:
         self.build(**saved["sizes"])
         self.set_trained(safetensors.torch.load(saved["weights"]))
+
+
+def run_as_tok2vec(
+    model: Model, inputs: Any, is_train: bool
+) -> tuple[list[Floats2d], Callable]:
+    """The forward pass of a layer whose module gives a tensor for each document."""
+    shim = cast(ModuleShim, model.shims[0])
+    shim.require_built()
+    vectors, backprop_torch = shim(ArgsKwargs((inputs,), {}), is_train)
+
+    def backprop(d_vectors: list[Floats2d]) -> list:
+        gradients = [xp2torch(d, device=shim.device) for d in d_vectors]
+        backprop_torch(ArgsKwargs((vectors,), {"grad_tensors": gradients}))
+        return []
+
+    return [cast(Floats2d, torch2xp(v, ops=model.ops)) for v in vectors], backprop

@@ -58,7 +58,7 @@ def extract(
 
 def _encoder(model: Model) -> EncoderShim:
     for shim in model.get_ref("tok2vec").shims:
-        if isinstance(shim, EncoderShim):
+        if isinstance(shim, EncoderShim) and shim.rank:
             return shim
     raise ValueError(
         "Shipped weights need a parser whose tok2vec is "

@@ -5,6 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
+from thinc.api import Model
+
+from ..pipeline.frozen import VectorCache
 
 
 def make_warm_start_v1(path: str | None) -> Callable[[Language], Language]:
@@ -26,4 +29,21 @@ def _warm_start(nlp: Language, *, path: str | None) -> Language:
                     "folder of a run of this config."
                 )
             pipe.from_disk(Path(path, name), exclude=["vocab"])
+    return nlp
+
+
+def make_cache_vectors_v1(path: str) -> Callable[[Language], Language]:
+    """For `[initialize.before_init]`: have frozen encoders read each document just once.
+
+    path: the folder for the vectors, which any number of runs may share.
+    """
+    return partial(_cache_vectors, path=path)
+
+
+def _cache_vectors(nlp: Language, *, path: str) -> Language:
+    for _, pipe in nlp.components:
+        if isinstance(model := getattr(pipe, "model", None), Model):
+            for node in model.walk():
+                if node.attrs.get("frozen"):
+                    node.attrs["cache"] = VectorCache(Path(path))
     return nlp

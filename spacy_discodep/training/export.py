@@ -26,6 +26,6 @@ def export_parser(
     # A document with several annotations counts once.
     distinct = {tree.text: tree for tree in trees}.values()
     docs = (tree_to_doc(tree, nlp) for tree in distinct)
-    centroids = fit_centroids(docs, parser.encode, n_clusters)
+    centroids = fit_centroids(docs, parser.encode, n_clusters, seed=0)
     shipped.tensors["centroids"] = torch.from_numpy(centroids)
     return shipped

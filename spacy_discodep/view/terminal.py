@@ -19,6 +19,16 @@ _SCORES = {
     "LAS, fine": "disc_las",
     "LAS, coarse": "disc_coarse_las",
 }
+_STATS = {
+    "Documents": "documents",
+    "EDUs": "edus",
+    "EDUs without a head": "unannotated",
+    "Trees with several roots": "several_roots",
+    "Mean longest path": "longest_path",
+    "Mean share of leaves": "leaf_share",
+    "Projective trees": "projective",
+    "Non-projective trees": "non_projective",
+}
 
 
 def printable(text: str) -> str:
@@ -54,6 +64,27 @@ def print_scores(scores: dict[str, Any]) -> None:
     console = Console(highlight=False)
     console.print(f"{scores['documents']} documents, {scores['edus']} EDUs\n")
     console.print(totals, "", relations)
+
+
+def print_stats(figures: dict[str, Any]) -> None:
+    """Print what `describe` gives."""
+    rows = {name: figures[key] for name, key in _STATS.items()}
+    for kind in ("gap", "edge"):
+        for degree, count in figures[f"{kind}_degree"].items():
+            rows[f"Trees of {kind} degree {degree}"] = count
+    for level, count in figures["violations"].items():
+        rows[f"Arcs that break up {level}"] = count
+    totals = _table("Measure", "Value")
+    for name, value in rows.items():
+        form = ".3f" if isinstance(value, float) else ","
+        totals.add_row(name, "-" if value is None else format(value, form))
+    relations = _table("Relation", "Count", "%")
+    labelled = sum(figures["relations"].values())
+    for name, count in figures["relations"].items():
+        relations.add_row(
+            Text(printable(name)), f"{count:,}", _percent(count / labelled)
+        )
+    Console(highlight=False).print(totals, "", relations)
 
 
 def _indent(tree: Tree, edu: int) -> int:

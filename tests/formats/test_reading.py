@@ -104,7 +104,7 @@ def test_a_table_cut_within_a_row_is_an_error(load, samples, extension):
         ("jsonl", '"end": 36', '"end": "36"', 'EDU 2 needs "end"'),
         ("jsonl", '"end": 36', '"end": 36, "sentence": 1', 'EDU 0 lacks the "sent'),
         ("jsonl", "Bo", r"B\ud83d", "half a character"),
-        ("jsonl", '"edus"', '"spans"', 'a list "edus"'),
+        ("jsonl", '"edus"', '"spans"', 'no "edus"'),
         ("rs3", '"multinuc"/>\n</b', '"span" parent="4"/></b', "group 4 is its own"),
         ("rs3", 'id="7" parent="2"', 'id="7" parent="7"', "segment 7 is its own"),
         ("rs3", 'parent="2"', 'parent="41"', "segment 7 has the parent 41"),

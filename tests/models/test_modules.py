@@ -55,16 +55,17 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed):
     states = torch.randn(len(places), 4, generator=torch.Generator().manual_seed(seed))
     sizes = []
 
-    def score(states, places):
-        sizes.append(len(states))
-        return states @ states.flip(1).T
+    def decode(rows):
+        sizes.append(len(rows))
+        scores = states[rows] @ states[rows].flip(1).T
+        return inference.decode_arcs(
+            scores, places[rows], "hierarchical", inference.LEVELS
+        )
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(inference, "EXACT_EDUS", 8)
         patch.setattr(inference, "BLOCK_EDUS", 4)
-        heads, probabilities = inference.find_tree(
-            score, states, places, decoder="hierarchical", levels=inference.LEVELS
-        )
+        heads, probabilities = inference.find_tree(decode, places)
     assert max(sizes) <= 8
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
     check_heads(heads.tolist())
@@ -74,3 +75,16 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed):
         assert (
             units[is_root | (units[heads] != units)].tolist() == units.unique().tolist()
         )
+
+
+def test_decoding_by_marginals_expects_more_right_arcs_than_the_likeliest_tree():
+    torch.manual_seed(0)
+    scores, places = torch.randn(30, 30), make_places([0, 0, 1] * 10)
+    likeliest, safest = (
+        inference.decode_arcs(
+            scores, places, "hierarchical", ["sentences"], by_marginals=b
+        )
+        for b in (False, True)
+    )
+    check_heads(safest[0].tolist())
+    assert safest[1].sum() > likeliest[1].sum()

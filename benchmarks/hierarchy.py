@@ -1,0 +1,64 @@
+"""Time and memory of Hierarchical Eisner, as ratios to flat Eisner in the same run.
+
+Each case finds the best tree and the marginals of one document, on one thread. Memory
+is the peak of NumPy's allocations, which hold the charts.
+"""
+
+import argparse
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import torch
+from decoding import best_time, random_units
+
+from spacy_discodep.decoding import TreeDistribution
+
+LENGTHS = (15, 30, 60, 120, 250, 500, 1000)
+
+
+def measure(scores: torch.Tensor, **units: torch.Tensor) -> list[float]:
+    """Milliseconds for the best tree and for the marginals, and megabytes for the latter."""
+    build = partial(TreeDistribution, scores, **units)
+    times = [1e3 * best_time(build, result) for result in ("argmax", "marginals")]
+    tracemalloc.start()
+    build().marginals  # noqa: B018
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return [*times, peak / 1e6]
+
+
+def plot(rows: list[tuple[list[float], list[float]]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(10, 3), layout="constrained")
+    titles = "Best tree (ms)", "Marginals (ms)", "Memory (MB)"
+    for i, (axes, title) in enumerate(zip(figure.subplots(1, 3), titles, strict=True)):
+        axes.loglog(LENGTHS, [flat[i] for flat, _ in rows], "o-", label="Flat")
+        axes.loglog(LENGTHS, [own[i] for _, own in rows], "x--", label="Hierarchical")
+        axes.set(title=title, xlabel="EDUs")
+    axes.legend()
+    figure.savefig(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plot", type=Path, help="An image file for the curves.")
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    measure(torch.randn(1, 3, 3))  # Compiles the kernels.
+    print("| EDUs | Time, best tree | Time, marginals | Memory |\n|--:|--:|--:|--:|")
+    rows = []
+    for n in LENGTHS:
+        scores = torch.randn(1, n, n)
+        flat, own = measure(scores), measure(scores, **random_units(1, n))
+        ratios = (f"{a / b:.2f}" for a, b in zip(own, flat, strict=True))
+        print(f"| {n:,} |", " | ".join(ratios), "|", flush=True)
+        rows.append((flat, own))
+    if args.plot:
+        plot(rows, args.plot)
+
+
+if __name__ == "__main__":
+    main()

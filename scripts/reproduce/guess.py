@@ -1,0 +1,32 @@
+"""Guess trees by rule for each split of SciDTB, on its gold EDUs, and score the rules."""
+
+import argparse
+import json
+from pathlib import Path
+
+import spacy
+
+from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.pipeline.convert import tree_to_doc
+from spacy_discodep.training.guessing import guess_tree
+from spacy_discodep.training.mixing import hide_arcs
+from spacy_discodep.training.scoring import score_arcs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    output = parser.parse_args().output
+    nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
+    scores = {}
+    for split in ("train", "dev", "test"):
+        gold = list(read_trees([Path("corpus/scidtb", f"{split}.spacy")]))
+        docs = nlp.pipe(tree_to_doc(hide_arcs(tree), nlp) for tree in gold)
+        guesses = list(map(guess_tree, docs))
+        write_trees(guesses, output / f"guesses-{split}.spacy")
+        scores[split] = score_arcs(zip(guesses, gold, strict=True))["disc_uas"]
+    (output / "guesses.json").write_text(json.dumps(scores))
+
+
+if __name__ == "__main__":
+    main()

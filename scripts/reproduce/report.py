@@ -1,0 +1,229 @@
+"""Write tables.md and shares.png, from whichever runs are done."""
+
+import argparse
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean, stdev
+
+from experiments import CLUSTER_COUNTS, SHARES
+from matplotlib.figure import Figure
+from run import read_split
+from scipy.stats import ttest_1samp, ttest_ind
+
+from spacy_discodep.decoding import right_branching
+from spacy_discodep.trees.measures import describe
+
+MODELS = {"NCRFAE": "ncrfae", "V-DNDMV": "dmv"}
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.runs: dict[str, list[dict]] = {}
+        for path in sorted(folder.glob("runs/*.json")):
+            name = path.stem.rpartition(".")[0]
+            self.runs.setdefault(name, []).append(json.loads(path.read_text()))
+
+    def get(
+        self, name: str, key: str = "disc_uas", split: str = "test", decoder: str = ""
+    ) -> list[float]:
+        """A figure for each seed. Scores are percentages."""
+        scale = 100 if key.startswith("disc_") else 1
+        runs = self.runs.get(name, [])
+        return [scale * run[split][decoder or "hierarchical"][key] for run in runs]
+
+
+def spread(values: list[float], digits: int = 1) -> str:
+    if not values:
+        return "not run"
+    mean = f"{fmean(values):.{digits}f}"
+    if len(values) == 1:
+        return f"{mean} (1)"
+    return f"{mean} ± {stdev(values):.{digits}f} ({len(values)})"
+
+
+def p_value(values: list[float], other: list[float] | float) -> str:
+    """Of a two-sided t-test: Welch's against other runs, or against one fixed score."""
+    if isinstance(other, float):
+        return f"{ttest_1samp(values, other).pvalue:.2g}" if len(values) > 1 else ""
+    if min(len(values), len(other)) < 2:
+        return ""
+    return f"{ttest_ind(values, other, equal_var=False).pvalue:.2g}"
+
+
+def table(title: str, header: list[str], rows: Iterable[Iterable[object]]) -> str:
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, rule, *rows)]
+    return "\n".join([f"## {title}", "", *lines, ""])
+
+
+def baseline(corpus: str) -> float:
+    """The UAS of right-branching trees on the test set."""
+    return 100 * fmean(
+        guess == head
+        for tree in read_split(corpus, "test")
+        for guess, head in zip(
+            right_branching(tree.sentences, tree.paragraphs or [0] * len(tree)),
+            tree.heads,
+            strict=True,
+        )
+        if head is not None
+    )
+
+
+def no_trees(results: Results, folder: Path) -> str:
+    chain = baseline("scidtb")
+    rules = 100 * json.loads((folder / "guesses.json").read_text())["test"]
+
+    def row(title: str, paper: str, name: str) -> list[str]:
+        return [
+            title,
+            paper,
+            spread(results.get(name)),
+            p_value(results.get(name), chain),
+        ]
+
+    return table(
+        "No trees",
+        ["Model", "Paper", "UAS", "p, against right-branching"],
+        [
+            ["Right-branching", "52.5", f"{chain:.1f}", ""],
+            row("NCRFAE", "53.3", "ncrfae-0"),
+            row("V-DNDMV", "54.4", "dmv-0"),
+            row("V-DNDMV, Viterbi EM", "", "dmv-0-viterbi"),
+            ["Trees guessed by rule", "", f"{rules:.1f}", ""],
+            row("NCRFAE, trained on those", "", "guesses-0"),
+        ],
+    )
+
+
+def few_trees(results: Results) -> str:
+    cases = [
+        (f"{title}, {share:.0%}", f"{name}-{share}-only", f"{name}-{share}")
+        for title, name in MODELS.items()
+        for share in SHARES
+    ]
+    cases.append(("NCRFAE, 1%, with guessed trees", "ncrfae-0.01-only", "guesses-0.01"))
+    rows = []
+    for title, *names in cases:
+        only, semi = map(results.get, names)
+        rows.append([title, spread(only), spread(semi), p_value(semi, only)])
+    return table(
+        "A share of the trees", ["Model", "Trees only", "Semi-supervised", "p"], rows
+    )
+
+
+def all_trees(results: Results) -> str:
+    cases = [
+        ("NCRFAE", "79.1", "65.0 coarse", "ncrfae-1", ""),
+        ("NCRFAE, flat Eisner", "78.6", "", "ncrfae-1", "eisner"),
+        ("NCRFAE, GloVe", "73.9", "55.5 coarse", "ncrfae-glove", ""),
+        ("V-DNDMV", "73.4", "", "dmv-1", ""),
+        ("Fu, Chu-Liu-Edmonds", "72.9", "57.1 fine", "fu", "mst"),
+        ("Fu, Eisner", "69.2", "57.3 fine", "fu", "eisner"),
+    ]
+    keys = "disc_uas", "disc_las", "disc_coarse_las"
+    return table(
+        "All the trees",
+        ["Model", "Paper's UAS", "Paper's LAS", "UAS", "Fine LAS", "Coarse LAS"],
+        (
+            [
+                *quoted,
+                *(spread(results.get(name, key, "test", decoder)) for key in keys),
+            ]
+            for *quoted, name, decoder in cases
+        ),
+    )
+
+
+def gum(results: Results) -> str:
+    rows = [["Right-branching", "43.9", f"{baseline('gum'):.1f}"]]
+    for title, paper, name in [
+        ("NCRFAE, no trees", "44.0", "gum-ncrfae-0"),
+        ("V-DNDMV, no trees", "44.2", "gum-dmv-0"),
+        ("NCRFAE", "70.2", "gum-ncrfae-1"),
+        ("V-DNDMV", "63.5", "gum-dmv-1"),
+    ]:
+        rows.append([title, paper, spread(results.get(name))])
+    return table("Long documents", ["Model", "Paper, on RST-DT", "UAS on GUM"], rows)
+
+
+def shapes(results: Results) -> str:
+    columns = [(k, s) for k in ("longest_path", "leaf_share") for s in ("dev", "test")]
+    gold = {split: describe(read_split("scidtb", split)) for split in ("dev", "test")}
+    rows = [
+        ["Gold, in Fu", "4.474", "4.447", "0.450", "0.455"],
+        ["Gold", *(f"{gold[split][key]:.3f}" for key, split in columns)],
+        ["Eisner, in Fu", "4.318", "4.303", "0.447", "0.452"],
+        ["Chu-Liu-Edmonds, in Fu", "4.415", "4.329", "0.447", "0.457"],
+    ]
+    for title, decoder in ("Eisner", "eisner"), ("Chu-Liu-Edmonds", "mst"):
+        figures = (results.get("fu", key, split, decoder) for key, split in columns)
+        rows.append([title, *(spread(values, 3) for values in figures)])
+    header = ["Trees", "Path, dev", "Path, test", "Leaves, dev", "Leaves, test"]
+    return table("The shape of trees", header, rows)
+
+
+def clusters(results: Results, folder: Path) -> str:
+    names = ["ncrfae-0" if n == 50 else f"clusters-{n}" for n in CLUSTER_COUNTS]
+    sweep = [
+        ["Paper", "52.7", "53.9", "54.6", "53.5"],
+        ["Dev UAS", *(spread(results.get(name, split="dev")) for name in names)],
+    ]
+    found = json.loads((folder / "information.json").read_text())
+    information = [
+        [name, paper, f"{found[name]:.3f}" if name in found else ""]
+        for name, paper in [
+            ("Random", "0.007"),
+            ("k-means", "0.106"),
+            ("NICE", "0.096"),
+        ]
+    ]
+    return "\n".join(
+        [
+            table("Clusters", ["Clusters", *map(str, CLUSTER_COUNTS)], sweep),
+            table("Mutual information", ["Clusters", "Paper", "Nats"], information),
+        ]
+    )
+
+
+def plot_shares(results: Results, path: Path) -> None:
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for colour, (title, model) in zip(("C0", "C1"), MODELS.items(), strict=True):
+        for suffix, style, kind in (
+            ("", "o-", "semi-supervised"),
+            ("-only", "x--", "trees only"),
+        ):
+            names = {share: f"{model}-{share}{suffix}" for share in SHARES}
+            runs = {s: results.get(n) for s, n in (names | {1: f"{model}-1"}).items()}
+            points = {100 * share: fmean(uas) for share, uas in runs.items() if uas}
+            axes.semilogx(
+                points.keys(), points.values(), colour + style, label=f"{title}, {kind}"
+            )
+    axes.set(xlabel="Documents with trees (%)", ylabel="UAS")
+    axes.set_xticks([1, 10, 50, 100], ["1", "10", "50", "100"])
+    axes.legend()
+    figure.savefig(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    folder = parser.parse_args().output
+    results = Results(folder)
+    tables = [
+        no_trees(results, folder),
+        few_trees(results),
+        all_trees(results),
+        gum(results),
+        shapes(results),
+        clusters(results, folder),
+    ]
+    (folder / "tables.md").write_text("\n".join(tables), "utf-8")
+    plot_shares(results, folder / "shares.png")
+    print(f"Wrote {folder / 'tables.md'}, and the plots beside it.")
+
+
+if __name__ == "__main__":
+    main()

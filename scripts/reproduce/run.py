@@ -1,0 +1,146 @@
+"""Train and score each experiment with each seed. Runs that are done are skipped."""
+
+import argparse
+import json
+import random
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import spacy
+import torch
+from experiments import EXPERIMENTS, MODEL, Experiment
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+
+from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.corpus.files import atomic_write
+from spacy_discodep.pipeline.convert import parse_trees
+from spacy_discodep.training.callbacks import make_cache_vectors_v1
+from spacy_discodep.training.mixing import hide_arcs, mix
+from spacy_discodep.training.scoring import score_arcs
+from spacy_discodep.trees import Tree
+from spacy_discodep.trees.measures import describe
+
+
+def read_split(corpus: str, split: str) -> list[Tree]:
+    return list(read_trees([Path("corpus", corpus, f"{split}.spacy")]))
+
+
+def choose_documents(experiment: Experiment, seed: int, output: Path) -> list[Tree]:
+    """The training set. A seed sees the same trees in every experiment of one share."""
+    trees = read_split(experiment.corpus, "train")
+    if experiment.trees == 1:
+        return trees
+    # SciDTB has several annotations of some abstracts.
+    distinct = [
+        tree
+        for tree in trees
+        if "_anno" not in str(tree.id) or "_anno1" in str(tree.id)
+    ]
+    random.Random(seed).shuffle(distinct)
+    size = round(experiment.trees * len(distinct))
+    seen, others = distinct[:size], distinct[size:]
+    match experiment.others:
+        case "edus":
+            return mix(seen, list(map(hide_arcs, others)), experiment.mixed)
+        case "guesses":
+            guesses = {t.id: t for t in read_trees([output / "guesses-train.spacy"])}
+            return mix(seen, [guesses[tree.id] for tree in others], experiment.mixed)
+    return seen
+
+
+def make_config(experiment: Experiment, seed: int, args: argparse.Namespace):
+    config = spacy.util.load_config(f"configs/{experiment.config}.cfg")
+    overrides = {
+        "system.seed": seed,
+        "paths.dev": f"corpus/{experiment.corpus}/dev.spacy",
+        "training.optimizer.learn_rate.total_steps": experiment.steps,
+        "training.eval_frequency": experiment.steps // 5,
+        "training.score_weights.disc_uas": 1.0,
+        "training.score_weights.disc_las": float(experiment.trees == 1),
+        "training.score_weights.disc_likelihood": None,
+    }
+    if "vectors" in config["paths"]:
+        overrides["paths.vectors"] = args.vectors
+    else:
+        overrides["paths.cache"] = str(args.output / "vectors")
+        overrides[f"{MODEL}.tok2vec.dtype"] = args.dtype
+        overrides[f"{MODEL}.tok2vec.save_encoder"] = False
+    overrides |= experiment.overrides | json.loads(args.overrides)
+    config = config.merge(spacy.util.dot_to_dict(overrides))
+    # The EDUs are gold, so no checkpoint needs a copy of the segmenter.
+    for section, key in ("nlp", "pipeline"), ("training", "annotating_components"):
+        names = config[section].get(key, [])
+        config[section][key] = [name for name in names if name != "edu_segmenter"]
+    return config
+
+
+def run(name: str, seed: int, args: argparse.Namespace) -> str:
+    torch.set_num_threads(1)
+    experiment, start = EXPERIMENTS[name], time.process_time()
+    result = args.output / "runs" / f"{name}.{seed}.json"
+    config = make_config(experiment, seed, args)
+    with (
+        TemporaryDirectory() as folder,
+        result.with_suffix(".log").open("w", buffering=1) as log,
+    ):
+        config["paths"]["train"] = f"{folder}/train.spacy"
+        write_trees(
+            choose_documents(experiment, seed, args.output), Path(folder, "train.spacy")
+        )
+        # These two calls are all that `spacy train` does.
+        train(init_nlp(config), Path(folder), stdout=log)
+        # Guesses stand in for a treebank, so no dev label may choose the checkpoint.
+        unseen = experiment.others == "guesses" and not experiment.trees
+        nlp = spacy.load(Path(folder, "model-last" if unseen else "model-best"))
+    make_cache_vectors_v1(str(args.output / "vectors"))(nlp)
+    scores: dict = {}
+    for split in args.splits:
+        gold = read_split(experiment.corpus, split)
+        for decoder in experiment.decoders:
+            nlp.get_pipe("discourse_parser").decoder = decoder
+            parsed = list(parse_trees(gold, nlp))
+            figures = score_arcs(zip(parsed, gold, strict=True)) | describe(parsed)
+            scores.setdefault(split, {})[decoder] = figures
+    scores["seconds"] = time.process_time() - start
+    with atomic_write(result) as temporary:
+        temporary.write_text(json.dumps(scores))
+    uas = scores["dev"][experiment.decoders[0]]["disc_uas"]
+    return f"{name}, seed {seed}: dev UAS {100 * uas:.1f} in {scores['seconds']:.0f} s"
+
+
+def add_encoder_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--dtype", default="float32", help="The frozen encoder's.")
+    parser.add_argument("--vectors", default="en_core_web_md", help="Static vectors.")
+    parser.add_argument("--overrides", default="{}", help="Config overrides, as JSON.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_encoder_options(parser)
+    parser.add_argument(
+        "--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS)
+    )
+    parser.add_argument("--seeds", type=int, default=5, help="The most seeds to run.")
+    parser.add_argument("--splits", nargs="+", default=["dev", "test"])
+    parser.add_argument("--jobs", type=int, default=1, help="Runs at a time.")
+    args = parser.parse_args()
+    (args.output / "runs").mkdir(parents=True, exist_ok=True)
+    runs = [
+        (name, seed)
+        for seed in range(args.seeds)
+        for name in args.only
+        if seed < EXPERIMENTS[name].seeds
+        and not (args.output / "runs" / f"{name}.{seed}.json").exists()
+    ]
+    with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
+        for future in [pool.submit(run, name, seed, args) for name, seed in runs]:
+            print(future.result(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""discodep stats"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..corpus.treebanks import read_trees
+from ..trees.measures import describe
+from ..view.terminal import print_stats
+from .options import SkipInvalid, TreebankFormat, report_skipped
+
+
+def stats(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT...", help="Files, folders, or - for stdin."),
+    ],
+    source: TreebankFormat = None,
+    skip_invalid: SkipInvalid = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the figures as JSON.")
+    ] = False,
+) -> None:
+    """Count the relations of a treebank or a parsed corpus, and measure its trees."""
+    on_invalid = report_skipped if skip_invalid else None
+    figures = describe(read_trees(inputs, format=source, on_invalid=on_invalid))
+    if as_json:
+        print(json.dumps(figures, indent=2))
+    else:
+        print_stats(figures)

@@ -1,0 +1,108 @@
+"""What the parser's architectures share."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.utils.rnn import pack_sequence
+
+from .inference import chain
+
+UNKNOWN = -100
+# Any arc that goes against a known head loses this much. Forbidding it would leave no
+# tree where the annotation isn't projective or breaks the hierarchical constraint.
+_PENALTY = 50.0
+
+
+@dataclass
+class Document:
+    """A document cut into EDUs. Heads and relations may be UNKNOWN."""
+
+    words: Tensor  # [words, width]
+    edus: Tensor  # [edus, 2]: ranges of words.
+    places: Tensor  # [edus, 3]: EDU, sentence and paragraph numbers.
+    clusters: Tensor  # [edus]
+    heads: Tensor  # [edus]
+    relations: Tensor  # [edus]
+
+    def __len__(self) -> int:
+        return len(self.edus)
+
+    def penalties(self) -> Tensor:
+        """[dependent, head]: what to add to scores, so that trees keep the known heads."""
+        heads = self.heads[:, None]
+        return -_PENALTY * ((heads != UNKNOWN) & (heads != self.places[:, 0]))
+
+    def right_branching(self) -> Tensor:
+        """The known heads, and right-branching ones for the other EDUs."""
+        return self.heads.where(self.heads != UNKNOWN, chain(self.places))
+
+
+class Parser(nn.Module):
+    """An architecture of `discourse_parser`. Calling it gives a batch's loss per EDU."""
+
+    boundaries: "BoundaryTagger | None"
+    # Passes over the documents so far, which the component counts from `initialize`.
+    # A model that was loaded is past its start.
+    epochs = math.inf
+
+    def __init__(self, levels: Collection[str]) -> None:
+        super().__init__()
+        self.levels = levels
+        self.boundaries = None
+
+    def forward(self, documents: Sequence[Document]) -> Tensor:
+        losses = self.tree_losses(documents)
+        if self.boundaries is not None:
+            losses += map(self.boundaries.loss, documents)
+        return torch.stack(losses).sum() / sum(map(len, documents))
+
+    def tree_losses(self, documents: Sequence[Document]) -> list[Tensor]:
+        raise NotImplementedError
+
+    def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
+        """Each EDU's head, that head's probability, and the logits of its relation."""
+        raise NotImplementedError
+
+
+class BoundaryTagger(nn.Module):
+    """[words, 2] logits: that a word opens an EDU, and if so that it opens a sentence."""
+
+    def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Conv1d(n_inputs, width, 3, padding=1),
+            nn.GELU(),
+            nn.Dropout(dropout),
+            nn.Conv1d(width, width, 3, padding=1),
+            nn.GELU(),
+            nn.Conv1d(width, 2, 1),
+        )
+
+    def forward(self, words: Tensor) -> Tensor:
+        return self.layers(words.T).T
+
+    def loss(self, document: Document) -> Tensor:
+        opens_edu, opens_sentence = self(document.words).unbind(1)
+        starts = document.edus[:, 0]
+        logits = torch.cat([opens_edu, opens_sentence[starts]])
+        is_start = torch.zeros_like(opens_edu).index_fill(0, starts, 1)
+        truth = torch.cat([is_start, opens_unit(document.places)[:, 1]])
+        return binary_cross_entropy_with_logits(logits, truth, reduction="sum")
+
+
+def opens_unit(places: Tensor) -> Tensor:
+    """Whether each EDU opens a unit, at each level."""
+    return places.diff(dim=0, prepend=places[:1] - 1) != 0
+
+
+def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
+    """Run over sequences that lie end to end, and give their states end to end."""
+    # Packing row numbers, not vectors, keeps the backward pass to two gathers.
+    rows = torch.arange(len(inputs), device=inputs.device).split(lengths)
+    packed = pack_sequence(list(rows), enforce_sorted=False)
+    states, _ = lstm(packed._replace(data=inputs[packed.data]))
+    return states.data[packed.data.argsort()]

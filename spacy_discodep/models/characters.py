@@ -1,0 +1,38 @@
+"""Word vectors from spelling alone."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from .base import run_lstm
+
+
+class CharacterLSTM(nn.Module):
+    """Gives each word the two last states of a BiLSTM over its characters.
+
+    It reads them as UTF-8 bytes, so that no character is unknown.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.embed = nn.Embedding(256, width)
+        self.lstm = nn.LSTM(width, width // 2, bidirectional=True)
+
+    def forward(self, documents: Sequence[Sequence[str]]) -> list[Tensor]:
+        if not self.training and len(documents) > 1:
+            # So that a document's vectors are the same in any batch.
+            return [self([document])[0] for document in documents]
+        distinct = dict.fromkeys(
+            [" ", *(word for words in documents for word in words)]
+        )
+        rows = {word: row for row, word in enumerate(distinct)}
+        spellings = [word.encode() for word in rows]
+        lengths = list(map(len, spellings))
+        device = self.embed.weight.device
+        characters = self.embed(torch.tensor(list(b"".join(spellings)), device=device))
+        forward, backward = run_lstm(self.lstm, characters, lengths).chunk(2, dim=1)
+        sizes = torch.tensor(lengths, device=device)
+        ends = sizes.cumsum(0)
+        vectors = torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)
+        return [vectors[[rows[word] for word in words]] for words in documents]

@@ -1,0 +1,162 @@
+"""V-DNDMV (Zhang et al. 2021): a neural grammar of clusters, under a document vector."""
+
+from collections.abc import Collection, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from ..decoding.valence import LEFT, RIGHT, Rules, count_rules, count_tree
+from .base import UNKNOWN, Document, Parser, run_lstm
+from .biaffine import RelationScorer
+from .inference import constraints, decode_arcs, find_tree, pick
+from .pooling import pool_ends
+
+_STOP, _GO = 0, 1
+
+
+class VariationalDMV(Parser):
+    """Its loss is the negative ELBO, whose gradient is one step of online EM."""
+
+    def __init__(
+        self,
+        n_inputs: int,
+        n_relations: int,
+        *,
+        n_clusters: int,
+        width: int,
+        embed_width: int,
+        latent_width: int,
+        dropout: float,
+        alpha: float,
+        start_epochs: float,
+        viterbi: bool,
+        levels: Collection[str],
+    ) -> None:
+        super().__init__(levels)
+        self.n_clusters = n_clusters
+        self.alpha = alpha
+        self.start_epochs = start_epochs
+        self.viterbi = viterbi
+        self.project = nn.Sequential(
+            nn.Dropout(dropout), nn.Linear(2 * n_inputs, width), nn.ReLU()
+        )
+        self.lstm = nn.LSTM(width, latent_width, bidirectional=True)
+        self.gaussian = nn.Linear(2 * latent_width, 2 * latent_width)
+        self.clusters = nn.Embedding(n_clusters, embed_width)
+        self.edus = nn.Linear(width, embed_width)
+        self.valences = nn.Parameter(torch.randn(2, 2, embed_width))  # [side, valence]
+        self.rules = nn.Sequential(
+            nn.Linear(3 * embed_width + latent_width, width),
+            nn.ReLU(),
+            nn.Dropout(dropout),
+            nn.Linear(width, n_clusters + 2),
+        )
+        self.root = nn.Sequential(
+            nn.Linear(latent_width, width), nn.ReLU(), nn.Linear(width, n_clusters)
+        )
+        # The paper's model names no relations. This learns them where they are known.
+        self.relations = RelationScorer(width, width // 2, n_relations, dropout)
+
+    def tree_losses(self, documents: Sequence[Document]) -> list[Tensor]:
+        edus, divergences, grammars = self._encode(documents)
+        losses = []
+        for document, own, divergence, grammar in zip(
+            documents, edus, divergences, grammars, strict=True
+        ):
+            scores = _score_rules(*grammar, document.clusters)
+            known = document.heads != UNKNOWN
+            weight = torch.where(known, self.alpha, 1 - self.alpha).mean()
+            losses.append(weight * (divergence - self._likelihood(scores, document)))
+            if known.any():
+                logits = self.relations(
+                    own, document.places, document.heads.clamp(min=0)
+                )
+                losses.append(
+                    cross_entropy(logits, document.relations, reduction="sum")
+                )
+        return losses
+
+    def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
+        [edus], _, [(root, child, decision)] = self._encode([document])
+
+        def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
+            places = document.places[rows]
+            scores = _score_rules(
+                root, child[rows], decision[rows], document.clusters[rows]
+            )
+            units = constraints(
+                places, self.levels if decoder == "hierarchical" else ()
+            )
+            marginals = count_rules(scores, **units)[1].attach.sum(2)
+            if decoder not in ("hierarchical", "eisner"):
+                # These have no valence, so they read the grammar's marginals.
+                return decode_arcs(
+                    marginals.clamp(min=1e-30).log(), places, decoder, ()
+                )
+            heads = (
+                count_rules(scores, **units, viterbi=True)[1].attach.sum(2).argmax(1)
+            )
+            return heads, pick(marginals, heads).clamp(0, 1)
+
+        heads, probabilities = find_tree(decode, document.places)
+        return heads, probabilities, self.relations(edus, document.places, heads)
+
+    def _encode(
+        self, documents: Sequence[Document]
+    ) -> tuple[Sequence[Tensor], Tensor, list[tuple[Tensor, Tensor, Tensor]]]:
+        """For each document: its EDUs' vectors, its KL term, and its rules' log-probabilities.
+
+        ROOT is [cluster], CHILD [head, side, valence, cluster], and DECISION
+        [head, side, valence, stop or go].
+        """
+        lengths = [len(document) for document in documents]
+        edus = self.project(torch.cat([pool_ends(d.words, d.edus) for d in documents]))
+        forward, backward = run_lstm(self.lstm, edus, lengths).chunk(2, dim=1)
+        sizes = torch.tensor(lengths, device=edus.device)
+        ends = sizes.cumsum(0)
+        summary = torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)
+        mean, log_variance = self.gaussian(summary).chunk(2, dim=1)
+        divergences = (mean**2 + log_variance.exp() - log_variance - 1).sum(1) / 2
+        latent = mean
+        if self.training:
+            latent = mean + torch.randn_like(mean) * (log_variance / 2).exp()
+        clusters = self.clusters(torch.cat([d.clusters for d in documents]))
+        heads = [clusters, self.edus(edus), latent.repeat_interleave(sizes, dim=0)]
+        inputs = [
+            torch.cat(heads, dim=1)[:, None, None].expand(-1, 2, 2, -1),
+            self.valences.expand(len(edus), -1, -1, -1),
+        ]
+        logits = self.rules(torch.cat(inputs, dim=3)).split([self.n_clusters, 2], dim=3)
+        child, decision = (part.log_softmax(3).split(lengths) for part in logits)
+        roots = self.root(latent).log_softmax(1)
+        grammars = list(zip(roots, child, decision, strict=True))
+        return edus.split(lengths), divergences, grammars
+
+    def _likelihood(self, scores: Rules, document: Document) -> Tensor:
+        """log P(clusters, known heads), with the gradient of the M-step."""
+        total = None
+        starting = self.training and self.epochs < self.start_epochs
+        if starting or (document.heads != UNKNOWN).all():
+            counts = count_tree(document.right_branching())
+        else:
+            total, counts = count_rules(
+                Rules(scores.attach + document.penalties()[..., None], scores.stop),
+                **constraints(document.places, self.levels),
+                viterbi=self.viterbi,
+            )
+        expected = (counts.attach * scores.attach).sum() + (
+            counts.stop * scores.stop
+        ).sum()
+        return expected if total is None else expected - expected.detach() + total
+
+
+def _score_rules(
+    root: Tensor, child: Tensor, decision: Tensor, clusters: Tensor
+) -> Rules:
+    attach = (child[..., clusters] + decision[..., _GO, None]).permute(1, 3, 0, 2)
+    own = torch.arange(len(clusters), device=clusters.device)
+    arcs = torch.where((own[:, None] < own)[..., None], attach[LEFT], attach[RIGHT])
+    return Rules(
+        arcs.diagonal_scatter(root[clusters].expand(2, -1)), decision[..., _STOP]
+    )

@@ -1,0 +1,107 @@
+"""Trees from rules, for texts that no treebank covers: syntax, and shared words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from spacy.tokens import Doc, Span, Token
+
+from ..pipeline import attributes, boundaries, storage
+from ..pipeline.convert import doc_to_tree
+from ..pipeline.sources import make_clause_edus_v1
+from ..trees import ROOT, Tree
+
+# A sentence or paragraph: the EDU that heads it, and its content words.
+Unit = tuple[int, set[str]]
+# How far back a unit looks for its head, which keeps the time linear.
+_REACH = 50
+
+
+def guess_tree(doc: Doc) -> Tree:
+    """A tree without relations, for a Doc with a syntactic parse.
+
+    A Doc without EDUs is given its clauses.
+    """
+    if not storage.read_edus(doc):
+        attributes.set_edus(doc, make_clause_edus_v1()(doc))
+    elif not doc.has_annotation("DEP"):
+        raise ValueError(
+            "Guessing a tree needs a syntactic parse. Use a pipeline that has a parser, "
+            "such as en_core_web_sm."
+        )
+    if not (edus := storage.read_edus(doc)):
+        return doc_to_tree(doc)
+    opens = boundaries.known_sentences(edus) or boundaries.guess_sentences(edus)
+    places = boundaries.place(edus, opens, line_paragraphs=False)
+    heads = list(range(len(edus)))
+    paragraphs = []
+    for _, paragraph in groupby(places, lambda place: place[2]):
+        sentences = [
+            _link_clauses({i: edus[i] for i, _, _ in sentence}, heads)
+            for _, sentence in groupby(paragraph, lambda place: place[1])
+        ]
+        paragraphs.append(_link_units(sentences, heads))
+    _link_units(paragraphs, heads)
+    return replace(
+        doc_to_tree(doc),
+        heads=heads,
+        relations=[ROOT if head == i else None for i, head in enumerate(heads)],
+        sentences=[sentence for _, sentence, _ in places],
+        paragraphs=[paragraph for _, _, paragraph in places],
+        probabilities=None,
+    )
+
+
+def _link_clauses(edus: dict[int, Span], heads: list[int]) -> Unit:
+    """Hang each EDU of a sentence where its topmost word hangs in the syntax."""
+    tops = {i: min(edu, key=_rank) for i, edu in edus.items()}
+    root, *others = sorted(edus, key=lambda i: _rank(tops[i]))
+    # Only EDUs that are already in the tree can be heads, so there is no cycle.
+    owners = {token.i: root for token in edus[root]}
+    for i in others:
+        heads[i] = owners.get(tops[i].head.i, root)
+        owners.update((token.i, i) for token in edus[i])
+    for i in others:
+        # In discourse, what is reported heads the clause that reports it.
+        if tops[i].dep_ == "ccomp" and (reporting := heads[i]) < i:
+            root = i if reporting == root else root
+            heads[i] = i if i == root else heads[reporting]
+            heads[reporting] = i
+    return root, {word for edu in edus.values() for word in _content_words(edu)}
+
+
+def _link_units(units: Sequence[Unit], heads: list[int]) -> Unit:
+    """Make the most central unit the head, preferring early ones.
+
+    Those before it lead up to it, and each later one follows the one most like it.
+    """
+    vectors = [dict.fromkeys(words, max(1, len(words)) ** -0.5) for _, words in units]
+    total: Counter[str] = Counter()
+    for vector in vectors:
+        total.update(vector)
+
+    def centrality(i: int) -> float:
+        shared = math.fsum(x * (total[word] - x) for word, x in vectors[i].items())
+        return shared * (len(units) - i)
+
+    def likeness(i: int, j: int) -> float:
+        return len(units[i][1] & units[j][1]) / max(1, len(units[j][1])) ** 0.5
+
+    centre = max(range(len(units)), key=centrality)
+    for i, (edu, _) in enumerate(units):
+        if i < centre:
+            heads[edu] = units[i + 1][0]
+        elif i > centre:
+            earlier = range(max(centre, i - _REACH), i)
+            heads[edu] = units[max(earlier, key=lambda j: (likeness(i, j), j))][0]
+    return units[centre][0], set(total)
+
+
+def _rank(token: Token) -> tuple[bool, int]:
+    return token.is_punct or token.is_space, sum(1 for _ in token.ancestors)
+
+
+def _content_words(edu: Span) -> Iterator[str]:
+    return (token.lower_ for token in edu if token.is_alpha and not token.is_stop)
