@@ -5,7 +5,8 @@ description: >-
 
 vars:
   gpu_id: -1
-  # Where runs are saved, and more arguments for `spacy train`.
+  # Where runs are saved, and more arguments for `spacy train`. On the command line, start
+  # such a value with a space, or `spacy project` takes it for an option of its own.
   runs: training
   overrides: ""
   scidtb_url: https://github.com/PKU-TANGENT/SciDTB

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 
 from spacy_discodep.corpus import read_trees, write_trees
 
-FEW_STEPS = "--training.max_steps 2 --training.eval_frequency 2"
+FEW_STEPS = " --training.max_steps 2 --training.eval_frequency 2"
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def corpus(tmp_path, trees):
 
 
 def run_workflow(name, **variables):
-    options = [f"--vars.{key}={value}" for key, value in variables.items()]
+    options = [x for key, value in variables.items() for x in (f"--vars.{key}", str(value))]
     subprocess.run(
         [sys.executable, "-m", "spacy", "project", "run", name, ".", *options],
         check=True,
@@ -121,7 +121,7 @@ def test_raw_workflow_goes_from_texts_to_a_pipeline(
         "train-raw",
         texts="assets/texts",
         encoder=tiny_encoder,
-        label="--steps 10",
+        label=" --steps 10",
         confidence=0.1,
         overrides=FEW_STEPS,
         **{teacher: "assets/treebank" if teacher == "trees" else "en_core_web_sm"},
