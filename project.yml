@@ -75,31 +75,31 @@ commands:
       - python scripts/get_treebank.py gum "${vars.gum_url}" ${vars.gum_commit}
 
   - name: fit-general
-    help: Train on GUM
+    help: Train on GUM. The last checkpoint is used, as the best on dev with gold EDUs
     script:
       - >-
         python -m spacy train configs/general.cfg -o "${vars.runs}/general"
         --paths.train corpus/gum/train.spacy --paths.dev corpus/gum/dev.spacy
         --gpu-id ${vars.gpu_id} ${vars.overrides}
     deps: [configs/general.cfg, corpus/gum/train.spacy, corpus/gum/dev.spacy]
-    outputs: ["${vars.runs}/general/model-best"]
+    outputs: ["${vars.runs}/general/model-last"]
 
   - name: evaluate-general
     help: Score the GUM pipeline on the test set, in all and by genre
     script:
       - >-
         python -m spacy_discodep evaluate corpus/gum/test.spacy
-        --pipeline "${vars.runs}/general/model-best" -o "${vars.runs}/general/test.json"
+        --pipeline "${vars.runs}/general/model-last" -o "${vars.runs}/general/test.json"
         --gpu-id ${vars.gpu_id}
       - >-
         python scripts/score_genres.py corpus/gum/test.spacy
-        --pipeline "${vars.runs}/general/model-best"
+        --pipeline "${vars.runs}/general/model-last"
 
   - name: ship-general
     help: Make the GUM pipeline the package's "general" model
     script:
       - >-
-        python -m spacy_discodep export "${vars.runs}/general/model-best"
+        python -m spacy_discodep export "${vars.runs}/general/model-last"
         corpus/gum/train.spacy -o spacy_discodep/weights/general.safetensors
 
   - name: convert-custom

@@ -68,7 +68,9 @@ def corpus(tmp_path, trees):
 
 
 def run_workflow(name, **variables):
-    options = [x for key, value in variables.items() for x in (f"--vars.{key}", str(value))]
+    options = [
+        x for key, value in variables.items() for x in (f"--vars.{key}", str(value))
+    ]
     subprocess.run(
         [sys.executable, "-m", "spacy", "project", "run", name, ".", *options],
         check=True,

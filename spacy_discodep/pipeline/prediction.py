@@ -9,6 +9,7 @@ from ..models.base import Parser
 from ..trees import ROOT, Tree
 from . import boundaries
 from .documents import make_document
+from .markup import find_marks
 from .words import Words
 
 
@@ -21,7 +22,12 @@ def segment(
         raise ValueError("This parser doesn't find EDUs. Put edu_segmenter before it.")
     opens_edu = module.boundaries(words.vectors)[:, 0].cpu() > 0
     # The first word opens the first EDU, which takes in any byte-order mark before it.
-    predicted = boundaries.snap(doc, words.starts[1:][opens_edu[1:]].tolist())
+    characters = set(words.starts[1:][opens_edu[1:]].tolist())
+    for mark, content in find_marks(doc.text):
+        characters.difference_update(range(mark, content + 1))
+        if mark > words.starts[0]:
+            characters.add(mark)
+    predicted = boundaries.snap(doc, characters)
     paragraphs = boundaries.paragraph_starts(doc, line_paragraphs=line_paragraphs)
     return boundaries.cut(doc, predicted + paragraphs + boundaries.sentence_starts(doc))
 
