@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,6 +15,7 @@ import torch
 from experiments import EXPERIMENTS, MODEL, Experiment
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
+from thinc.api import Config
 
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.files import atomic_write
@@ -29,17 +31,17 @@ def read_split(corpus: str, split: str) -> list[Tree]:
     return list(read_trees([Path("corpus", corpus, f"{split}.spacy")]))
 
 
+def distinct_abstracts(trees: list[Tree]) -> list[Tree]:
+    """SciDTB has several annotations of some abstracts. Keep the first of each."""
+    return [tree for tree in trees if not re.search("_anno[2-9]", str(tree.id))]
+
+
 def choose_documents(experiment: Experiment, seed: int, output: Path) -> list[Tree]:
     """The training set. A seed sees the same trees in every experiment of one share."""
     trees = read_split(experiment.corpus, "train")
     if experiment.trees == 1:
         return trees
-    # SciDTB has several annotations of some abstracts.
-    distinct = [
-        tree
-        for tree in trees
-        if "_anno" not in str(tree.id) or "_anno1" in str(tree.id)
-    ]
+    distinct = distinct_abstracts(trees)
     random.Random(seed).shuffle(distinct)
     size = round(experiment.trees * len(distinct))
     seen, others = distinct[:size], distinct[size:]
@@ -52,7 +54,7 @@ def choose_documents(experiment: Experiment, seed: int, output: Path) -> list[Tr
     return seen
 
 
-def make_config(experiment: Experiment, seed: int, args: argparse.Namespace):
+def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> Config:
     config = spacy.util.load_config(f"configs/{experiment.config}.cfg")
     overrides = {
         "system.seed": seed,

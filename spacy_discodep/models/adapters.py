@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -59,13 +60,12 @@ class AdaptedTransformer(nn.Module):
                 transformer.set_submodule(path, AdaptedLinear(module, rank))
 
     def forward(self, documents: Sequence[Pieces]) -> list[Tensor]:
-        states = self._encode([w for document in documents for w in document.windows])
-        vectors = []
-        for document in documents:
-            pieces = torch.cat(states[: len(document.windows)])
-            del states[: len(document.windows)]
-            vectors.append(pool_mean(pieces, document.tokens.to(pieces.device)))
-        return vectors
+        pieces = self._encode([w for document in documents for w in document.windows])
+        sizes = [sum(len(w) - 2 for w in document.windows) for document in documents]
+        return [
+            pool_mean(own, document.tokens.to(own.device))
+            for own, document in zip(pieces.split(sizes), documents, strict=True)
+        ]
 
     def unmerge(self) -> None:
         """Forget the weights that were merged for inference, once adapters change."""
@@ -83,14 +83,17 @@ class AdaptedTransformer(nn.Module):
         ]
         return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
 
-    def _encode(self, windows: list[Tensor]) -> list[Tensor]:
+    def _encode(self, windows: list[Tensor]) -> Tensor:
+        """The vectors of the windows' ordinary pieces, end to end."""
         device = self.mix.device
         # A CPU gains little from batches, and one window at a time gives the same
         # vectors to the last bit, whatever the other documents are.
         size = 1 if device.type == "cpu" else _WINDOWS_PER_GPU_BATCH
         order = sorted(range(len(windows)), key=lambda i: len(windows[i]))
         weights = self.mix.softmax(0)
-        states = {}
+        ends = list(accumulate((len(window) - 2 for window in windows), initial=0))
+        # One block: a tensor for each window would fragment the heap, and take gigabytes.
+        states = self.mix.new_empty(ends[-1], self.transformer.config.hidden_size)
         for start in range(0, len(order), size):
             batch = order[start : start + size]
             ids = pad_sequence([windows[i] for i in batch], batch_first=True)
@@ -105,5 +108,5 @@ class AdaptedTransformer(nn.Module):
                 torch.stack(layers, dim=-1) @ weights if len(weights) else layers[-1]
             )
             for row, i in enumerate(batch):
-                states[i] = mixed[row, 1 : len(windows[i]) - 1].float()
-        return [states[i] for i in range(len(windows))]
+                states[ends[i] : ends[i + 1]] = mixed[row, 1 : len(windows[i]) - 1]
+        return states

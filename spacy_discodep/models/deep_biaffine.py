@@ -12,9 +12,6 @@ from .base import UNKNOWN, BoundaryTagger, Document, Parser, run_lstm
 from .inference import constraints, decode_arcs, find_tree, pick
 from .pooling import pool_ends, pool_mean
 
-# Adam moves each weight by about its learning rate, too little for a table of logits.
-_DECODER_SCALE = 10.0
-
 
 class DeepBiaffineParser(Parser):
     """A BiLSTM, four MLPs and two biaffine classifiers: the parser of Fu (2022)."""
@@ -142,7 +139,7 @@ class CRFAutoencoder(DeepBiaffineParser):
         return -pick(joint, heads) @ torch.where(known, self.alpha, 1 - self.alpha)
 
     def rescore(self, scores: Tensor, clusters: Tensor) -> Tensor:
-        rebuilt = (_DECODER_SCALE * self.decoder).log_softmax(1).T[clusters]
+        rebuilt = self.decoder.log_softmax(1).T[clusters]
         arcs = rebuilt[:, clusters].diagonal_scatter(rebuilt[:, -1])
         return scores.log_softmax(1) + arcs
 

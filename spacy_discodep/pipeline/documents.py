@@ -62,14 +62,10 @@ def make_training_document(
     if edus[0].doc is not reference:
         return document
     heads = [storage.head_of(edu, i) for i, edu in enumerate(edus)]
-    if unknown := {edu.label_ for edu in edus} - {"", *labels}:
-        raise ValueError(
-            f"The relations {sorted(unknown)} were not among the examples that "
-            "the parser was initialised with. List all relations as `labels` in "
-            "[initialize.components.discourse_parser]."
-        )
     relations = [
-        UNKNOWN if head is None or not edu.label_ else labels.index(edu.label_)
+        UNKNOWN
+        if head is None or edu.label_ not in labels
+        else labels.index(edu.label_)
         for head, edu in zip(heads, edus, strict=True)
     ]
     return replace(

@@ -145,9 +145,7 @@ class DiscourseParser(TrainablePipe):
         """
         validate_get_examples(get_examples, "DiscourseParser.initialize")
         if labels is None:
-            references = (example.reference for example in get_examples())
-            found = {r for doc in references for r in attributes.get_relations(doc)}
-            labels = [relation for relation in found if relation is not None]
+            labels = list(_relations(get_examples()))
         start = pretrained or self.pretrained
         source = None if start is None else shipped.Shipped.read(start)
         if source is not None and self.pretrained is not None:
@@ -173,6 +171,12 @@ class DiscourseParser(TrainablePipe):
         if not any(len(example.predicted) for example in examples):
             return losses
         set_dropout_rate(self.tok2vec, drop)
+        if unknown := _relations(examples) - set(self.labels):
+            raise ValueError(
+                f"The relations {sorted(unknown)} were not among the examples that "
+                "the parser was initialised with. List all relations as `labels` in "
+                f"[initialize.components.{self.name}]."
+            )
         batch = self._batch(examples)
         loss, backprop = self.model.begin_update(batch)
         backprop(1.0)
@@ -256,6 +260,11 @@ class DiscourseParser(TrainablePipe):
         # The saved architecture, since a later release may ship another under this name.
         if "architecture" in cfg:
             self._build(cfg["architecture"])
+
+
+def _relations(examples: Iterable[Example]) -> set[str]:
+    found = (attributes.get_relations(example.reference) for example in examples)
+    return {relation for relations in found for relation in relations if relation}
 
 
 def _resolve(architecture: dict[str, Any]) -> Model:

@@ -190,3 +190,13 @@ def test_augmenter_adds_a_copy_without_paragraphs():
     assert doc_to_tree(joined.reference) == replace(
         tree, text="One.  Two.", paragraphs=None
     )
+
+
+def test_a_new_relation_can_be_scored_but_not_trained_on(tiny_pipeline, trees):
+    nlp = spacy.load(tiny_pipeline)
+    nlp.config["training"]["score_weights"]["disc_likelihood"] = 1.0
+    tree = replace(trees[0], relations=["new"] * len(trees[0]))
+    examples = [Example(nlp.make_doc(tree.text), tree_to_doc(tree, nlp))]
+    assert nlp.evaluate(examples)["disc_likelihood"] > 0.5
+    with pytest.raises(ValueError, match=r"relations \['new'\] were not among"):
+        nlp.update(examples)
