@@ -1,7 +1,9 @@
 """project.yml and spaCy's own commands, for a few steps each."""
 
+import importlib
 import json
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -146,6 +148,40 @@ def test_papers_models_train_on_raw_text_alone(project, tiny_encoder, trees, nam
     nlp = spacy.load("out/model-best")
     assert 0 < nlp.meta["performance"]["disc_likelihood"] < 1
     assert nlp(trees[0].text)._.disc_rels.count("ROOT") == 1
+
+
+def test_reproduction_resumes_and_reports(
+    project, english, tiny_encoder, trees, monkeypatch
+):
+    for name in ("scidtb", "gum"):
+        for split in ("train", "dev", "test"):
+            write_trees(trees, project / "corpus" / name / f"{split}.spacy")
+    overrides = {
+        "components.discourse_parser.model.tok2vec.name": str(tiny_encoder),
+        "initialize.components.edu_cluster_tagger.n_clusters": 4,
+        "training.max_steps": 2,
+    }
+    options = ["--only", "dmv-0", "--overrides", json.dumps(overrides)]
+    monkeypatch.syspath_prepend("scripts/reproduce")
+
+    def run(script, *arguments):
+        monkeypatch.setattr("sys.argv", [script, "out", *arguments])
+        importlib.import_module(script).main()
+
+    run("guess")
+    run("run", *options, "--seeds", "1")
+    first = (project / "out/runs/dmv-0.0.json").read_text()
+    run("run", *options, "--seeds", "2")
+    assert (project / "out/runs/dmv-0.0.json").read_text() == first
+    run("clusters", *options)
+    run("report")
+    tables = (project / "out/tables.md").read_text("utf-8")
+    assert re.search(r"V-DNDMV \| 54.4 \| [\d.]+ ± [\d.]+ \(2\)", tables)
+    assert "| NCRFAE | 53.3 | not run |" in tables
+    assert {path.name for path in project.glob("out/*.png")} == {
+        "clusters.png",
+        "shares.png",
+    }
 
 
 def test_download_refuses_a_changed_checkout(get_treebank, repository, project):

@@ -17,6 +17,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     output = parser.parse_args().output
+    if (output / "guesses.json").exists():
+        return
     nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
     scores = {}
     for split in ("train", "dev", "test"):

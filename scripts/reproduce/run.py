@@ -81,7 +81,6 @@ def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> 
 
 
 def run(name: str, seed: int, args: argparse.Namespace) -> str:
-    torch.set_num_threads(1)
     experiment, start = EXPERIMENTS[name], time.process_time()
     result = args.output / "runs" / f"{name}.{seed}.json"
     config = make_config(experiment, seed, args)
@@ -129,7 +128,9 @@ def main() -> None:
     )
     parser.add_argument("--seeds", type=int, default=5, help="The most seeds to run.")
     parser.add_argument("--splits", nargs="+", default=["dev", "test"])
-    parser.add_argument("--jobs", type=int, default=1, help="Runs at a time.")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="Runs at a time, on a thread each."
+    )
     args = parser.parse_args()
     (args.output / "runs").mkdir(parents=True, exist_ok=True)
     runs = [
@@ -139,7 +140,13 @@ def main() -> None:
         if seed < EXPERIMENTS[name].seeds
         and not (args.output / "runs" / f"{name}.{seed}.json").exists()
     ]
-    with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
+    if args.jobs == 1:
+        for name, seed in runs:
+            print(run(name, seed, args), flush=True)
+        return
+    with ProcessPoolExecutor(
+        args.jobs, get_context("spawn"), torch.set_num_threads, (1,)
+    ) as pool:
         for future in [pool.submit(run, name, seed, args) for name, seed in runs]:
             print(future.result(), flush=True)
 

@@ -57,7 +57,7 @@ def read(source: Source) -> Tree:
             columns = {name: _column(edus, name) for name in _FIELDS}
         case _:
             raise TreeError(
-                'a record needs a string "text", and a list for any "edus".'
+                f'line {source.first_line} needs a string "text", and a list for any "edus".'
             )
     if source.require_edus and text.strip() and not edus:
         raise TreeError('the record has text, but no "edus".')
