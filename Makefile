@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/discodep parse assets/texts/news.txt
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

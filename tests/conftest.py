@@ -7,6 +7,9 @@ from string import ascii_lowercase
 import pytest
 from hypothesis import settings
 
+# Tests run side by side, and tiny models gain nothing from threads.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
