@@ -27,7 +27,6 @@ CASES = [
     (0, "pretrained", "general"),
     (0, "syntax", "en_core_web_sm"),
     (50, "pretrained", "general"),
-    (10, "pretrained", "null"),
 ]
 
 
