@@ -3,13 +3,14 @@
 import argparse
 import json
 from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 from statistics import fmean, stdev
 
 from experiments import CLUSTER_COUNTS, SHARES
 from matplotlib.figure import Figure
 from run import read_split
-from scipy.stats import ttest_1samp, ttest_ind
+from scipy.stats import ttest_1samp
 
 from spacy_discodep.decoding import right_branching
 from spacy_discodep.trees.measures import describe
@@ -42,13 +43,10 @@ def spread(values: list[float], digits: int = 1) -> str:
     return f"{mean} ± {stdev(values):.{digits}f} ({len(values)})"
 
 
-def p_value(values: list[float], other: list[float] | float) -> str:
-    """Of a two-sided t-test: Welch's against other runs, or against one fixed score."""
-    if isinstance(other, float):
-        return f"{ttest_1samp(values, other).pvalue:.2g}" if len(values) > 1 else ""
-    if min(len(values), len(other)) < 2:
-        return ""
-    return f"{ttest_ind(values, other, equal_var=False).pvalue:.2g}"
+def p_value(values: list[float], others: Iterable[float]) -> str:
+    """Of a two-sided t-test, paired by seed."""
+    gains = [value - other for value, other in zip(values, others, strict=False)]
+    return f"{ttest_1samp(gains, 0).pvalue:.2g}" if len(set(gains)) > 1 else ""
 
 
 def table(title: str, header: list[str], rows: Iterable[Iterable[object]]) -> str:
@@ -80,7 +78,7 @@ def no_trees(results: Results, folder: Path) -> str:
             title,
             paper,
             spread(results.get(name)),
-            p_value(results.get(name), chain),
+            p_value(results.get(name), repeat(chain)),
         ]
 
     return table(
