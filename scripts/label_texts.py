@@ -20,8 +20,9 @@ from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.texts import find_documents, read_documents
 from spacy_discodep.pipeline.convert import parse_trees, tree_to_doc
 from spacy_discodep.training.guessing import guess_tree
-from spacy_discodep.training.mixing import hide_arcs, mix
+from spacy_discodep.training.mixing import mix
 from spacy_discodep.trees import Tree
+from spacy_discodep.trees.tree import hide_arcs
 
 # The teacher's passes over the trees, in the steps of configs/custom.cfg.
 PASSES, WORDS_PER_STEP, FEWEST_STEPS = 8, 500, 60

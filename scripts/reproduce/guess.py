@@ -5,12 +5,13 @@ import json
 from pathlib import Path
 
 import spacy
+from run import read_split
 
-from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.corpus import write_trees
 from spacy_discodep.pipeline.convert import tree_to_doc
 from spacy_discodep.training.guessing import guess_tree
-from spacy_discodep.training.mixing import hide_arcs
 from spacy_discodep.training.scoring import score_arcs
+from spacy_discodep.trees.tree import hide_arcs
 
 
 def main() -> None:
@@ -22,7 +23,7 @@ def main() -> None:
     nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
     scores = {}
     for split in ("train", "dev", "test"):
-        gold = list(read_trees([Path("corpus/scidtb", f"{split}.spacy")]))
+        gold = read_split("scidtb", split)
         docs = nlp.pipe(tree_to_doc(hide_arcs(tree), nlp) for tree in gold)
         guesses = list(map(guess_tree, docs))
         write_trees(guesses, output / f"guesses-{split}.spacy")

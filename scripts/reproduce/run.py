@@ -21,10 +21,11 @@ from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.files import atomic_write
 from spacy_discodep.pipeline.convert import parse_trees
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
-from spacy_discodep.training.mixing import hide_arcs, mix
+from spacy_discodep.training.mixing import mix
 from spacy_discodep.training.scoring import score_arcs
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.measures import describe
+from spacy_discodep.trees.tree import hide_arcs
 
 
 def read_split(corpus: str, split: str) -> list[Tree]:

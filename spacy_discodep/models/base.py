@@ -106,3 +106,11 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     packed = pack_sequence(list(rows), enforce_sorted=False)
     states, _ = lstm(packed._replace(data=inputs[packed.data]))
     return states.data[packed.data.argsort()]
+
+
+def summarize_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
+    """[sequences, width]: a BiLSTM's last state in each direction, as for `run_lstm`."""
+    forward, backward = run_lstm(lstm, inputs, lengths).chunk(2, dim=1)
+    sizes = torch.tensor(lengths, device=inputs.device)
+    ends = sizes.cumsum(0)
+    return torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)

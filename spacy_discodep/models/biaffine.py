@@ -8,7 +8,7 @@ from torch.nn.functional import cross_entropy, gelu
 
 from .base import BoundaryTagger, Document, Parser, opens_unit
 from .inference import decode_arcs, find_tree
-from .pooling import pool_ends, pool_mean
+from .pooling import pool_ends_and_mean
 
 # The upper ends of the buckets of distance, in EDUs, sentences or paragraphs.
 _BUCKETS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
@@ -31,10 +31,9 @@ class EduEncoder(nn.Module):
         self.lstm = nn.LSTM(width, hidden, depth, bidirectional=True, dropout=between)
 
     def forward(self, document: Document) -> Tensor:
-        words, edus = document.words, document.edus
-        pooled = torch.cat([pool_ends(words, edus), pool_mean(words, edus)], dim=1)
+        pooled = pool_ends_and_mean(document.words, document.edus)
         opens = opens_unit(document.places)[:, 1:]
-        edges = torch.cat([opens, opens.roll(-1, 0)], dim=1).to(words.dtype)
+        edges = torch.cat([opens, opens.roll(-1, 0)], dim=1).to(pooled.dtype)
         alone = self.norm(gelu(self.project(self.dropout(pooled))) + self.edges(edges))
         together, _ = self.lstm(self.dropout(alone))
         return self.dropout(torch.cat([alone, together], dim=1))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from .base import run_lstm
+from .base import summarize_lstm
 
 
 class CharacterLSTM(nn.Module):
@@ -31,8 +31,5 @@ class CharacterLSTM(nn.Module):
         lengths = list(map(len, spellings))
         device = self.embed.weight.device
         characters = self.embed(torch.tensor(list(b"".join(spellings)), device=device))
-        forward, backward = run_lstm(self.lstm, characters, lengths).chunk(2, dim=1)
-        sizes = torch.tensor(lengths, device=device)
-        ends = sizes.cumsum(0)
-        vectors = torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)
+        vectors = summarize_lstm(self.lstm, characters, lengths)
         return [vectors[[rows[word] for word in words]] for words in documents]

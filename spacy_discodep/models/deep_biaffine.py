@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy, pad
 from ..decoding import TreeDistribution
 from .base import UNKNOWN, BoundaryTagger, Document, Parser, run_lstm
 from .inference import constraints, decode_arcs, find_tree, pick
-from .pooling import pool_ends, pool_mean
+from .pooling import pool_ends_and_mean
 
 
 class DeepBiaffineParser(Parser):
@@ -92,10 +92,7 @@ class DeepBiaffineParser(Parser):
 
     def _encode(self, documents: Sequence[Document]) -> list[Tensor]:
         """For all EDUs, end to end: three inputs of `_score_arcs`, and two for relations."""
-        pooled = [
-            torch.cat([pool_ends(d.words, d.edus), pool_mean(d.words, d.edus)], dim=1)
-            for d in documents
-        ]
+        pooled = [pool_ends_and_mean(d.words, d.edus) for d in documents]
         edus = self.project(torch.cat(pooled))
         states = run_lstm(self.lstm, edus, [len(document) for document in documents])
         dependents, heads, *sides = self.mlps(states).split(self.widths, dim=1)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ..decoding.valence import LEFT, RIGHT, Rules, count_rules, count_tree
-from .base import UNKNOWN, Document, Parser, run_lstm
+from .base import UNKNOWN, Document, Parser, summarize_lstm
 from .biaffine import RelationScorer
 from .inference import constraints, decode_arcs, find_tree, pick
 from .pooling import pool_ends
@@ -112,16 +112,14 @@ class VariationalDMV(Parser):
         """
         lengths = [len(document) for document in documents]
         edus = self.project(torch.cat([pool_ends(d.words, d.edus) for d in documents]))
-        forward, backward = run_lstm(self.lstm, edus, lengths).chunk(2, dim=1)
-        sizes = torch.tensor(lengths, device=edus.device)
-        ends = sizes.cumsum(0)
-        summary = torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)
+        summary = summarize_lstm(self.lstm, edus, lengths)
         mean, log_variance = self.gaussian(summary).chunk(2, dim=1)
         divergences = (mean**2 + log_variance.exp() - log_variance - 1).sum(1) / 2
         latent = mean
         if self.training:
             latent = mean + torch.randn_like(mean) * (log_variance / 2).exp()
         clusters = self.clusters(torch.cat([d.clusters for d in documents]))
+        sizes = torch.tensor(lengths, device=edus.device)
         heads = [clusters, self.edus(edus), latent.repeat_interleave(sizes, dim=0)]
         inputs = [
             torch.cat(heads, dim=1)[:, None, None].expand(-1, 2, 2, -1),

@@ -17,3 +17,8 @@ def pool_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
 def pool_ends(vectors: Tensor, ranges: Tensor) -> Tensor:
     """[ranges, 2 * width]: the first and the last vector of each range."""
     return torch.cat([vectors[ranges[:, 0]], vectors[ranges[:, 1] - 1]], dim=1)
+
+
+def pool_ends_and_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
+    """[ranges, 3 * width]: the first, the last and the mean vector of each range."""
+    return torch.cat([pool_ends(vectors, ranges), pool_mean(vectors, ranges)], dim=1)

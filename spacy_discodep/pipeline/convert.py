@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..trees import Tree
+from ..trees.tree import hide_arcs
 from . import attributes, storage
 
 
@@ -53,11 +54,7 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
 
 def parse_trees(trees: Iterable[Tree], nlp: Language) -> Iterator[Tree]:
     """Parse the trees' texts, keeping their EDUs and units but hiding their arcs."""
-    hidden = (
-        (replace(tree, heads=[None] * len(tree), relations=[None] * len(tree)), tree)
-        for tree in trees
-    )
-    docs = ((tree_to_doc(blank, nlp), tree) for blank, tree in hidden)
+    docs = ((tree_to_doc(hide_arcs(tree), nlp), tree) for tree in trees)
     for doc, tree in nlp.pipe(docs, as_tuples=True):
         yield replace(doc_to_tree(doc), fields=tree.fields)
 

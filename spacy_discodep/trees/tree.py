@@ -1,7 +1,7 @@
 """The value that every format, measure and view speaks."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -62,6 +62,18 @@ class Tree:
     @property
     def edu_texts(self) -> list[str]:
         return [self.text[start:end] for start, end in self.edus]
+
+
+def hide_arcs(tree: Tree, *, below: float = 2.0) -> Tree:
+    """Drop the arcs whose probability is below a bound, or by default all of them."""
+    probabilities = tree.probabilities or [None] * len(tree)
+    kept = [(1.0 if p is None else p) >= below for p in probabilities]
+    return replace(
+        tree,
+        heads=[head if k else None for head, k in zip(tree.heads, kept, strict=True)],
+        relations=[r if k else None for r, k in zip(tree.relations, kept, strict=True)],
+        probabilities=None,
+    )
 
 
 def number_units(opens: Iterable[bool]) -> list[int]:

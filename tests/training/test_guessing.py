@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_discodep.training.guessing import guess_tree
-from spacy_discodep.training.mixing import hide_arcs, mix
+from spacy_discodep.training.mixing import mix
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.measures import count_violations
+from spacy_discodep.trees.tree import hide_arcs
 
 VOCAB = spacy.blank("en").vocab
 
