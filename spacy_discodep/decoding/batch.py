@@ -29,6 +29,11 @@ class Batch(NamedTuple):
         edus = self.edu_mask()
         return edus[:, :, None] & edus[:, None, :]
 
+    def heads_of(self, arcs: Tensor) -> Tensor:
+        """[batch, n], given a 1 for each [dependent, head] of the trees."""
+        positions = torch.arange(arcs.shape[1], device=arcs.device)
+        return torch.where(self.edu_mask(), (arcs.long() * positions).sum(2), positions)
+
     def numpy(self) -> tuple[np.ndarray, ...]:
         """The fields on the host, always of one type so that kernels compile once."""
         scores = self.scores.to("cpu", torch.float64).contiguous()

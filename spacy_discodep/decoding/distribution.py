@@ -1,5 +1,6 @@
 """The public face of Hierarchical Eisner."""
 
+import os
 from functools import cached_property
 from types import ModuleType
 from typing import Any
@@ -69,6 +70,10 @@ class TreeDistribution:
 
 
 def _choose_backend(device: torch.device) -> ModuleType:
+    if device.type == "cuda" and os.environ.get("DISCODEP_TRITON") == "1":
+        from . import eisner_triton
+
+        return eisner_triton
     return eisner_numba if device.type == "cpu" else eisner_torch
 
 

@@ -17,12 +17,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy import ndarray
 from torch import Tensor
 
-from .batch import Batch, check_values
+from .batch import Batch
 from .jit import helper, kernel
+from .threads import decode_in_threads
 
 LEVELS = 3
 
@@ -38,28 +38,24 @@ EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 def best_heads(batch: Batch, strict: bool) -> Tensor:
     """The heads [batch, n] of each document's best tree."""
     size, n, _ = batch.scores.shape
-    heads = np.empty((size, n), np.int64)
-    stack = np.empty((2 * n, 2), np.int64)
-    workspace = _new_layout(n), _new_chart(n), stack
-    _check(batch, _best_heads(*batch.numpy(), strict, *workspace, heads))
-    return torch.from_numpy(heads)
+
+    def decode(inputs: list[ndarray], outputs: list[ndarray]) -> int:
+        workspace = _new_layout(n), _new_chart(n), np.empty((2 * n, 2), np.int64)
+        return _best_heads(*inputs, strict, *workspace, *outputs)
+
+    return decode_in_threads(decode, batch, np.empty((size, n), np.int64))[0]
 
 
 def sum_trees(batch: Batch, strict: bool) -> tuple[Tensor, ...]:
     """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
     size, n, _ = batch.scores.shape
+
+    def decode(inputs: list[ndarray], outputs: list[ndarray]) -> int:
+        workspace = _new_layout(n), _new_chart(n), _new_chart(n)
+        return _sum_trees(*inputs, strict, *workspace, *outputs)
+
     results = np.zeros(size), np.zeros((size, n, n)), np.zeros(size)
-    workspace = _new_layout(n), _new_chart(n), _new_chart(n)
-    _check(batch, _sum_trees(*batch.numpy(), strict, *workspace, *results))
-    return tuple(map(torch.from_numpy, results))
-
-
-def _check(batch: Batch, decoded: int) -> None:
-    # A kernel just stops at a bad document. Finding out why takes longer than
-    # decoding a small batch, so it is left until then.
-    size = len(batch.lengths)
-    if decoded < size:
-        check_values(batch, has_tree=torch.arange(size) != decoded)
+    return decode_in_threads(decode, batch, *results)
 
 
 class Layout(NamedTuple):

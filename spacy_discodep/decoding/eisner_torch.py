@@ -13,9 +13,7 @@ from .batch import Batch, check_values
 
 def best_heads(batch: Batch, strict: bool) -> Tensor:
     """The heads [batch, n] of each document's best tree."""
-    _, arcs, _ = _decode(batch, strict, add=False)
-    positions = torch.arange(arcs.shape[1], device=arcs.device)
-    return torch.where(batch.edu_mask(), (arcs.long() * positions).sum(2), positions)
+    return batch.heads_of(_decode(batch, strict, add=False)[1])
 
 
 def sum_trees(batch: Batch, strict: bool) -> tuple[Tensor, ...]:

@@ -2,9 +2,30 @@
 
 import functools
 import itertools
+import os
 
 import pytest
 import torch
+
+from spacy_discodep.decoding import distribution
+
+# Triton reads this when it is imported.
+os.environ["TRITON_INTERPRET"] = "0" if torch.cuda.is_available() else "1"
+
+
+@pytest.fixture
+def triton_device(monkeypatch):
+    """Selects the Triton kernel: on a card if there is one, or else in its interpreter."""
+    pytest.importorskip("triton", reason="needs Triton")
+    from spacy_discodep.decoding import eisner_triton
+
+    monkeypatch.setattr(distribution, "_choose_backend", lambda _: eisner_triton)
+    if torch.cuda.is_available():
+        return "cuda"
+    # The interpreter's time goes by the number of tiles.
+    monkeypatch.setattr(eisner_triton, "ROWS", 256)
+    monkeypatch.setattr(eisner_triton, "COLUMNS", 64)
+    return "cpu"
 
 
 def ancestors(heads, edu):

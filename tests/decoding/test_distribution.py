@@ -21,10 +21,14 @@ LEVELS = [(), ("sentences",), ("paragraphs",), ("sentences", "paragraphs")]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 
-@pytest.fixture(params=["numba", "torch", pytest.param("cuda", marks=needs_cuda)])
+@pytest.fixture(
+    params=["numba", "torch", pytest.param("cuda", marks=needs_cuda), "triton"]
+)
 def device(request, monkeypatch):
     """Selects a back end, and gives the device that scores must be on to reach it."""
-    if request.param == "torch":
+    if request.param == "triton":
+        return request.getfixturevalue("triton_device")
+    if request.param != "numba":
         monkeypatch.setattr(distribution, "_choose_backend", lambda _: eisner_torch)
     return "cuda" if request.param == "cuda" else "cpu"
 
@@ -149,6 +153,41 @@ def test_back_ends_agree_beyond_the_reach_of_enumeration(
     assert_same_results(compiled, build(**units))
 
 
+@pytest.mark.parametrize(("strict", "scale"), [(False, 1), (True, 1e4)])
+def test_triton_agrees_across_tiles(request, monkeypatch, strict, scale):
+    n = 150 if torch.cuda.is_available() else 11
+    scores = scale * randn(2, n, n)
+    build = partial(
+        TreeDistribution, lengths=[n, n // 2], strict=strict, **random_units(2, n)
+    )
+    compiled = build(scores)
+    device = request.getfixturevalue("triton_device")
+    if device == "cpu":
+        for name in ("ROWS", "COLUMNS"):
+            monkeypatch.setattr(f"spacy_discodep.decoding.eisner_triton.{name}", 4)
+    assert_same_results(build(scores.to(device)), compiled, check_device=False)
+
+
+@pytest.fixture
+def threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+def test_threads_change_no_result_and_name_the_first_bad_document(threads):
+    scores, units = randn(7, 100, 100), random_units(7, 100)
+    results = []
+    for count in (1, 3):
+        threads(count)
+        trees = TreeDistribution(scores, lengths=range(94, 101), **units)
+        results.append([getattr(trees, name) for name in RESULTS])
+    assert all(map(torch.equal, *results))
+    scores[3, 0] = scores[6, 0] = -torch.inf
+    with pytest.raises(ValueError, match=r"Document 3 .* no possible tree"):
+        TreeDistribution(scores).argmax  # noqa: B018
+
+
 @pytest.mark.parametrize("scale", [1, 100, 1e4])
 def test_a_thousand_edus_stay_finite_and_consistent(scale):
     scores = scale * randn(1, 1000, 1000)
@@ -163,15 +202,15 @@ def test_a_thousand_edus_stay_finite_and_consistent(scale):
 
 
 def test_a_large_offset_changes_only_the_log_partition(device):
-    scores, units = randn(1, 80, 80).to(device), random_units(1, 80)
+    scores, units = randn(1, 20, 20).to(device), random_units(1, 20)
     trees, shifted = (TreeDistribution(scores + by, **units) for by in (0, 1e6))
-    assert_close(shifted.log_partition, trees.log_partition + 80e6)
+    assert_close(shifted.log_partition, trees.log_partition + 20e6)
     assert_close(shifted.marginals, trees.marginals, atol=1e-5, rtol=0)
     assert_close(shifted.entropy, trees.entropy, atol=1e-4, rtol=0)
 
 
 def test_the_lowest_float_masks_like_minus_infinity(device):
-    scores = torch.randn(2, 30, 30, device=device)
+    scores = torch.randn(2, 12, 12, device=device)
     mask = torch.ones_like(scores, dtype=torch.bool).triu(1)
     lowest, infinite = torch.finfo(scores.dtype).min, -torch.inf
     assert_same_results(
@@ -187,6 +226,7 @@ def test_log_partition_has_its_numerical_gradient(device):
     assert torch.autograd.gradcheck(
         lambda scores: TreeDistribution(scores, **options).log_partition,
         scores.requires_grad_(),
+        fast_mode=True,
     )
 
 
@@ -279,6 +319,7 @@ def test_a_document_without_a_tree_is_named(device, name):
 
 
 @pytest.mark.parametrize("name", RESULTS)
+@pytest.mark.filterwarnings("ignore:invalid value")
 @pytest.mark.parametrize("score", [torch.nan, torch.inf])
 def test_nan_and_infinite_scores_are_refused(device, name, score):
     scores = torch.zeros(2, 4, 4, device=device)

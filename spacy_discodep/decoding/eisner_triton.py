@@ -1,0 +1,347 @@
+"""Hierarchical Eisner as one Triton kernel: the chart, and the way back down it.
+
+A program owns a few documents, and takes their spans a width at a time, with a barrier
+between the steps. A tile has a row for each span and a column for each of its terms.
+The constraint is the one that `eisner_numba` describes.
+
+A document's chart is one block of float64: three [n, n] tables, then a row for the
+root. As on the CPU, every cell is a dot product of two contiguous runs of it.
+
+    arcs [head, dependent] | by_head [head, end] | by_end [end, head] | roots [root]
+
+`usage` has the same layout, and holds each cell's probability, or for the best tree
+whether it is used. `notes` holds what the way down needs of each dot product: its total,
+or its best term. The way down leaves the cell's share of the entropy there.
+"""
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from .batch import Batch, check_values
+
+ROWS, COLUMNS = 64, 32
+WARPS = 8
+
+
+def best_heads(batch: Batch, strict: bool) -> Tensor:
+    """The heads [batch, n] of each document's best tree."""
+    return batch.heads_of(_decode(batch, strict, add=False)[1])
+
+
+def sum_trees(batch: Batch, strict: bool) -> tuple[Tensor, ...]:
+    """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
+    return _decode(batch, strict, add=True)
+
+
+def _decode(batch: Batch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+    size, n, _ = batch.scores.shape
+    scores = batch.scores.to(torch.float64).contiguous()
+    chart, usage, notes = (scores.new_zeros(size, 3 * n * n + n) for _ in range(3))
+    totals = scores.new_zeros(size)
+    if size and n:
+        each = max(1, ROWS // n)
+        # Triton launches on the current device, whatever its arguments are on.
+        with torch.cuda.device_of(scores):
+            eisner[(triton.cdiv(size, each),)](
+                scores, batch.lengths.clamp(0, n), _unit_bounds(batch),
+                chart, usage, notes, totals, size, n, each,
+                ADD=add, STRICT=strict, ROWS=ROWS, COLUMNS=COLUMNS, num_warps=WARPS,
+            )  # fmt: skip
+    arcs = usage[:, : n * n].view(size, n, n).mT
+    marginals = arcs + usage[:, 3 * n * n :].diag_embed()
+    entropy = notes.sum(1)
+    check_values(batch, has_tree=totals.isfinite())
+    return totals, marginals.contiguous(), entropy
+
+
+def _unit_bounds(batch: Batch) -> Tensor:
+    """[batch, start or stop, level, n]: the range of each EDU's unit. Level 0 is itself."""
+    own = torch.arange(batch.scores.shape[1], device=batch.scores.device)
+    units = torch.stack([own.expand_as(batch.sentences), *batch[2:]], dim=1)
+    units = units.masked_fill(~batch.edu_mask()[:, None], torch.iinfo(torch.int64).max)
+    sides = [torch.searchsorted(units, units, right=right) for right in (False, True)]
+    return torch.stack(sides, dim=1)
+
+
+@triton.jit(do_not_specialize=["size", "n", "each"])
+def eisner(
+    scores: tl.tensor, lengths: tl.tensor, bounds: tl.tensor,
+    chart: tl.tensor, usage: tl.tensor, notes: tl.tensor, totals: tl.tensor,
+    size: tl.int32, n: tl.int32, each: tl.int32,
+    ADD: tl.constexpr, STRICT: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
+) -> None:  # fmt: skip
+    table = n.to(tl.int64) * n
+    for width in range(1, n):
+        for tile in range(0, each * (n - width), ROWS):
+            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+            cell, a, b, start, stop = _split(doc, first, width, live, n)
+            split = _dot(
+                chart, notes + cell, live, a, b, start, stop, width, ADD, COLUMNS
+            )
+            right, left = first * (n + 1) + width, first * (n + 1) + width * n
+            for_right = tl.load(scores + doc * table + left, live)
+            for_left = tl.load(scores + doc * table + right, live)
+            tl.store(chart + _block(doc, n) + right, split + for_right, live)
+            tl.store(chart + _block(doc, n) + left, split + for_left, live)
+        tl.debug_barrier()
+        for tile in range(0, each * (n - width), ROWS):
+            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+            for side in tl.static_range(2):
+                cell, twin, a, b, start, stop = _complete(
+                    bounds, doc, first, width, live, n, side, STRICT
+                )
+                value = _dot(
+                    chart, notes + cell, live, a, b, start, stop, width, ADD, COLUMNS
+                )
+                tl.store(chart + cell, value, live)
+                tl.store(chart + twin, value, live)
+        tl.debug_barrier()
+
+    _turn(
+        scores, lengths, chart, usage, notes, totals, size, n, each, ADD, ROWS, COLUMNS
+    )
+
+    for step in range(1, n):
+        width = n - step
+        for tile in range(0, each * step, ROWS):
+            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+            for side in tl.static_range(2):
+                cell, twin, a, b, start, stop = _complete(
+                    bounds, doc, first, width, live, n, side, STRICT
+                )
+                mass = tl.load(usage + cell, live, 0) + tl.load(usage + twin, live, 0)
+                _spread(
+                    chart,
+                    usage,
+                    notes + cell,
+                    live,
+                    mass,
+                    a,
+                    b,
+                    start,
+                    stop,
+                    width,
+                    ADD,
+                    COLUMNS,
+                )
+        tl.debug_barrier()
+        for tile in range(0, each * step, ROWS):
+            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+            cell, a, b, start, stop = _split(doc, first, width, live, n)
+            mirror = cell + width * (n - 1)
+            mass = tl.load(usage + cell, live, 0) + tl.load(usage + mirror, live, 0)
+            _spread(
+                chart,
+                usage,
+                notes + cell,
+                live,
+                mass,
+                a,
+                b,
+                start,
+                stop,
+                width,
+                ADD,
+                COLUMNS,
+            )
+        tl.debug_barrier()
+
+
+@triton.jit
+def _turn(
+    scores: tl.tensor, lengths: tl.tensor,
+    chart: tl.tensor, usage: tl.tensor, notes: tl.tensor, totals: tl.tensor,
+    size: tl.int32, n: tl.int32, each: tl.int32,
+    ADD: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
+) -> None:  # fmt: skip
+    """Choose the root, which ends the way up and begins the way down."""
+    table = n.to(tl.int64) * n
+    for tile in range(0, each * n, ROWS):
+        doc, root, live = _spans(lengths, size, n, each, tile, 0, ROWS)
+        leftwards = _block(doc, n) + 2 * table + root
+        score = tl.load(scores + doc * table + root * (n + 1), live)
+        tl.store(
+            chart + leftwards + table, score + tl.load(chart + leftwards, live), live
+        )
+    tl.debug_barrier()
+
+    # Now a row is a document.
+    rows = tl.arange(0, ROWS).to(tl.int64)
+    docs = tl.program_id(0) * each + rows
+    stop = tl.load(lengths + docs, (rows < each) & (docs < size), 0)
+    start, whole = tl.zeros_like(stop), stop > 0
+    roots = _block(docs, n) + 3 * table
+    rightwards = roots - table + (stop - 1) * n
+    total = _dot(
+        chart, notes + roots, whole, roots, rightwards, start, stop, n, ADD, COLUMNS
+    )
+    tl.store(totals + docs, total, whole)
+    tl.debug_barrier()
+    mass = (total > -float("inf")).to(tl.float64)
+    _spread(
+        chart,
+        usage,
+        notes + roots,
+        whole,
+        mass,
+        roots,
+        rightwards,
+        start,
+        stop,
+        n,
+        ADD,
+        COLUMNS,
+    )
+    tl.debug_barrier()
+
+    for tile in range(0, each * n, ROWS):
+        doc, root, live = _spans(lengths, size, n, each, tile, 0, ROWS)
+        leftwards = _block(doc, n) + 2 * table + root
+        tl.store(usage + leftwards, tl.load(usage + leftwards + table, live), live)
+    tl.debug_barrier()
+
+
+@triton.jit
+def _block(doc: tl.tensor, n: tl.int32) -> tl.tensor:
+    return doc * n * (3 * n + 1)
+
+
+@triton.jit
+def _spans(
+    lengths: tl.tensor, size: tl.int32, n: tl.int32, each: tl.int32,
+    tile: tl.int32, width: tl.int32, ROWS: tl.constexpr,
+) -> tuple:  # fmt: skip
+    """Each row's document and first EDU, and whether there is such a span."""
+    rows = tile + tl.arange(0, ROWS)
+    own, first = rows // (n - width), rows % (n - width)
+    doc = (tl.program_id(0) * each + own).to(tl.int64)
+    length = tl.load(lengths + doc, (own < each) & (doc < size), 0)
+    return doc, first.to(tl.int64), first + width < length
+
+
+@triton.jit
+def _split(
+    doc: tl.tensor, first: tl.tensor, width: tl.int32, live: tl.tensor, n: tl.int32
+) -> tuple:
+    """An arc's span: its cell, the two runs of its terms, and the range of those."""
+    cell = _block(doc, n) + first * (n + 1) + width
+    a = cell - width + n.to(tl.int64) * n
+    # A split at too low a gap needs no mask: one of its halves is pruned.
+    stop = tl.where(live, width, 0).to(tl.int64)
+    return cell, a, a + width * n + 1, tl.zeros_like(stop), stop
+
+
+@triton.jit
+def _complete(
+    bounds: tl.tensor, doc: tl.tensor, first: tl.tensor, width: tl.int32,
+    live: tl.tensor, n: tl.int32, RIGHTWARDS: tl.constexpr, STRICT: tl.constexpr,
+) -> tuple:  # fmt: skip
+    """The same for a complete span, which has a cell in two tables."""
+    table, last = n.to(tl.int64) * n, first + width
+    starts = bounds + doc * 6 * n
+    stops = starts + 3 * n
+    level = (last >= tl.load(stops + n + first, live, n)).to(tl.int64)
+    level += (last >= tl.load(stops + 2 * n + first, live, n)).to(tl.int64)
+    start, stop = tl.zeros_like(first), tl.zeros_like(first) + width
+    if RIGHTWARDS:
+        head, end, nearest = first, last, first + 1
+        allowed = tl.load(stops + level * n + last, live, 0) == last + 1
+        if STRICT:
+            start = tl.maximum(
+                start, tl.load(stops + level * n + first, live, 0) - nearest
+            )
+    else:
+        head, end, nearest = last, first, first
+        allowed = tl.load(starts + level * n + first, live, -1) == first
+        if STRICT:
+            stop = tl.minimum(
+                stop, tl.load(starts + level * n + last, live, 0) - nearest
+            )
+    arcs = _block(doc, n) + head * n
+    by_end = _block(doc, n) + 2 * table + end * n
+    stop = tl.where(allowed, stop, 0)
+    return (
+        arcs + table + end,
+        by_end + head,
+        arcs + nearest,
+        by_end + nearest,
+        start,
+        stop,
+    )
+
+
+@triton.jit
+def _terms(
+    chart: tl.tensor, a: tl.tensor, b: tl.tensor, start: tl.tensor, stop: tl.tensor,
+    column: tl.int32, COLUMNS: tl.constexpr,
+) -> tuple:  # fmt: skip
+    """A tile of the terms chart[a + k] + chart[b + k], which are -inf out of range."""
+    k = (column + tl.arange(0, COLUMNS))[None, :]
+    inside = (start[:, None] <= k) & (k < stop[:, None])
+    terms = tl.load(chart + a[:, None] + k, inside, -float("inf"))
+    return terms + tl.load(chart + b[:, None] + k, inside, 0), k
+
+
+@triton.jit
+def _dot(
+    chart: tl.tensor, note: tl.tensor, live: tl.tensor,
+    a: tl.tensor, b: tl.tensor, start: tl.tensor, stop: tl.tensor, width: tl.int32,
+    ADD: tl.constexpr, COLUMNS: tl.constexpr,
+) -> tl.tensor:  # fmt: skip
+    """Each row's largest term or, if ADD, the log of the sum of their exponentials."""
+    best = tl.full(a.shape, -float("inf"), tl.float64)
+    # The sum so far, relative to `best`, or else where `best` is.
+    other = tl.zeros_like(best)
+    for column in range(0, width, COLUMNS):
+        terms, k = _terms(chart, a, b, start, stop, column, COLUMNS)
+        largest = tl.max(terms, 1)
+        better = tl.maximum(best, largest)
+        if ADD:
+            shift = tl.where(better > -float("inf"), better, 0)
+            other = other * tl.exp(best - shift) + tl.sum(
+                tl.exp(terms - shift[:, None]), 1
+            )
+        else:
+            place = tl.max(tl.where(terms == largest[:, None], k, 0), 1)
+            other = tl.where(largest > best, place.to(tl.float64), other)
+        best = better
+    if ADD:
+        # The sum is at least 1, unless there is no term.
+        best += tl.log(tl.maximum(other, 1))
+        other = best
+    tl.store(note, other, live)
+    return best
+
+
+@triton.jit
+def _spread(
+    chart: tl.tensor, usage: tl.tensor, note: tl.tensor, live: tl.tensor, mass: tl.tensor,
+    a: tl.tensor, b: tl.tensor, start: tl.tensor, stop: tl.tensor, width: tl.int32,
+    ADD: tl.constexpr, COLUMNS: tl.constexpr,
+) -> None:  # fmt: skip
+    """Pass each row's mass on to its terms.
+
+    In one step, rows share no cell but those of one-EDU spans, whose usage is never read.
+    """
+    used = live & (mass > 0)
+    noted = tl.load(note, used, 0)
+    if ADD:
+        entropy = tl.zeros_like(mass)
+        stop = tl.where(used, stop, 0)
+        for column in range(0, width, COLUMNS):
+            terms, k = _terms(chart, a, b, start, stop, column, COLUMNS)
+            possible = terms > -float("inf")
+            log_shares = tl.where(possible, terms - noted[:, None], 0)
+            shares = tl.where(possible, mass[:, None] * tl.exp(log_shares), 0)
+            entropy -= tl.sum(shares * log_shares, 1)
+            for_a, for_b = usage + a[:, None] + k, usage + b[:, None] + k
+            tl.store(for_a, tl.load(for_a, possible) + shares, possible)
+            tl.store(for_b, tl.load(for_b, possible) + shares, possible)
+        # Several warps may hold a row, and all must have read its note.
+        tl.debug_barrier()
+        tl.store(note, entropy, live)
+    else:
+        tl.store(usage + a + noted.to(tl.int64), 1, used)
+        tl.store(usage + b + noted.to(tl.int64), 1, used)
