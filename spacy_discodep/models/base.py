@@ -15,6 +15,8 @@ UNKNOWN = -100
 # Any arc that goes against a known head loses this much. Forbidding it would leave no
 # tree where the annotation isn't projective or breaks the hierarchical constraint.
 _PENALTY = 50.0
+# And this much where a user fixed the head, which no score may outweigh.
+_VETO = 1e4
 
 
 @dataclass
@@ -33,12 +35,19 @@ class Document:
 
     def penalties(self) -> Tensor:
         """[dependent, head]: what to add to scores, so that trees keep the known heads."""
-        heads = self.heads[:, None]
-        return -_PENALTY * ((heads != UNKNOWN) & (heads != self.places[:, 0]))
+        return -_PENALTY * self._contradicts(self.places[:, 0])
+
+    def vetoes(self, rows: Tensor) -> Tensor:
+        """The same for parsing, among some of the EDUs."""
+        return -_VETO * self._contradicts(rows)
 
     def right_branching(self) -> Tensor:
         """The known heads, and right-branching ones for the other EDUs."""
         return self.heads.where(self.heads != UNKNOWN, chain(self.places))
+
+    def _contradicts(self, rows: Tensor) -> Tensor:
+        heads = self.heads[rows, None]
+        return (heads != UNKNOWN) & (heads != rows)
 
 
 class Parser(nn.Module):
@@ -64,7 +73,10 @@ class Parser(nn.Module):
         raise NotImplementedError
 
     def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
-        """Each EDU's head, that head's probability, and the logits of its relation."""
+        """Each EDU's head, that head's probability, and the logits of its relation.
+
+        Heads that the document knows are kept, if the decoder has such a tree.
+        """
         raise NotImplementedError
 
 

@@ -115,9 +115,11 @@ class BiaffineParser(Parser):
         dropout: float,
         levels: Collection[str],
         by_marginals: bool,
+        temperature: float = 1.0,
     ) -> None:
         super().__init__(levels)
         self.by_marginals = by_marginals
+        self.temperature = temperature
         self.boundaries = BoundaryTagger(n_inputs, width // 2, dropout)
         self.edus = EduEncoder(n_inputs, width, depth, dropout)
         self.arcs = ArcScorer(self.edus.n_outputs, width // 2, dropout)
@@ -141,9 +143,9 @@ class BiaffineParser(Parser):
         states, places = self.edus(document), document.places
 
         def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
-            scores = self.arcs(states[rows], places[rows])
+            scores = self.arcs(states[rows], places[rows]) / self.temperature
             return decode_arcs(
-                scores,
+                scores + document.vetoes(rows),
                 places[rows],
                 decoder,
                 self.levels,

@@ -77,7 +77,9 @@ class DeepBiaffineParser(Parser):
 
         def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
             scores = _score_arcs(*(part[rows] for part in arcs))
-            scores = self.rescore(scores, document.clusters[rows])
+            scores = self.rescore(scores, document.clusters[rows]) + document.vetoes(
+                rows
+            )
             return decode_arcs(scores, document.places[rows], decoder, self.levels)
 
         heads, probabilities = find_tree(decode, document.places)

@@ -85,15 +85,15 @@ class VariationalDMV(Parser):
             scores = _score_rules(
                 root, child[rows], decision[rows], document.clusters[rows]
             )
+            scores.attach.add_(document.vetoes(rows)[..., None])
             units = constraints(
                 places, self.levels if decoder == "hierarchical" else ()
             )
             marginals = count_rules(scores, **units)[1].attach.sum(2)
             if decoder not in ("hierarchical", "eisner"):
                 # These have no valence, so they read the grammar's marginals.
-                return decode_arcs(
-                    marginals.clamp(min=1e-30).log(), places, decoder, ()
-                )
+                logs = marginals.clamp(min=1e-30).log() + document.vetoes(rows)
+                return decode_arcs(logs, places, decoder, ())
             heads = (
                 count_rules(scores, **units, viterbi=True)[1].attach.sum(2).argmax(1)
             )

@@ -94,7 +94,9 @@ def decode_arcs(
         trees = TreeDistribution(scores[None], **units)
         probabilities = trees.marginals[0]
         if by_marginals:
-            trees = TreeDistribution(trees.marginals, **units)
+            # No gain on other arcs may bring in one that was ruled out.
+            gains = probabilities.masked_fill(probabilities == 0, -len(scores))
+            trees = TreeDistribution(gains[None], **units)
         heads = trees.argmax[0]
     return heads, pick(probabilities, heads).clamp(0, 1)
 

@@ -34,6 +34,7 @@ def build_biaffine_parser_v1(
     dropout: float = 0.3,
     levels: list[str] = _ALL_LEVELS,
     by_marginals: bool = False,
+    temperature: float = 1.0,
 ) -> Model[Batch, float]:
     """A boundary tagger and a biaffine parser that also reads distances.
 
@@ -43,7 +44,10 @@ def build_biaffine_parser_v1(
     dropout: the rate inside this model, which `training.dropout` doesn't reach.
     levels: the units that the hierarchical decoder keeps whole.
     by_marginals: decode for the most right arcs, not for the likeliest tree.
+    temperature: divides the scores when parsing, to calibrate the probabilities.
     """
+    if temperature <= 0:
+        raise ValueError(f"The temperature must be above 0, not {temperature}.")
     return _wrap(
         tok2vec,
         BiaffineParser,
@@ -52,6 +56,7 @@ def build_biaffine_parser_v1(
         depth=depth,
         dropout=dropout,
         by_marginals=by_marginals,
+        temperature=temperature,
     )
 
 

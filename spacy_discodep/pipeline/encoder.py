@@ -1,8 +1,9 @@
 """A tok2vec layer: a spacy-transformers encoder with adapters."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import torch
 from spacy.tokens import Doc
@@ -12,6 +13,7 @@ from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
 from ..models.adapters import AdaptedTransformer
+from ..models.int8 import has_int8
 from .hub import load_encoder
 from .pieces import cut_pieces
 from .shims import ModuleShim, run_as_tok2vec
@@ -23,6 +25,7 @@ def build_adapted_transformer_v1(
     window: int = 256,
     learn_rate_scale: float = 1.0,
     transformer_config: dict[str, Any] = {},  # noqa: B006
+    train_dtype: Literal["float32", "bfloat16"] = "float32",
 ) -> Model[list[Doc], list[Floats2d]]:
     """A frozen BERT-like encoder, trained through an adapter on each linear layer.
 
@@ -31,6 +34,7 @@ def build_adapted_transformer_v1(
     window: the most word pieces that the encoder sees at once.
     learn_rate_scale: the adapters' learning rate, as a multiple of the optimiser's.
     transformer_config: settings that override the encoder's own.
+    train_dtype: bfloat16 trains faster on hardware that has it, and slower elsewhere.
     """
     if rank < 1:
         raise ValueError(
@@ -44,7 +48,7 @@ def build_adapted_transformer_v1(
         init=initialize_encoder,
         dims={"nO": None},
         attrs={"window": window},
-        shims=[EncoderShim(load, rank, learn_rate_scale)],
+        shims=[EncoderShim(load, rank, learn_rate_scale, train_dtype=train_dtype)],
     )
 
 
@@ -59,16 +63,18 @@ class EncoderShim(ModuleShim):
         rank: int,
         scale: float = 1.0,
         save_base: bool = True,
+        train_dtype: str = "float32",
     ) -> None:
         super().__init__(self._adapt)
         self.load = load
         self.rank = rank
         self.scale = scale
         self.save_base = save_base
+        self.train_dtype = train_dtype
 
     def __reduce__(self) -> tuple[Any, ...]:
         # For `n_process` under spawn: once it has run, a transformer holds closures.
-        arguments = self.load, self.rank, self.scale, self.save_base
+        arguments = self.load, self.rank, self.scale, self.save_base, self.train_dtype
         return type(self), arguments, self.to_bytes()
 
     def __setstate__(self, state: bytes) -> None:
@@ -83,7 +89,8 @@ class EncoderShim(ModuleShim):
         self.module.unmerge()
 
     def _adapt(self) -> AdaptedTransformer:
-        return AdaptedTransformer(self.base.transformer, self.rank)
+        dtype = getattr(torch, self.train_dtype)
+        return AdaptedTransformer(self.base.transformer, self.rank, dtype)
 
     def _to_dict(self) -> dict[str, Any]:
         base = HFShim(self.base).to_bytes() if self.save_base else None
@@ -96,6 +103,28 @@ class EncoderShim(ModuleShim):
             empty = HFShim(HFObjects(None, None, None))
             self.base = empty.from_bytes(saved["base"])._hfmodel
         super()._from_dict(saved)
+
+
+def find_adapted(tok2vec: Model) -> EncoderShim | None:
+    shims = (shim for shim in tok2vec.shims if isinstance(shim, EncoderShim))
+    return next((shim for shim in shims if shim.rank), None)
+
+
+def set_precision(tok2vec: Model, precision: str) -> None:
+    """Choose the arithmetic of inference on a CPU. The weights stay as they are."""
+    int8 = precision == "int8"
+    if (shim := find_adapted(tok2vec)) is None:
+        if int8:
+            raise ValueError(
+                'precision "int8" needs the encoder spacy-discodep.AdaptedTransformer.v1. '
+                'Use "float32" with this one.'
+            )
+        return
+    if int8 and not has_int8():
+        warnings.warn(
+            "This build of torch lacks oneDNN, so int8 runs as float32.", stacklevel=2
+        )
+    shim.module.set_int8(int8 and has_int8() and shim.device.type == "cpu")
 
 
 def initialize_encoder(model: Model, X: Any = None, Y: Any = None) -> None:

@@ -69,7 +69,9 @@ def make_edu_cluster_tagger(
         "pretrained": None,
         "model": None,
         "decoder": "hierarchical",
+        "precision": "float32",
         "line_paragraphs": False,
+        "keep_heads": False,
         "scorer": {"@scorers": "spacy-discodep.discourse_scorer.v1"},
     },
     default_score_weights={
@@ -87,7 +89,9 @@ def make_discourse_parser(
     pretrained: str | None,
     model: Model | None,
     decoder: str,
+    precision: str,
     line_paragraphs: bool,
+    keep_heads: bool,
     scorer: Callable | None,
 ) -> Any:
     from .parser import DiscourseParser
@@ -98,6 +102,8 @@ def make_discourse_parser(
         pretrained=pretrained,
         model=model,
         decoder=decoder,
+        precision=precision,
         line_paragraphs=line_paragraphs,
+        keep_heads=keep_heads,
         scorer=scorer,
     )

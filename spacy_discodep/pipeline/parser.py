@@ -23,8 +23,11 @@ from . import attributes, prediction, sharing, shipped, storage, weights
 from .architectures import Batch
 from .convert import set_tree
 from .documents import make_training_document
+from .encoder import set_precision
 from .shims import ModuleShim
 from .words import Words
+
+PRECISIONS = ("float32", "int8")
 
 
 class DiscourseParser(TrainablePipe):
@@ -40,10 +43,11 @@ class DiscourseParser(TrainablePipe):
         pretrained: str | None = None,
         model: Model | None = None,
         decoder: str = "hierarchical",
+        precision: str = "float32",
         line_paragraphs: bool = False,
+        keep_heads: bool = False,
         scorer: Callable | None = None,
     ) -> None:
-        check_decoder(decoder)
         if model is not None and pretrained is not None:
             raise ValueError(
                 f"{name} has both `pretrained` and `model`: set one. To train on from a "
@@ -52,7 +56,10 @@ class DiscourseParser(TrainablePipe):
         super().__init__(nlp.vocab, cast(Model, model), name, labels=[])
         self.nlp = nlp
         self.decoder = decoder
+        self.precision = precision
         self.line_paragraphs = line_paragraphs
+        self.keep_heads = keep_heads
+        self.check_settings()
         self.scorer = scorer
         self.epoch_size = 1
         self.pretrained = None
@@ -61,6 +68,14 @@ class DiscourseParser(TrainablePipe):
             self.pretrained = pretrained or shipped.DEFAULT
             if shipped.locate(self.pretrained).exists():
                 self.cfg["labels"] = shipped.Shipped.read(self.pretrained).labels
+
+    def check_settings(self) -> None:
+        check_decoder(self.decoder)
+        if self.precision not in PRECISIONS:
+            raise ValueError(
+                f"There is no precision {self.precision!r}. "
+                f"Choose from: {', '.join(PRECISIONS)}."
+            )
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -91,39 +106,46 @@ class DiscourseParser(TrainablePipe):
         return self.model.get_ref("tok2vec")
 
     @property
+    def module(self) -> Parser:
+        self.load()
+        return cast(ModuleShim, self.model.shims[0]).module
+
+    @property
     def centroids(self) -> numpy.ndarray | None:
         """The clusters that came with the shipped weights."""
         self.load()
         return self.model.attrs.get("centroids")
 
     def encode(self, docs: Sequence[Doc]) -> list[Words]:
-        self._module()
+        self.module.eval()
+        set_precision(self.tok2vec, self.precision)
         return sharing.encode(self.tok2vec, docs, line_paragraphs=self.line_paragraphs)
 
     @torch.no_grad()
     def segment(self, doc: Doc, words: Words) -> list[Span]:
-        return prediction.segment(self._module(), doc, words, self.line_paragraphs)
+        return prediction.segment(self.module, doc, words, self.line_paragraphs)
+
+    @torch.no_grad()
+    def parse(self, doc: Doc, words: Words) -> Tree:
+        return prediction.parse(
+            self.module,
+            storage.read_edus(doc) or self.segment(doc, words),
+            words,
+            labels=self.labels,
+            decoder=self.decoder,
+            n_clusters=self.model.attrs["n_clusters"],
+            line_paragraphs=self.line_paragraphs,
+            keep_heads=self.keep_heads,
+        )
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         return sharing.annotate(self, stream, batch_size)
 
-    @torch.no_grad()
     def predict(self, docs: Iterable[Doc]) -> list[Tree]:
         docs = list(docs)
         encoded = self.encode(docs)
         sharing.release(self, docs)
-        return [
-            prediction.parse(
-                self._module(),
-                storage.read_edus(doc) or self.segment(doc, words),
-                words,
-                labels=self.labels,
-                decoder=self.decoder,
-                n_clusters=self.model.attrs["n_clusters"],
-                line_paragraphs=self.line_paragraphs,
-            )
-            for doc, words in zip(docs, encoded, strict=True)
-        ]
+        return list(map(self.parse, docs, encoded))
 
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[Tree]) -> None:
         for doc, tree in zip(docs, scores, strict=True):
@@ -154,7 +176,7 @@ class DiscourseParser(TrainablePipe):
             labels = source.labels
         self.cfg["labels"] = [ROOT, *sorted(set(labels) - {ROOT})]
         weights.initialize(self.model, self.vocab, self.labels, source)
-        self._module().epochs = 0.0
+        self.module.epochs = 0.0
         self.epoch_size = sum(1 for _ in get_examples())
 
     def update(
@@ -180,7 +202,7 @@ class DiscourseParser(TrainablePipe):
         batch = self._batch(examples)
         loss, backprop = self.model.begin_update(batch)
         backprop(1.0)
-        self._module().epochs += len(batch) / self.epoch_size
+        self.module.epochs += len(batch) / self.epoch_size
         sharing.release(self, (example.predicted for example in examples))
         if sgd not in (None, False):
             self.finish_update(sgd)
@@ -238,10 +260,6 @@ class DiscourseParser(TrainablePipe):
             usable = reading.rows and has_edus
             batch.append((reading, partial(make, example) if usable else None))
         return batch
-
-    def _module(self) -> Parser:
-        self.load()
-        return cast(ModuleShim, self.model.shims[0]).module.eval()
 
     def load(self) -> None:
         """Load the shipped weights, unless the model is already there."""

@@ -17,12 +17,20 @@ _FORMAT = 1
 _KEY = "spacy-discodep"
 
 
+def is_weights(name: str) -> bool:
+    """Whether this is a value for `pretrained`."""
+    return name.endswith(SUFFIX) or name in _names()
+
+
+def _names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob(f"*{SUFFIX}"))
+
+
 def locate(pretrained: str) -> Path:
     """The file of a shipped model's name, or of a path from `discodep export`."""
     if pretrained.endswith(SUFFIX):
         return Path(pretrained)
-    names = sorted(path.stem for path in _FOLDER.glob(f"*{SUFFIX}"))
-    if pretrained not in names:
+    if pretrained not in (names := _names()):
         raise ValueError(
             f"There is no shipped model named {pretrained!r}. Choose from {names}, "
             f"or give the path of a {SUFFIX} file from `discodep export`."

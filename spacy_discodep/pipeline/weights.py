@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from .encoder import EncoderShim
+from .encoder import EncoderShim, find_adapted
 from .shims import ModuleShim
 from .shipped import Shipped
 
@@ -57,9 +57,8 @@ def extract(
 
 
 def _encoder(model: Model) -> EncoderShim:
-    for shim in model.get_ref("tok2vec").shims:
-        if isinstance(shim, EncoderShim) and shim.rank:
-            return shim
+    if shim := find_adapted(model.get_ref("tok2vec")):
+        return shim
     raise ValueError(
         "Shipped weights need a parser whose tok2vec is "
         "spacy-discodep.AdaptedTransformer.v1. Share any other with `spacy package`."

@@ -23,6 +23,9 @@ class Words:
     starts: torch.Tensor  # [words]
     ends: torch.Tensor  # [words]
     vectors: torch.Tensor  # [words, width]
+    boundaries: torch.Tensor | None = (
+        None  # [words, 2], once the boundary head has run.
+    )
 
     def __len__(self) -> int:
         return len(self.starts)
