@@ -15,9 +15,9 @@ import spacy
 from spacy.cli.train import train
 from spacy.language import Language
 
-from spacy_discodep.cli.options import load_pipeline
 from spacy_discodep.corpus import read_trees, write_trees
-from spacy_discodep.corpus.texts import find_documents, read_documents
+from spacy_discodep.corpus.recipe import Recipe
+from spacy_discodep.corpus.records import find_documents, read_texts
 from spacy_discodep.pipeline.convert import parse_trees, tree_to_doc
 from spacy_discodep.training.guessing import guess_tree
 from spacy_discodep.training.mixing import mix
@@ -55,7 +55,7 @@ def label(texts: list[Tree], trees: list[Tree], args: argparse.Namespace) -> lis
     if trees:
         teacher = fit_teacher(trees, args)
     elif args.pretrained:
-        teacher = load_pipeline(args.pretrained, None, args.gpu_id)
+        teacher = Recipe(args.pretrained, gpu_id=args.gpu_id).load()
     elif args.syntax:
         nlp = spacy.load(args.syntax)
         docs = nlp.pipe(tree_to_doc(text, nlp) for text in texts)
@@ -90,7 +90,7 @@ def main() -> None:
 
     trees = list(read_trees([Path(args.trees)])) if args.trees else []
     files = find_documents([args.texts], None)
-    documents = read_documents(files, format=None, max_length=1_000_000)
+    documents = read_texts(files, None)
     # Each text once, so that none is both trained on and held out.
     distinct = {d.text: d for d in documents if d.text.strip()}
     for tree in trees:

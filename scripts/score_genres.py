@@ -4,9 +4,9 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from spacy_discodep.cli.options import load_pipeline
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.training.evaluation import evaluate_trees
+from spacy_discodep.corpus.recipe import Recipe
+from spacy_discodep.training.evaluation import evaluate, predict
 
 COLUMNS = {
     "UAS": ("gold_edus", "disc_uas"),
@@ -26,11 +26,11 @@ def main() -> None:
     genres = defaultdict(list)
     for tree in read_trees([args.gold]):
         genres[str(tree.id).split("_")[1]].append(tree)
-    nlp = load_pipeline(args.pretrained, args.pipeline, gpu_id=-1)
+    nlp = Recipe(args.pretrained, args.pipeline).load()
     print("| Genre | EDUs |", " | ".join(COLUMNS), "|")
     print("|---|" + "--:|" * (1 + len(COLUMNS)))
     for genre, trees in sorted(genres.items()):
-        scores = evaluate_trees(nlp, trees)
+        scores = evaluate(predict(nlp, trees))
         cells = [f"{100 * scores[given][key]:.1f}" for given, key in COLUMNS.values()]
         print(f"| {genre} | {scores['edus']} |", " | ".join(cells), "|")
 

@@ -1,11 +1,20 @@
 """Discourse dependency parsing for spaCy."""
 
-__all__ = ["register_extensions"]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import find_arcs, register_extensions, render, summarize
+
+__all__ = ["find_arcs", "register_extensions", "render", "summarize"]
 
 
-def register_extensions() -> None:
-    """Install the Doc, Span and Token attributes, as making any pipeline does."""
-    # Imported here, so that the lower layers and `discodep --help` load without spaCy.
-    from .pipeline.attributes import install
+def __getattr__(name: str) -> Any:
+    # On first use, so that the lower layers and `discodep --help` load without spaCy.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".api", __name__), name)
 
-    install()
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

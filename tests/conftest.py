@@ -128,7 +128,7 @@ def tiny_weights(tmp_path_factory, tiny_pipeline, trees):
 
     path = tmp_path_factory.mktemp("weights") / "tiny.safetensors"
     nlp = spacy.load(tiny_pipeline)
-    export_parser(nlp, "discourse_parser", trees, n_clusters=4).write(path)
+    export_parser(nlp.get_pipe("discourse_parser"), trees, n_clusters=4).write(path)
     return str(path)
 
 
@@ -174,3 +174,11 @@ def discodep(monkeypatch, capsys):
         return capsys.readouterr().out
 
     return run
+
+
+@pytest.fixture
+def parse(discodep, tiny_weights, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments, **stdin: discodep(
+        "parse", "--pretrained", tiny_weights, *arguments, **stdin
+    )

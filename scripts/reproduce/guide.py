@@ -13,8 +13,8 @@ import spacy
 from run import distinct_abstracts, read_split
 from spacy.language import Language
 
-from spacy_discodep.cli.options import load_pipeline
 from spacy_discodep.corpus import write_trees
+from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.pipeline.convert import parse_trees
 from spacy_discodep.training.scoring import score_arcs
 
@@ -59,7 +59,7 @@ def run_case(folder: Path, size: int, variable: str, value: str) -> str:
     if size:
         teacher = score(spacy.load(folder / "teacher/model-last"))
     elif variable == "pretrained":
-        teacher = score(load_pipeline(value, None, -1))
+        teacher = score(Recipe(value).load())
     student = score(spacy.load(folder / "raw/model-best"))
     return f"| {size} | {variable} = {value} | {teacher} | {student} |"
 

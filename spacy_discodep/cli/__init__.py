@@ -7,7 +7,9 @@ from .convert import convert
 from .evaluate import evaluate
 from .export import export
 from .parse import parse
+from .show import show
 from .stats import stats
+from .summarize import summarize
 
 app = typer.Typer(
     name="discodep",
@@ -16,7 +18,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (parse, convert, evaluate, stats, export):
+for command in (parse, show, summarize, convert, evaluate, stats, export):
     app.command(no_args_is_help=True)(command)
 
 

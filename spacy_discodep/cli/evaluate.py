@@ -2,22 +2,25 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..corpus.files import atomic_write
+from ..corpus.files import Inputs, atomic_write
+from ..corpus.recipe import Recipe
 from ..corpus.treebanks import find_treebank_files, read_trees
-from ..view.terminal import print_scores
+from ..trees import Tree
+from ..view.tables import print_scores
 from .options import (
     Decoder,
     GpuId,
     Pipeline,
+    Precision,
     Pretrained,
     SkipInvalid,
     TreebankFormat,
     Treebanks,
-    load_pipeline,
+    make_recipe,
     report_skipped,
 )
 
@@ -29,26 +32,80 @@ def evaluate(
     ] = None,
     pretrained: Pretrained = None,
     pipeline: Pipeline = None,
+    predicted: Annotated[
+        Path | None,
+        typer.Option(
+            help="Score the trees of this file or folder, instead of a parser."
+        ),
+    ] = None,
+    versus: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME_OR_PATH", help="A model or pipeline to compare with."
+        ),
+    ] = None,
+    plots: Annotated[
+        Path | None, typer.Option(help="A folder for confusion and calibration plots.")
+    ] = None,
     source: TreebankFormat = None,
     skip_invalid: SkipInvalid = False,
     decoder: Decoder = None,
+    precision: Precision = None,
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a parser against a treebank, with gold EDUs and from raw text."""
-    files = find_treebank_files(inputs, source)
-    if output is not None and output.resolve() in map(Path.resolve, files):
-        raise ValueError(f"{output} is also an input. Choose another output.")
-    gold = list(
-        read_trees(
-            files, format=source, on_invalid=report_skipped if skip_invalid else None
+    if predicted is not None and (pretrained or pipeline):
+        raise ValueError(
+            "--predicted is instead of --pretrained and --pipeline: pass one."
         )
+    recipe = make_recipe(
+        pretrained, pipeline, gpu_id, decoder=decoder, precision=precision
     )
-    nlp = load_pipeline(pretrained, pipeline, gpu_id, decoder=decoder)
+    if plots is not None:
+        from ..view import plots as _  # noqa: F401  A missing extra shows before the wait.
 
-    from ..training.evaluation import evaluate_trees
+    def read(paths: list[Path]) -> list[Tree]:
+        files = find_treebank_files(paths, source)
+        if output is not None:
+            Inputs(files).protect(output)
+        on_invalid = report_skipped if skip_invalid else None
+        return list(read_trees(files, format=source, on_invalid=on_invalid))
 
-    scores = evaluate_trees(nlp, gold)
-    print_scores(scores)
+    if not (gold := read(inputs)):
+        raise ValueError("There is no valid document to score.")
+
+    from ..training import evaluation
+
+    rival = theirs = None
+    if versus is not None:
+        rival = Recipe.named(versus, gpu_id, recipe.settings).load()
+    if predicted is None:
+        ours = evaluation.predict(recipe.load(), gold)
+    else:
+        ours = evaluation.match(read([predicted]), gold)
+    if rival is not None:
+        theirs = evaluation.predict(rival, gold)
+    scores = evaluation.evaluate(ours, theirs)
+    print_scores(scores, versus)
     if output is not None:
         with atomic_write(output) as temporary:
             temporary.write_text(json.dumps(scores, indent=2) + "\n")
+    if plots is not None:
+        _write_plots(scores.get("errors", {}), plots)
+
+
+def _write_plots(errors: dict[str, Any], folder: Path) -> None:
+    from ..view.plots import plot_calibration, plot_confusion
+
+    figures = {}
+    if errors.get("confusion"):
+        figures["confusion.png"] = plot_confusion(errors["confusion"])
+    if errors.get("calibration"):
+        figures["calibration.png"] = plot_calibration({"Parser": errors["calibration"]})
+    if not figures:
+        raise ValueError(
+            "There is nothing to plot: that needs trees with the gold EDUs."
+        )
+    for name, figure in figures.items():
+        with atomic_write(folder / name) as temporary:
+            figure.savefig(temporary, dpi=120)

@@ -1,15 +1,28 @@
 """The options that several commands share, and the pipeline that they describe."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from ..corpus.recipe import Recipe
 from ..view.terminal import printable
 
-if TYPE_CHECKING:
-    from spacy.language import Language
-
+Documents = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...",
+        help="Text, JSONL, DocBin or treebank files, folders of them, or - for stdin.",
+    ),
+]
+DocumentFormat = Annotated[
+    str | None,
+    typer.Option(
+        "--from",
+        metavar="FORMAT",
+        help="text, jsonl, or a format that convert reads.",
+    ),
+]
 Treebanks = Annotated[
     list[Path],
     typer.Argument(metavar="GOLD...", help="Treebank files, folders, or - for stdin."),
@@ -21,7 +34,7 @@ TreebankFormat = Annotated[
 Pretrained = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="A shipped model (general, science), or an exported file."
+        metavar="NAME", help="A shipped model, such as science, or an exported file."
     ),
 ]
 Pipeline = Annotated[
@@ -34,6 +47,10 @@ Decoder = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="hierarchical, eisner, mst or right-branching."),
 ]
+Precision = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="float32, or int8 for speed on a CPU."),
+]
 SkipInvalid = Annotated[
     bool, typer.Option("--skip-invalid", help="List bad documents, and go on.")
 ]
@@ -44,33 +61,9 @@ def report_skipped(error: Exception) -> None:
     typer.echo(f"Skipped {printable(str(error))}", err=True)
 
 
-def load_pipeline(
+def make_recipe(
     pretrained: str | None, pipeline: str | None, gpu_id: int, **settings: object
-) -> "Language":
+) -> Recipe:
     """settings: those of the parser to change, where they are not None."""
-    if pretrained is not None and pipeline is not None:
-        raise ValueError("Pass --pretrained or --pipeline, not both.")
-
-    import spacy
-
-    if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
-    settings = {key: value for key, value in settings.items() if value is not None}
-    if pipeline is None:
-        nlp = spacy.blank("en")
-        nlp.add_pipe("discourse_parser", config={"pretrained": pretrained, **settings})
-        return nlp
-    nlp = spacy.load(pipeline)
-    parser = nlp.get_pipe(parser_name(nlp, pipeline))
-    for key, value in settings.items():
-        setattr(parser, key, value)
-    return nlp
-
-
-def parser_name(nlp: "Language", pipeline: str) -> str:
-    for name in nlp.pipe_names:
-        if nlp.get_pipe_meta(name).factory == "discourse_parser":
-            return name
-    raise ValueError(
-        f"{pipeline} has no discourse_parser. Add one with nlp.add_pipe, and save it."
-    )
+    given = {key: value for key, value in settings.items() if value is not None}
+    return Recipe(pretrained, pipeline, gpu_id, given)

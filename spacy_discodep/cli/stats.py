@@ -8,7 +8,7 @@ import typer
 
 from ..corpus.treebanks import read_trees
 from ..trees.measures import describe
-from ..view.terminal import print_stats
+from ..view.tables import print_stats
 from .options import SkipInvalid, TreebankFormat, report_skipped
 
 

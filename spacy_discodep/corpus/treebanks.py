@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..formats import read
 from ..formats.reading import (
+    GZIP_ERRORS,
     STANDARD_STREAM,
     OnInvalid,
     input_format,
@@ -18,10 +19,11 @@ from ..formats.reading import (
 )
 from ..formats.registry import DOCBIN, FORMATS, JSONL, Format, format_named, format_of
 from ..trees import Tree, TreeError
-from .files import FileNames, atomic_write, visible_files
+from .files import FileNames, Inputs, visible_files, write_parts
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import DocBin
 
 _WRITABLE = [format.name for format in FORMATS if format.write or format is DOCBIN]
 
@@ -45,7 +47,7 @@ def read_trees(
     # All are found first, so that a wrong path fails at once and new output isn't read.
     return chain.from_iterable(
         [
-            _read_docbin(path, on_invalid, require_edus)
+            _read_docs(path, on_invalid, require_edus)
             if input_format(path, format) is DOCBIN
             else read(
                 path,
@@ -74,25 +76,22 @@ def write_trees(
     inputs: files that must not be overwritten.
     """
     output = Path(output)
-    is_folder = output != STANDARD_STREAM and (output.is_dir() or not output.suffix)
-    chosen = _output_format(output, format, is_folder)
+    chosen = output_format(output, format)
     encode: Callable[[Iterable[Tree]], Iterator[bytes]]
     if chosen is DOCBIN:
         encode = partial(_encode_docbin, nlp=_blank(lang))
     else:
         encode = partial(_encode_text, format=chosen)
-    protected = {_identity(path) for path in map(Path, inputs) if path.is_file()}
+    protected = Inputs(map(Path, inputs))
 
     def write_file(path: Path, trees: Iterable[Tree]) -> None:
-        if path.is_file() and _identity(path) in protected:
-            raise ValueError(f"{path} is also an input. Choose another output.")
-        with atomic_write(path) as temporary, temporary.open("wb") as stream:
-            stream.writelines(encode(trees))
+        protected.protect(path)
+        write_parts(path, encode(trees))
 
     trees = _at_least_one(trees, output)
     if output == STANDARD_STREAM:
         sys.stdout.buffer.writelines(encode(trees))
-    elif is_folder:
+    elif is_folder(output):
         names = FileNames()
         for tree in trees:
             write_file(output / (names.claim(tree.id) + chosen.extensions[0]), [tree])
@@ -129,13 +128,17 @@ def _in_folder(folder: Path, format: str | None) -> list[Path]:
     return found
 
 
-def _output_format(output: Path, name: str | None, is_folder: bool) -> Format:
+def is_folder(output: Path) -> bool:
+    return output != STANDARD_STREAM and (output.is_dir() or not output.suffix)
+
+
+def output_format(output: Path, name: str | None) -> Format:
     if name:
         format: Format | None = format_named(name)
     elif output == STANDARD_STREAM:
         format = JSONL
     else:
-        format = None if is_folder else format_of(output)
+        format = None if is_folder(output) else format_of(output)
     if format is None or format.name not in _WRITABLE:
         problem = (
             f"{format.name} can only be read" if format else "the name tells no format"
@@ -144,12 +147,6 @@ def _output_format(output: Path, name: str | None, is_folder: bool) -> Format:
             f"{output}: {problem}. Pass --to with one of: {', '.join(_WRITABLE)}."
         )
     return format
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    # Paths alone miss links, and file systems that ignore letter case.
-    status = path.stat()
-    return status.st_dev, status.st_ino
 
 
 def _at_least_one(trees: Iterable[Tree], output: Path) -> Iterator[Tree]:
@@ -197,20 +194,25 @@ def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:
     yield DocBin(store_user_data=True, docs=docs).to_bytes()
 
 
-def _read_docbin(
-    path: Path, on_invalid: OnInvalid, require_edus: bool
-) -> Iterator[Tree]:
+def read_docbin(path: Path) -> "DocBin":
     from spacy.tokens import DocBin
+
+    try:
+        with open_input(path) as stream:
+            return DocBin().from_bytes(stream.read())
+    except (KeyError, TypeError, ValueError, *GZIP_ERRORS):
+        raise TreeError("the file is cut off, or is not a DocBin.") from None
+
+
+def _read_docs(path: Path, on_invalid: OnInvalid, require_edus: bool) -> Iterator[Tree]:
     from spacy.vocab import Vocab
 
     from ..pipeline.convert import doc_to_tree
 
-    with open_input(path) as stream:
-        data = stream.read()
     try:
-        docs = DocBin().from_bytes(data).get_docs(Vocab())
-    except (KeyError, TypeError, ValueError):
-        reject(f"{path}: the file is cut off, or is not a DocBin.", on_invalid)
+        docs = read_docbin(path).get_docs(Vocab())
+    except TreeError as error:
+        reject(f"{path}: {error}", on_invalid)
         return
     for number, doc in enumerate(docs, 1):
         try:

@@ -1,23 +1,33 @@
 """From a file to its documents, with errors that say where they are."""
 
-import re
+import gzip
 import sys
+import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from ..trees import Tree, TreeError
 from ..trees.constituents import CONVENTIONS
-from .registry import NAMES, Format, document_name, format_named, format_of
+from .registry import (
+    JSONL,
+    NAMES,
+    Format,
+    document_name,
+    format_named,
+    format_of,
+    is_gzipped,
+)
 from .source import Source
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 _INVISIBLE = BOM_UTF8 + b" \t\r\n"
 STANDARD_STREAM = Path("-")
+GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 
 OnInvalid = Callable[[TreeError], None] | None
 
@@ -49,21 +59,30 @@ def read(
             f"There is no convention {convention!r}. "
             f"Choose from: {', '.join(CONVENTIONS)}."
         )
-    with open_input(path) as stream:
-        for first_line, data in _split(stream, chosen.new_document):
+    try:
+        for first_line, data in split_documents(path, chosen):
             try:
-                if len(data) > MAX_DOCUMENT_BYTES:
-                    raise TreeError(
-                        f"the document is over the {MAX_DOCUMENT_BYTES >> 20} MB limit."
-                    )
-                if not data.strip(_INVISIBLE):
-                    raise TreeError("the file is empty.")
-                tree = chosen.read(Source(data, first_line, convention, require_edus))
+                tree = read_one(
+                    Source(data, first_line, convention, require_edus), chosen
+                )
             except TreeError as error:
                 place = f", document at line {first_line}" if first_line > 1 else ""
                 reject(f"{path}{place}: {error}", on_invalid)
             else:
                 yield with_id(tree, path)
+    except GZIP_ERRORS as error:
+        reject(f"{path}: {describe_gzip_error(error)}", on_invalid)
+
+
+def read_one(source: Source, format: Format) -> Tree:
+    assert format.read is not None
+    if len(source.data) > MAX_DOCUMENT_BYTES:
+        raise TreeError(
+            f"the document is over the {MAX_DOCUMENT_BYTES >> 20} MB limit."
+        )
+    if not source.data.strip(_INVISIBLE):
+        raise TreeError("the file is empty.")
+    return format.read(source)
 
 
 def input_format(path: Path, name: str | None) -> Format:
@@ -76,7 +95,13 @@ def input_format(path: Path, name: str | None) -> Format:
 
 
 def open_input(path: Path) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb")
+    if path == STANDARD_STREAM:
+        return nullcontext(sys.stdin.buffer)
+    return cast(BinaryIO, gzip.open(path)) if is_gzipped(path) else path.open("rb")
+
+
+def describe_gzip_error(error: Exception) -> str:
+    return f"the gzip file is damaged or cut off, so the rest is not read ({error})."
 
 
 def with_id(tree: Tree, path: Path) -> Tree:
@@ -93,22 +118,28 @@ def reject(message: str, on_invalid: OnInvalid) -> None:
     on_invalid(TreeError(message))
 
 
-def _split(
-    stream: BinaryIO, new_document: re.Pattern[bytes] | None
-) -> Iterator[tuple[int, bytes]]:
+def split_documents(path: Path, format: Format) -> Iterator[tuple[int, bytes]]:
     """Each document's first line number and bytes, cut short once over the limit."""
-    if new_document is None:
-        yield 1, stream.read(MAX_DOCUMENT_BYTES + 1)
-        return
-    first_line, data, has_content = 1, bytearray(), False
-    chunks = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), b"")
-    lines = (line for chunk in chunks for line in chunk.splitlines(keepends=True))
-    for number, line in enumerate(lines, 1):
-        if has_content and new_document.match(line):
-            yield first_line, bytes(data)
-            first_line, data, has_content = number, bytearray(), False
-        if len(data) <= MAX_DOCUMENT_BYTES:
-            data += line
+    with open_input(path) as stream:
+        if format.new_document is None:
+            yield 1, stream.read(MAX_DOCUMENT_BYTES + 1)
+            return
         # Comments and blank lines before a document's first line belong to it.
-        has_content |= line.lstrip(_INVISIBLE)[:1] not in (b"", b"#")
-    yield first_line, bytes(data)
+        preamble = (b"",) if format is JSONL else (b"", b"#")
+        first_line, data, has_content = 1, bytearray(), False
+        chunks = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), b"")
+        lines = (line for chunk in chunks for line in chunk.splitlines(keepends=True))
+        try:
+            for number, line in enumerate(lines, 1):
+                if has_content and format.new_document.match(line):
+                    yield first_line, bytes(data)
+                    first_line, data, has_content = number, bytearray(), False
+                if len(data) <= MAX_DOCUMENT_BYTES:
+                    data += line
+                has_content |= line.lstrip(_INVISIBLE)[:1] not in preamble
+        except GZIP_ERRORS:
+            # A line is a whole record, where the lines of other formats may not be.
+            if has_content and format is JSONL:
+                yield first_line, bytes(data)
+            raise
+        yield first_line, bytes(data)

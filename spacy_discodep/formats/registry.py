@@ -38,10 +38,11 @@ FORMATS = (
 )
 NAMES = ", ".join(format.name for format in FORMATS)
 
+_GZIP = ".gz"
 _BY_EXTENSION = {ext: format for format in FORMATS for ext in format.extensions}
 _BY_NAME = _BY_EXTENSION | {f".{format.name}": format for format in FORMATS}
 # SciDTB has names like D14-1101.edu.txt.dep, and RST-DT like wsj_0600.out.dis.
-_STRIPPED = {*_BY_EXTENSION, ".txt", ".out", ".json", ".xml"}
+_STRIPPED = {*_BY_EXTENSION, _GZIP, ".txt", ".out", ".json", ".xml"}
 
 
 def format_named(name: str) -> Format:
@@ -52,8 +53,17 @@ def format_named(name: str) -> Format:
     return format
 
 
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == _GZIP
+
+
+def extension_of(path: Path) -> str:
+    """The extension that tells a file's format, which is the one before any .gz."""
+    return (Path(path.stem) if is_gzipped(path) else path).suffix.lower()
+
+
 def format_of(path: Path) -> Format | None:
-    return _BY_EXTENSION.get(path.suffix.lower())
+    return _BY_EXTENSION.get(extension_of(path))
 
 
 def document_name(path: Path) -> str:

@@ -1,10 +1,9 @@
 """From a trained pipeline to the weights that ship."""
 
-from collections.abc import Iterable
-from typing import cast
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
 
 import torch
-from spacy.language import Language
 
 from ..pipeline import weights
 from ..pipeline.clusters import fit_centroids
@@ -12,20 +11,31 @@ from ..pipeline.convert import tree_to_doc
 from ..pipeline.parser import DiscourseParser
 from ..pipeline.shipped import Shipped
 from ..trees import Tree
+from .calibration import calibrate
 
 
 def export_parser(
-    nlp: Language, name: str, trees: Iterable[Tree], *, n_clusters: int
+    parser: DiscourseParser,
+    trees: Iterable[Tree],
+    *,
+    n_clusters: int,
+    dev: Sequence[Tree] = (),
 ) -> Shipped:
-    """Take a parser's trained weights, and fit clusters to the EDUs of the trees."""
-    parser = cast(DiscourseParser, nlp.get_pipe(name))
+    """Take a parser's trained weights, and fit clusters to the EDUs of the trees.
+
+    dev: trees that the parser was not trained on, to calibrate its probabilities on.
+    """
     parser.load()
-    configured = nlp.config.interpolate()["components"][name]["model"]
-    architecture = configured or parser.cfg["architecture"]
+    configured = parser.nlp.config.interpolate()["components"][parser.name]["model"]
+    architecture = deepcopy(configured or parser.cfg["architecture"])
+    # That suited the hardware that it was trained on.
+    architecture["tok2vec"].pop("train_dtype", None)
+    if dev:
+        architecture["temperature"] = calibrate(parser, dev)
     shipped = weights.extract(parser.model, architecture, parser.labels)
     # A document with several annotations counts once.
     distinct = {tree.text: tree for tree in trees}.values()
-    docs = (tree_to_doc(tree, nlp) for tree in distinct)
+    docs = (tree_to_doc(tree, parser.nlp) for tree in distinct)
     centroids = fit_centroids(docs, parser.encode, n_clusters, seed=0)
     shipped.tensors["centroids"] = torch.from_numpy(centroids)
     return shipped

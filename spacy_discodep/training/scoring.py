@@ -15,11 +15,16 @@ Offsets = tuple[int, int]
 
 def score_edus(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
     """Precision, recall and F1 of EDU starts, over (predicted, gold) pairs."""
+    starts = count_edus(pairs)
+    return {f"edu_{key}": v if starts else None for key, v in starts.to_dict().items()}
+
+
+def count_edus(pairs: Iterable[tuple[Tree, Tree]]) -> PRFScore:
     starts = PRFScore()
     for predicted, gold in pairs:
         if gold.edus:
             starts.score_set({a for a, _ in predicted.edus}, {a for a, _ in gold.edus})
-    return {f"edu_{key}": v if starts else None for key, v in starts.to_dict().items()}
+    return starts
 
 
 def score_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
@@ -27,6 +32,16 @@ def score_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
 
     An EDU is left out of a score when its gold head, or for LAS its relation, is None.
     """
+    totals, per_type = count_arcs(pairs)
+    scores: dict[str, Any] = {k: v.fscore if v else None for k, v in totals.items()}
+    by_name = {name: per_type[name].to_dict() for name in sorted(per_type)}
+    return scores | {"disc_las_per_type": by_name}
+
+
+def count_arcs(
+    pairs: Iterable[tuple[Tree, Tree]],
+) -> tuple[dict[str, PRFScore], dict[str, PRFScore]]:
+    """The counts behind each score, and behind each relation's."""
     unlabelled, fine, coarse = PRFScore(), PRFScore(), PRFScore()
     per_type: dict[str, PRFScore] = defaultdict(PRFScore)
     for predicted, gold in pairs:
@@ -54,14 +69,8 @@ def score_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
         )
         for name in {name for side in sides for _, _, name in side if name}:
             per_type[name].score_set(*({a for a in s if a[2] == name} for s in sides))
-    return {
-        "disc_uas": unlabelled.fscore if unlabelled else None,
-        "disc_las": fine.fscore if fine else None,
-        "disc_coarse_las": coarse.fscore if coarse else None,
-        "disc_las_per_type": {
-            name: per_type[name].to_dict() for name in sorted(per_type)
-        },
-    }
+    totals = {"disc_uas": unlabelled, "disc_las": fine, "disc_coarse_las": coarse}
+    return totals, per_type
 
 
 def make_edu_scorer_v1() -> Callable[..., dict[str, Any]]:

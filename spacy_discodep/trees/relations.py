@@ -67,3 +67,14 @@ def rst_dt_class(label: str) -> str | None:
 def is_multinuclear(label: str) -> bool:
     """Whether the label is one that always joins nuclei of equal rank."""
     return _MULTINUCLEAR.fullmatch(label) is not None
+
+
+def is_binding(label: str) -> bool:
+    """Whether an EDU and its head mislead or fall apart when either is left out."""
+    return re.match(r"same[-_]unit|attribution", label, re.IGNORECASE) is not None
+
+
+def is_kind_of(label: str, name: str) -> bool:
+    """Whether a name is the label, its class, or one of the parts that hyphens join."""
+    label = label.lower()
+    return name.lower() in (label, coarse_relation(label), *label.split("-"))

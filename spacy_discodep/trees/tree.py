@@ -60,6 +60,10 @@ class Tree:
         return len(self.edus)
 
     @property
+    def has_arcs(self) -> bool:
+        return any(head is not None for head in self.heads)
+
+    @property
     def edu_texts(self) -> list[str]:
         return [self.text[start:end] for start, end in self.edus]
 

@@ -11,10 +11,10 @@ def test_scores_with_gold_edus_and_from_raw_text(
     printed = discodep(
         "evaluate", root / "assets/treebank", "--pretrained", tiny_weights, "-o", output
     )
-    rows = [line.split() for line in printed.splitlines()]
-    assert ["Segmentation", "F1", "-", "100.0"] in rows
-    assert ["UAS", "100.0", "100.0"] in rows
-    assert ["purpose", "100.0", "100.0", "100.0", "100.0"] in rows
+    rows = [" ".join(line.split()) for line in printed.splitlines()]
+    assert "Segmentation F1 - - 100.0 100.0 to 100.0" in rows
+    assert "UAS" + " 100.0 100.0 to 100.0" * 2 in rows
+    assert "purpose" + " 100.0" * 4 in rows
     assert json.loads(output.read_text())["gold_edus"]["disc_las"] == 1
 
 
@@ -56,3 +56,44 @@ def test_export_makes_a_file_for_pretrained(
     docs = list(nlp.pipe(tree.text for tree in trees))
     assert [doc._.disc_heads for doc in docs] == [list(tree.heads) for tree in trees]
     assert {cluster for doc in docs for cluster in doc._.edu_clusters} == {0, 1, 2}
+
+
+def test_two_parsers_are_compared_and_plots_are_drawn(
+    discodep, root, tiny_weights, tiny_pipeline, tmp_path
+):
+    arguments = ["--pretrained", tiny_weights, "--versus", tiny_pipeline]
+    printed = discodep(
+        "evaluate", root / "assets/treebank", *arguments, "--plots", tmp_path
+    )
+    rows = [" ".join(line.split()) for line in printed.splitlines()]
+    assert "Gold EDUs: UAS +0.0 0.0 to 0.0 1.000" in rows
+    assert "root 6 100.0 100.0" in rows
+    assert {path.name for path in tmp_path.glob("*.png")} == {
+        "calibration.png",
+        "confusion.png",
+    }
+
+
+def test_second_annotator_of_scidtb_has_the_published_scores(
+    discodep, treebanks, tmp_path
+):
+    test, output = treebanks / "scidtb" / "test", tmp_path / "scores.json"
+    discodep(
+        "evaluate", test / "gold", "--predicted", test / "second_annotate", "-o", output
+    )
+    scores = json.loads(output.read_text())["gold_edus"]
+    # 80.2 and 62.2, but for the one EDU that has no gold head, which we leave out.
+    assert scores["disc_uas"] == pytest.approx(1699 / 2117)
+    assert scores["disc_las"] == pytest.approx(1318 / 2117)
+
+
+def test_export_stores_the_temperature_that_it_fits(
+    discodep, root, tiny_weights, tmp_path
+):
+    trees, output = root / "assets/treebank", tmp_path / "mine.safetensors"
+    arguments = ["--dev", trees, "--n-clusters", 2, "-o", output]
+    printed = discodep("export", tiny_weights, trees, *arguments)
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("discourse_parser", config={"pretrained": str(output)})
+    assert parser.module.temperature < 1
+    assert f"temperature is {parser.module.temperature}." in printed

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -16,14 +17,6 @@ TREE = """\
 2   [elaboration -> 0] It sells rolls
 3     [elaboration -> 2] that are still warm.
 """
-
-
-@pytest.fixture
-def parse(discodep, tiny_weights, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *arguments, **stdin: discodep(
-        "parse", "--pretrained", tiny_weights, *arguments, **stdin
-    )
 
 
 def records(output):
@@ -89,25 +82,57 @@ def test_escape_codes_are_shown_and_not_obeyed(parse):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "arguments", "message"),
+    ("name", "content", "message"),
     [
-        ("a.txt", b"caf\xe9", [], "a.txt: .*not in UTF-8"),
-        ("a.txt", "text".encode("utf-16-le"), [], "a.txt: .*null bytes"),
-        ("a.txt", b"x" * 11, ["--max-length", 10], "a.txt: .*--max-length"),
-        ("a.jsonl", b'{"text": "a"}\n{"body": "b"}', [], 'a.jsonl.*line 2.*"text"'),
-        ("a.jsonl", b'{"text": "long"}', ["--max-length", 3], "a.jsonl.*--max-length"),
-        ("a.txt", b"a", ["absent.txt"], "absent.txt: there is no such file"),
-        ("a.txt", b"a", ["--decoder", "best"], "no decoder 'best'"),
-        ("a.txt", b"a", ["--pipeline", "x"], "not both"),
+        ("a.txt", b"caf\xe9", "a.txt: .*not in UTF-8"),
+        ("a.txt", "text".encode("utf-16-le"), "a.txt: .*null bytes"),
+        ("a.txt", b"x" * 11, "a.txt: .*--max-length"),
+        ("a.jsonl", b'{"body": "b"}', 'a.jsonl, line 1: .*"text"'),
+        ("a.jsonl.gz", b"{}", "a.jsonl.gz: .*damaged"),
+        ("a.spacy", b"{}", "a.spacy: .*not a DocBin"),
     ],
 )
-def test_bad_input_is_named_and_nothing_is_written(
-    parse, tmp_path, name, content, arguments, message
+def test_bad_input_is_named_and_gives_no_output(
+    parse, tmp_path, capsys, name, content, message
 ):
     (tmp_path / name).write_bytes(content)
+    with pytest.raises(SystemExit, match="3"):
+        parse(name, "--max-length", 10, "-o", "out.jsonl")
+    assert re.search(message, capsys.readouterr().err)
+    assert {path.name for path in tmp_path.iterdir()} == {
+        name,
+        "out.jsonl.rejects.ndjson",
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.txt"], "absent.txt: there is no such file"),
+        (["--decoder", "best"], "no decoder 'best'"),
+        (["--precision", "int4"], "no precision 'int4'"),
+        (["--pipeline", "x"], "not both"),
+    ],
+)
+def test_bad_arguments_are_named_and_nothing_is_written(
+    parse, tmp_path, arguments, message
+):
+    (tmp_path / "a.txt").write_text("a")
     with pytest.raises(SystemExit, match=message):
-        parse(name, *arguments, "-o", "out.jsonl")
-    assert [path.name for path in tmp_path.iterdir()] == [name]
+        parse("a.txt", *arguments, "-o", "out.jsonl")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+
+
+def test_heads_of_the_input_can_be_kept(parse):
+    [record] = records(parse("-", "--to", "jsonl", stdin=TEXT.encode()))
+    for edu, head in zip(record["edus"], [None, None, 2, None], strict=True):
+        edu["head"] = head
+    arguments = ["-", "--from", "jsonl", "--to", "jsonl"]
+    for options, root in ([], 0), (["--keep-heads"], 2):
+        [again] = records(
+            parse(*arguments, *options, stdin=json.dumps(record).encode())
+        )
+        assert again["edus"][root]["relation"] == "ROOT"
 
 
 def test_input_is_never_overwritten(parse, tmp_path):

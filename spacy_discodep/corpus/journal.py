@@ -1,0 +1,81 @@
+"""What a job has done so far, in a SQLite file that any crash leaves whole."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from .worker import Result
+
+_SCHEMA = """
+PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA auto_vacuum = FULL;
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE IF NOT EXISTS parts (data BLOB);
+CREATE TABLE IF NOT EXISTS rejects (line TEXT);
+COMMIT;
+"""
+
+
+class Journal:
+    """Named facts, the results that are in no shard yet, and all rejects."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.executescript(_SCHEMA)
+        rows = database.execute("SELECT * FROM facts")
+        self.facts: dict[str, Any] = {name: json.loads(value) for name, value in rows}
+
+    def start(self, **facts: Any) -> None:
+        with self._database:
+            for table in ("facts", "parts", "rejects"):
+                self._database.execute(f"DELETE FROM {table}")
+            self.facts = {}
+            self._note(facts)
+
+    def add(self, result: Result, **facts: Any) -> None:
+        lines = [(json.dumps(asdict(reject)) + "\n",) for reject in result.rejects]
+        with self._database:
+            self._database.execute("INSERT INTO parts VALUES (?)", [result.data])
+            self._database.executemany("INSERT INTO rejects VALUES (?)", lines)
+            self._note(facts)
+
+    def drop_parts(self, **facts: Any) -> None:
+        with self._database:
+            self._database.execute("DELETE FROM parts")
+            self._note(facts)
+
+    def parts(self) -> Iterator[bytes]:
+        for (data,) in self._database.execute("SELECT * FROM parts ORDER BY rowid"):
+            yield data
+
+    def rejects(self) -> Iterator[bytes]:
+        for (line,) in self._database.execute("SELECT * FROM rejects ORDER BY rowid"):
+            yield line.encode()
+
+    def _note(self, facts: dict[str, Any]) -> None:
+        rows = [(name, json.dumps(value)) for name, value in facts.items()]
+        self._database.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
+        self.facts |= facts
+
+
+@contextmanager
+def open_journal(path: Path) -> Iterator[Journal]:
+    """Open or make a journal, and keep every other process out of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as database:
+            yield Journal(database)
+    except sqlite3.Error as error:
+        if error.sqlite_errorname == "SQLITE_BUSY":
+            raise OSError(f"{path}: another run is writing this output.") from None
+        if error.sqlite_errorname in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            raise OSError(f"{path} is damaged. Delete it, and start over.") from None
+        raise OSError(
+            f"{path}: {error}. If the disk is full, make room and run the same command "
+            "again: it goes on from where it stopped."
+        ) from None

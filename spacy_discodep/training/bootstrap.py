@@ -1,0 +1,55 @@
+"""How much a score owes to which documents happen to be in the test set."""
+
+from collections.abc import Sequence
+
+import numpy
+
+from ..trees import Tree
+from .scoring import count_arcs, count_edus
+
+SAMPLES = 2000
+
+Pairs = Sequence[tuple[Tree, Tree]]
+
+
+def intervals(pairs: Pairs) -> dict[str, list[float]]:
+    """Each score's 95% interval, over (predicted, gold) pairs."""
+    return {name: _interval(scores[1:]) for name, scores in _resample(pairs).items()}
+
+
+def compare(first: Pairs, second: Pairs) -> dict[str, dict]:
+    """The first's lead in each score, on the same samples of the same documents.
+
+    p is two-sided: twice the share of samples in which the lead has the rarer sign.
+    """
+    ours, theirs = _resample(first), _resample(second)
+    differences = {}
+    for name in (name for name in ours if name in theirs):
+        lead, leads = numpy.split(ours[name] - theirs[name], [1])
+        rarer = min((leads <= 0).sum(), (leads >= 0).sum())
+        differences[name] = {
+            "lead": lead.item(),
+            "interval": _interval(leads),
+            "p": min(1.0, 2 * (int(rarer) + 1) / (SAMPLES + 1)),
+        }
+    return differences
+
+
+def _resample(pairs: Pairs) -> dict[str, numpy.ndarray]:
+    """Each score on the documents as they are, and then on each sample of them."""
+    counts = [{"edu_f": count_edus([pair])} | count_arcs([pair])[0] for pair in pairs]
+    rng, size = numpy.random.default_rng(0), len(pairs)
+    samples = numpy.vstack(
+        [numpy.arange(size), rng.integers(size, size=(SAMPLES, size))]
+    )
+    scores = {}
+    for name in counts[0]:
+        right = numpy.array([2 * count[name].tp for count in counts])
+        total = right + [count[name].fp + count[name].fn for count in counts]
+        if total.any():
+            scores[name] = right[samples].sum(1) / total[samples].sum(1).clip(min=1)
+    return scores
+
+
+def _interval(scores: numpy.ndarray) -> list[float]:
+    return numpy.quantile(scores, [0.025, 0.975]).tolist()

@@ -1,0 +1,110 @@
+"""Where a parser's errors are, and whether its probabilities can be trusted."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy
+
+from ..trees import Tree
+
+BINS = 10
+COVERAGES = tuple(step / 20 for step in range(1, 21))
+
+# Each group of arc lengths, by the longest in it.
+_LENGTHS = {1: "1", 2: "2", 5: "3-5", 10: "6-10", 10**9: "11+"}
+_ROOT, _INSIDE, _ACROSS = "root", "inside a sentence", "across sentences"
+
+
+class Arc(NamedTuple):
+    """A gold arc, and what was predicted for its dependent."""
+
+    place: str | None
+    length: str | None
+    relation: str | None
+    predicted: str | None
+    right: bool
+    probability: float | None
+
+
+def list_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> list[Arc]:
+    """The annotated arcs of (predicted, gold) pairs that have the same EDUs."""
+    arcs = []
+    for predicted, gold in pairs:
+        sentences = gold.sentences or predicted.sentences
+        for edu, head in enumerate(gold.heads):
+            if head is None:
+                continue
+            place, length = _ROOT if head == edu else None, None
+            if head != edu and sentences:
+                place = _INSIDE if sentences[head] == sentences[edu] else _ACROSS
+            if head != edu:
+                length = [*_LENGTHS.values()][bisect_left([*_LENGTHS], abs(head - edu))]
+            arcs.append(
+                Arc(
+                    place=place,
+                    length=length,
+                    relation=gold.relations[edu],
+                    predicted=predicted.relations[edu],
+                    right=predicted.heads[edu] == head,
+                    probability=predicted.probabilities[edu]
+                    if predicted.probabilities
+                    else None,
+                )
+            )
+    return arcs
+
+
+def diagnose(arcs: Sequence[Arc]) -> dict[str, Any]:
+    confusion: dict[str, Counter[str]] = defaultdict(Counter)
+    for arc in arcs:
+        if arc.right and arc.relation and arc.predicted:
+            confusion[arc.relation][arc.predicted] += 1
+    return {
+        "by_place": _by(arcs, "place", (_ROOT, _INSIDE, _ACROSS)),
+        "by_length": _by(arcs, "length", _LENGTHS.values()),
+        "confusion": {name: dict(confusion[name]) for name in sorted(confusion)},
+        "calibration": measure_calibration(arcs),
+    }
+
+
+def measure_calibration(arcs: Sequence[Arc]) -> dict[str, Any] | None:
+    """The expected calibration error, its bins, and the accuracy of the surest arcs."""
+    known = [(a.probability, a.right) for a in arcs if a.probability is not None]
+    if not known:
+        return None
+    probabilities, right = numpy.array(sorted(known, key=lambda pair: -pair[0])).T
+    places = numpy.minimum(probabilities * BINS, BINS - 1).astype(int)
+    bins = [
+        {
+            "arcs": int(inside.sum()),
+            "probability": probabilities[inside].mean().item(),
+            "accuracy": right[inside].mean().item(),
+        }
+        for inside in (places == place for place in numpy.unique(places))
+    ]
+    gaps = sum(b["arcs"] * abs(b["probability"] - b["accuracy"]) for b in bins)
+    sizes = [max(1, round(share * len(known))) for share in COVERAGES]
+    coverage = [
+        {
+            "coverage": share,
+            "threshold": probabilities[size - 1].item(),
+            "accuracy": right[:size].mean().item(),
+        }
+        for share, size in zip(COVERAGES, sizes, strict=True)
+    ]
+    return {"ece": gaps / len(known), "bins": bins, "coverage": coverage}
+
+
+def _by(arcs: Sequence[Arc], field: str, groups: Iterable[str]) -> dict[str, Any]:
+    scores = {}
+    for group in groups:
+        if own := [arc for arc in arcs if getattr(arc, field) == group]:
+            named = [a.right and a.relation == a.predicted for a in own if a.relation]
+            scores[group] = {
+                "arcs": len(own),
+                "uas": sum(arc.right for arc in own) / len(own),
+                "las": sum(named) / len(named) if named else None,
+            }
+    return scores

@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def write_corpus(trees, tmp_path):
+    """Writes so many numbered records, which fill a chunk every twenty or so."""
+
+    def write(size, name="in.jsonl"):
+        texts = [f"{trees[i % len(trees)].text} Case {i}." for i in range(size)]
+        lines = [json.dumps({"id": i, "text": t}) + "\n" for i, t in enumerate(texts)]
+        (tmp_path / name).write_text("".join(lines))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def contents():
+    """Gives the bytes of a file, or of each visible file of a folder."""
+
+    def contents(path):
+        if path.is_file():
+            return path.read_bytes()
+        return {file.name: file.read_bytes() for file in path.glob("[!.]*")}
+
+    return contents

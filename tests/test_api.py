@@ -1,0 +1,69 @@
+from xml.etree import ElementTree
+
+import networkx
+import pandas
+import pytest
+import spacy
+
+from spacy_discodep import find_arcs, render, summarize
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture
+def doc():
+    doc = spacy.blank("en")(
+        "We left because it rained, but <b>Ann</b> & Bo\x00 stayed."
+    )
+    doc._.edus = [doc[:2], doc[2:6], doc[6:]]
+    doc._.disc_heads = [0, 0, 0]
+    doc._.disc_rels = ["ROOT", "causal-cause", "adversative-contrast"]
+    return doc
+
+
+def test_svg_is_well_formed_and_has_every_edu_and_arc(doc):
+    doc._.disc_rels = ["ROOT", "causal-cause", '"><script>']
+    svg = ElementTree.fromstring(render(doc))
+    texts = ["".join(text.itertext()) for text in svg.iter(f"{SVG}text")]
+    assert texts[2::3] == [edu.text.replace("\x00", "\\x00") for edu in doc._.edus]
+    assert texts[::3] == doc._.disc_rels
+    assert len(svg.findall(f"{SVG}g[@class='arc']")) == 2
+    assert svg.find(f"{SVG}g[@class='edu']").get("font-weight") == "bold"
+
+
+def test_a_notebook_gets_the_picture_or_the_page_in_a_frame(doc):
+    assert render(doc)._repr_html_() == render(doc)
+    assert render(doc, page=True).startswith("<!doctype html>")
+    frame = ElementTree.fromstring(render(doc, page=True)._repr_html_())
+    assert frame.get("srcdoc").split() == render(doc, page=True).split()
+
+
+def test_summary_is_spans_in_text_order(doc):
+    assert summarize(doc, max_words=5) == doc._.edus[:2]
+    assert summarize(doc) == doc._.edus
+
+
+@pytest.mark.parametrize(
+    ("names", "edus"),
+    [([], [1, 2]), (["cause"], [1]), (["Adversative", "ROOT"], [0, 2]), (["cau"], [])],
+)
+def test_arcs_are_found_by_label_class_or_part(doc, names, edus):
+    assert [arc["edu"] for arc in find_arcs(doc, *names)] == edus
+
+
+def test_records_go_into_pandas_and_networkx(doc):
+    frame = pandas.DataFrame(find_arcs(iter([doc, doc])))
+    assert frame["doc"].tolist() == [0, 0, 1, 1]
+    assert frame["head_text"].tolist() == ["We left"] * 4
+    graph = networkx.from_pandas_edgelist(frame, "head", "edu", True, networkx.DiGraph)
+    assert networkx.is_arborescence(graph)
+
+
+@pytest.mark.parametrize("function", [render, summarize, find_arcs])
+def test_a_doc_without_a_tree_is_refused_but_an_empty_one_is_not(function):
+    nlp = spacy.blank("en")
+    with pytest.raises(ValueError, match="no discourse tree"):
+        function(nlp("Not parsed."))
+    with pytest.raises(TypeError, match="Expected a Doc"):
+        function("Only text.")
+    assert function(nlp(" ")) == [] or function is render
