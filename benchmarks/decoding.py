@@ -15,7 +15,7 @@ import importlib.util
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -68,13 +68,7 @@ def best_time(build: Callable[[], Any], result: str) -> float:
     return min(times)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
-    parser.add_argument("--repeats", type=int, default=3)
-    args = parser.parse_args()
+def compare(shapes: Iterable[str], repeats: int) -> None:
     crf = import_dependency_crf()
     torch.set_num_threads(1)
 
@@ -88,7 +82,7 @@ def main() -> None:
 
     print("| documents x EDUs | result | SuPar (ms) | ours (ms) | ratio |")
     print("|---|---|--:|--:|--:|")
-    for shape in args.shapes:
+    for shape in shapes:
         size, n = SHAPES[shape]
         torch.manual_seed(0)
         scores = torch.randn(size, n, n)
@@ -98,7 +92,7 @@ def main() -> None:
         for result in ("argmax", "marginals"):
             # In turns, so that both meet the same load on a shared machine.
             ours = theirs = math.inf
-            for _ in range(args.repeats):
+            for _ in range(repeats):
                 ours = min(ours, best_time(build_ours, result))
                 theirs = min(theirs, best_time(build_theirs, result))
             print(
@@ -106,6 +100,16 @@ def main() -> None:
                 f"| {theirs / ours:.0f} |",
                 flush=True,
             )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--repeats", type=int, default=3)
+    args = parser.parse_args()
+    compare(args.shapes, args.repeats)
 
 
 if __name__ == "__main__":

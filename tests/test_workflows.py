@@ -8,12 +8,14 @@ import runpy
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 import spacy
-from spacy.cli import app
+from spacy.cli import app, debug_config
 from spacy.tokens import DocBin
+from thinc.api import Config
 from typer.testing import CliRunner
 
 from spacy_discodep.corpus import read_trees, write_trees
@@ -184,6 +186,27 @@ def test_reproduction_resumes_and_reports(
     }
 
 
+def test_distilling_gives_weights_to_train_on_from(
+    root, corpus, tiny_model, tiny_weights, tmp_path, monkeypatch, trees
+):
+    student = tiny_model["tok2vec"] | {"rank": 4, "transformer_config": {}}
+    model = tiny_model | {"tok2vec": student}
+    config, output = tmp_path / "student.cfg", tmp_path / "student.safetensors"
+    Config({"components": {"discourse_parser": {"model": model}}}).to_disk(config)
+    arguments = [tiny_weights, config, corpus, output, "--epochs", 60]
+    monkeypatch.setattr("sys.argv", ["distil", *map(str, arguments)])
+    runpy.run_path(str(root / "scripts/distil.py"), run_name="__main__")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("discourse_parser", config={"pretrained": str(output)})
+    assert nlp(trees[0].text)._.disc_heads == list(trees[0].heads)
+
+
+def test_gpu_check_passes_on_a_cpu(root, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["check_gpu", "--gpu-id", "-1"])
+    runpy.run_path(str(root / "scripts/check_gpu.py"), run_name="__main__")
+    assert capsys.readouterr().out.count("the parser gives the trees") == 2
+
+
 def test_download_refuses_a_changed_checkout(get_treebank, repository, project):
     get_treebank("scidtb", *repository)
     next(project.glob("treebanks/scidtb/dataset/train/*")).write_text("{}")
@@ -235,14 +258,15 @@ def test_training_warm_starts_from_a_checkpoint(
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["science", "general", "custom", "raw", "ncrfae", "ncrfae-vectors", "dmv", "fu"],
+    "config",
+    sorted(Path(__file__).parents[1].glob("configs/*.cfg")),
+    ids=lambda p: p.stem,
 )
-def test_debug_config_accepts(root, corpus, name):
-    paths = ["--paths.train", corpus, "--paths.dev", corpus]
-    assert "Config is valid" in run_spacy(
-        "debug", "config", root / f"configs/{name}.cfg", *paths
+def test_debug_config_accepts(corpus, capsys, config):
+    debug_config(
+        config, overrides={"paths.train": str(corpus), "paths.dev": str(corpus)}
     )
+    assert "Config is valid" in capsys.readouterr().out
 
 
 def test_spacy_evaluate_prints_our_scores(tiny_pipeline, corpus, tmp_path):

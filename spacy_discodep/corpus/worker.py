@@ -70,8 +70,10 @@ class Worker:
         from ..pipeline.convert import tree_to_doc
 
         if isinstance(record.content, Tree):
-            return tree_to_doc(record.content, self.nlp)
-        [doc] = DocBin().from_bytes(record.content).get_docs(self.nlp.vocab)
+            doc = tree_to_doc(record.content, self.nlp)
+            doc.user_data.update(record.content.fields)
+        else:
+            [doc] = DocBin().from_bytes(record.content).get_docs(self.nlp.vocab)
         return doc
 
     def _encode(self, doc: "Doc", record: Record) -> bytes:

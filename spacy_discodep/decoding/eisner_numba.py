@@ -14,9 +14,10 @@ or the log semiring.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import intrinsic
 from numpy import ndarray
 from torch import Tensor
 
@@ -321,14 +322,26 @@ def _dot(
     """The largest term or, if `add`, the log of the sum of the terms' exponentials."""
     best = -np.inf
     for k in range(np.uint64(start), np.uint64(stop)):
-        term = a[i, k] + b[j, k]
-        best = term if term > best else best
+        best = _larger(best, a[i, k] + b[j, k])
     if not add or stop - start == 1 or best == -np.inf:
         return best
     total = 0.0
     for k in range(np.uint64(start), np.uint64(stop)):
         total += _share(a[i, k], b[j, k], best)[0]
     return best + math.log(total)
+
+
+@intrinsic
+def _larger(typing_context: Any, a: Any, b: Any) -> tuple:
+    """`max`, with the flags that LLVM needs to vectorise it, which Numba leaves off."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = ("nnan", "nsz")
+        return builder.select(
+            builder.fcmp_ordered(">", *values, flags=flags), *values, flags=flags
+        )
+
+    return a(a, b), generate
 
 
 @helper()

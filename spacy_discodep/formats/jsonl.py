@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from ..trees import ROOT, Tree, TreeError, number_units
-from ..trees.tree import unit_starts
+from ..trees import ROOT, Tree, TreeError
+from ..trees.tree import number_units, unit_starts
 from .source import Source
 
 NEW_DOCUMENT = re.compile(rb"\s*\S")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import regex
 
-from ..trees import ROOT, Tree, TreeError, number_units
+from ..trees import ROOT, Tree, TreeError
 from ..trees.constituents import Arc
-from ..trees.tree import find_cycle, top_down
+from ..trees.tree import find_cycle, number_units, top_down
 
 _UNSPACED_SCRIPT = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"

@@ -5,7 +5,8 @@ from numbers import Integral
 
 from spacy.tokens import Doc, Span, Token
 
-from ..trees import ROOT, Tree, check_heads
+from ..trees import ROOT, Tree
+from ..trees.tree import check_heads
 from . import storage
 
 

@@ -9,7 +9,7 @@ from operator import or_
 import regex
 from spacy.tokens import Doc, Span
 
-from ..trees import number_units
+from ..trees.tree import number_units
 from . import storage
 from .words import ends_paragraph
 

@@ -48,7 +48,6 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
         doc = Doc(nlp.vocab, words=words, spaces=spaces)
     if tree.id is not None:
         doc.user_data["id"] = tree.id
-    doc.user_data.update(tree.fields)
     set_tree(doc, tree)
     return doc
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from spacy.tokens import Doc, Span
 
-from ..trees import number_units
+from ..trees.tree import number_units
 
 EDUS = "edus"
 PROBABILITIES = "edu_probs"

@@ -2,14 +2,12 @@
 
 from .relations import coarse_relation
 from .spacing import detokenize
-from .tree import ROOT, Tree, TreeError, check_heads, number_units
+from .tree import ROOT, Tree, TreeError
 
 __all__ = [
     "ROOT",
     "Tree",
     "TreeError",
-    "check_heads",
     "coarse_relation",
     "detokenize",
-    "number_units",
 ]

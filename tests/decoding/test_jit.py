@@ -1,6 +1,11 @@
+import re
+
 import numba
+import numpy as np
+import pytest
 from numba.core import caching
 
+from spacy_discodep.decoding import eisner_numba
 from spacy_discodep.decoding.jit import kernel
 
 
@@ -23,3 +28,14 @@ def test_a_kernel_runs_where_nothing_is_writable(monkeypatch):
     compiled = kernel(double)
     assert compiled(2) == 4
     assert compiled.stats.cache_path is None
+
+
+def test_inner_loops_are_vectorised():
+    @numba.njit
+    def dot(a, stop):
+        return eisner_numba._dot(a, 0, a, 1, np.int64(0), stop, np.True_)
+
+    assert dot(np.zeros((2, 9)), 9) == pytest.approx(np.log(9))
+    code = dot.inspect_llvm(dot.signatures[0])
+    assert "llvm.vector.reduce.fmax" in code or "llvm.maxnum.v" in code
+    assert re.search(r"fmul [\w ]*<\d+ x double>", code)

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_discodep.formats import conllu, jsonl, rsd, scidtb
-from spacy_discodep.trees import Tree, TreeError, number_units
+from spacy_discodep.trees import Tree, TreeError
+from spacy_discodep.trees.tree import number_units
 
 WORDS = st.text('aé🦉0_#|=:"\\&<>\ufeff', min_size=1) | st.sampled_from(["ROOT", "\\s"])
 SPACES = st.text(" \t\r\n\x0c\x85\xa0\u2028", max_size=3)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from spacy_discodep.models import biaffine, inference
 from spacy_discodep.models.adapters import AdaptedLinear
 from spacy_discodep.models.pooling import pool_mean
-from spacy_discodep.trees import check_heads
+from spacy_discodep.trees.tree import check_heads
 
 # Before each EDU: no break, a new sentence, or a new paragraph.
 BREAKS = st.lists(st.sampled_from([0, 0, 0, 1, 1, 2]), min_size=1, max_size=60)

@@ -15,8 +15,8 @@ from spacy_discodep.models.inference import DECODERS
 from spacy_discodep.pipeline.convert import parse_trees, tree_to_doc
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
 from spacy_discodep.training.readers import give_edus
-from spacy_discodep.trees import Tree, check_heads
-from spacy_discodep.trees.tree import hide_arcs
+from spacy_discodep.trees import Tree
+from spacy_discodep.trees.tree import check_heads, hide_arcs
 
 SMALL = {"edu_width": 32, "width": 32, "arc_width": 32, "relation_width": 16}
 MODELS = {

@@ -1,7 +1,7 @@
 import pytest
 
-from spacy_discodep.trees import Tree, TreeError, check_heads, number_units
-from spacy_discodep.trees.tree import top_down, unit_starts
+from spacy_discodep.trees import Tree, TreeError
+from spacy_discodep.trees.tree import check_heads, number_units, top_down, unit_starts
 
 
 @pytest.mark.parametrize(
