@@ -143,13 +143,14 @@ class BiaffineParser(Parser):
         states, places = self.edus(document), document.places
 
         def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
-            scores = self.arcs(states[rows], places[rows]) / self.temperature
+            scores = self.arcs(states[rows], places[rows])
             return decode_arcs(
                 scores + document.vetoes(rows),
                 places[rows],
                 decoder,
                 self.levels,
                 by_marginals=self.by_marginals,
+                temperature=self.temperature,
             )
 
         heads, probabilities = find_tree(decode, places)

@@ -79,24 +79,27 @@ def decode_arcs(
     levels: Collection[str],
     *,
     by_marginals: bool = False,
+    temperature: float = 1.0,
 ) -> tuple[Tensor, Tensor]:
     """The heads that a decoder finds in [dependent, head] scores, and their probabilities.
 
     by_marginals: have Eisner find the tree with the most arcs that are expected to be right.
+    temperature: divides the scores behind the probabilities. The tree stays the same.
     """
     check_decoder(decoder)
+    tempered = scores / temperature
     if decoder == "right-branching":
-        heads, probabilities = chain(places), scores.softmax(1)
+        heads, probabilities = chain(places), tempered.softmax(1)
     elif decoder == "mst":
-        heads, probabilities = chu_liu_edmonds(scores[None])[0], scores.softmax(1)
+        heads, probabilities = chu_liu_edmonds(scores[None])[0], tempered.softmax(1)
     else:
         units = constraints(places, levels if decoder == "hierarchical" else ())
+        probabilities = TreeDistribution(tempered[None], **units).marginals[0]
         trees = TreeDistribution(scores[None], **units)
-        probabilities = trees.marginals[0]
         if by_marginals:
             # No gain on other arcs may bring in one that was ruled out.
-            gains = probabilities.masked_fill(probabilities == 0, -len(scores))
-            trees = TreeDistribution(gains[None], **units)
+            gains = trees.marginals.masked_fill(trees.marginals == 0, -len(scores))
+            trees = TreeDistribution(gains, **units)
         heads = trees.argmax[0]
     return heads, pick(probabilities, heads).clamp(0, 1)
 

@@ -5,8 +5,12 @@ directly, because compiling takes longer than most jobs, and torchao without
 compiling is hardly faster than float32.
 """
 
+import numpy as np
 import torch
+from numpy import ndarray
 from torch import Tensor
+
+from ..decoding.jit import kernel
 
 _LARGEST = 127
 _ZERO = 128
@@ -20,24 +24,44 @@ class Int8Linear:
     """Each output and each token has its own scale, so no token affects another."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        scales = _scales(weight)
-        integers = (weight / scales).round().to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
+        integers, scales = _quantize(weight)
+        signed = (integers.to(torch.int16) - _ZERO).to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(signed, None)
         self.scales = scales.squeeze(1)
         self.zeros = torch.zeros_like(self.scales, dtype=torch.long)
         self.bias = torch.zeros_like(self.scales) if bias is None else bias
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        scales = _scales(inputs)
-        # The cast truncates, so the half rounds.
-        integers = (inputs * (1 / scales)).add_(_ZERO + 0.5).to(torch.uint8)
+        integers, scales = _quantize(inputs)
         products = torch.ops.onednn.qlinear_pointwise(
             integers, 1.0, _ZERO,
             self.packed, self.scales, self.zeros,
             None, 1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
-        return torch.addcmul(self.bias, products, scales, out=products)
+        torch.addcmul(self.bias, products, scales, out=products)
+        return products.view(*inputs.shape[:-1], -1)
 
 
-def _scales(rows: Tensor) -> Tensor:
-    return rows.abs().amax(-1, keepdim=True).clamp_(min=1e-12).div_(_LARGEST)
+def _quantize(values: Tensor) -> tuple[Tensor, Tensor]:
+    """[rows, width] unsigned bytes around _ZERO, and [rows, 1] scales."""
+    rows = np.ascontiguousarray(values.numpy(force=True), np.float32)
+    integers, scales = _quantize_rows(rows.reshape(-1, rows.shape[-1]))
+    return torch.from_numpy(integers), torch.from_numpy(scales)
+
+
+# Compiled, since torch would take five passes, and half as long as the product itself.
+@kernel
+def _quantize_rows(rows: ndarray) -> tuple[ndarray, ndarray]:
+    integers = np.empty(rows.shape, np.uint8)
+    scales = np.empty((len(rows), 1), np.float32)
+    # Floats without their signs sort as their bits do, and that maximum vectorises.
+    bits = rows.view(np.int32)
+    for i in range(len(rows)):
+        largest = np.float32(1e-12).view(np.int32)
+        for j in range(rows.shape[1]):
+            largest = max(largest, np.int32(bits[i, j] & 0x7FFFFFFF))
+        scales[i, 0] = np.int32(largest).view(np.float32) / _LARGEST
+        factor = np.float32(1 / scales[i, 0])
+        for j in range(rows.shape[1]):
+            integers[i, j] = np.int32(rows[i, j] * factor + np.float32(_ZERO + 0.5))
+    return integers, scales

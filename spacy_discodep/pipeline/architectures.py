@@ -44,7 +44,7 @@ def build_biaffine_parser_v1(
     dropout: the rate inside this model, which `training.dropout` doesn't reach.
     levels: the units that the hierarchical decoder keeps whole.
     by_marginals: decode for the most right arcs, not for the likeliest tree.
-    temperature: divides the scores when parsing, to calibrate the probabilities.
+    temperature: calibrates the probabilities, and leaves the tree as it is.
     """
     if temperature <= 0:
         raise ValueError(f"The temperature must be above 0, not {temperature}.")

@@ -1,7 +1,10 @@
 """From a trained pipeline to the weights that ship."""
 
+import random
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from itertools import accumulate
 
 import torch
 
@@ -12,6 +15,9 @@ from ..pipeline.parser import DiscourseParser
 from ..pipeline.shipped import Shipped
 from ..trees import Tree
 from .calibration import calibrate
+
+# More would hardly move the centroids, and encoding them is most of an export's time.
+_EDUS_PER_CLUSTER = 60
 
 
 def export_parser(
@@ -34,8 +40,12 @@ def export_parser(
         architecture["temperature"] = calibrate(parser, dev)
     shipped = weights.extract(parser.model, architecture, parser.labels)
     # A document with several annotations counts once.
-    distinct = {tree.text: tree for tree in trees}.values()
-    docs = (tree_to_doc(tree, parser.nlp) for tree in distinct)
+    distinct = list({tree.text: tree for tree in trees}.values())
+    random.Random(0).shuffle(distinct)
+    enough = bisect_left(
+        [*accumulate(map(len, distinct))], _EDUS_PER_CLUSTER * n_clusters
+    )
+    docs = (tree_to_doc(tree, parser.nlp) for tree in distinct[: enough + 1])
     centroids = fit_centroids(docs, parser.encode, n_clusters, seed=0)
     shipped.tensors["centroids"] = torch.from_numpy(centroids)
     return shipped
