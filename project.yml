@@ -34,6 +34,9 @@ vars:
 workflows:
   train: [get-scidtb, fit-science, evaluate-science]
   train-general: [get-gum, fit-general, evaluate-general]
+  train-general-base: [get-gum, fit-general-base]
+  train-science-base: [get-scidtb, fit-science-base]
+  train-science-fast: [get-scidtb, fit-science-fast]
   train-custom: [convert-custom, fit-custom, evaluate-custom, package-custom]
   train-raw: [label-raw, fit-raw]
   reproduce: [get-scidtb, get-gum, reproduce-runs, reproduce-report]
@@ -63,11 +66,12 @@ commands:
         --gpu-id ${vars.gpu_id}
 
   - name: ship-science
-    help: Make the SciDTB pipeline the package's "science" model
+    help: Calibrate the SciDTB pipeline, and make it the package's "science" model
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/science/model-best"
-        corpus/scidtb/train.spacy -o spacy_discodep/weights/science.safetensors
+        corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
+        -o spacy_discodep/weights/science.safetensors
 
   - name: get-gum
     help: Get GUM, verify it, and convert it to DocBin
@@ -96,11 +100,75 @@ commands:
         --pipeline "${vars.runs}/general/model-last"
 
   - name: ship-general
-    help: Make the GUM pipeline the package's "general" model
+    help: Calibrate the GUM pipeline, and make it the package's "general" model
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general/model-last"
-        corpus/gum/train.spacy -o spacy_discodep/weights/general.safetensors
+        corpus/gum/train.spacy --dev corpus/gum/dev.spacy
+        -o spacy_discodep/weights/general.safetensors
+
+  - name: fit-general-base
+    help: Train the larger encoder on GUM
+    script:
+      - >-
+        python -m spacy train configs/general-base.cfg -o "${vars.runs}/general-base"
+        --paths.train corpus/gum/train.spacy --paths.dev corpus/gum/dev.spacy
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [configs/general-base.cfg, corpus/gum/train.spacy, corpus/gum/dev.spacy]
+    outputs: ["${vars.runs}/general-base/model-last"]
+
+  - name: ship-general-base
+    help: Calibrate that pipeline, and make it the package's "general-base" model
+    script:
+      - >-
+        python -m spacy_discodep export "${vars.runs}/general-base/model-last"
+        corpus/gum/train.spacy --dev corpus/gum/dev.spacy
+        -o spacy_discodep/weights/general-base.safetensors
+
+  - name: fit-science-base
+    help: Train on from "general-base", on SciDTB
+    script:
+      - >-
+        python -m spacy train configs/science-base.cfg -o "${vars.runs}/science-base"
+        --paths.train corpus/scidtb/train.spacy --paths.dev corpus/scidtb/dev.spacy
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [configs/science-base.cfg, corpus/scidtb/train.spacy, corpus/scidtb/dev.spacy]
+    outputs: ["${vars.runs}/science-base/model-last"]
+
+  - name: ship-science-base
+    help: Calibrate that pipeline, and make it the package's "science-base" model
+    script:
+      - >-
+        python -m spacy_discodep export "${vars.runs}/science-base/model-last"
+        corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
+        -o spacy_discodep/weights/science-base.safetensors
+
+  - name: fit-science-fast
+    help: Distil "science" into half its layers, and train on from there
+    script:
+      - >-
+        python scripts/distil.py science configs/science-fast.cfg corpus/scidtb/train.spacy
+        "${vars.runs}/distilled.safetensors"
+      - >-
+        python -m spacy train configs/science-fast.cfg -o "${vars.runs}/science-fast"
+        --paths.train corpus/scidtb/train.spacy --paths.dev corpus/scidtb/dev.spacy
+        --paths.start "${vars.runs}/distilled.safetensors"
+        --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: [configs/science-fast.cfg, corpus/scidtb/train.spacy, corpus/scidtb/dev.spacy]
+    outputs: ["${vars.runs}/science-fast/model-last"]
+
+  - name: ship-science-fast
+    help: Calibrate that pipeline, and make it the package's "science-fast" model
+    script:
+      - >-
+        python -m spacy_discodep export "${vars.runs}/science-fast/model-last"
+        corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
+        -o spacy_discodep/weights/science-fast.safetensors
+
+  - name: score-models
+    help: Score the shipped models on both test sets, and plot their calibration
+    script:
+      - python scripts/score_models.py "${vars.runs}/scores"
 
   - name: convert-custom
     help: Convert your treebank to DocBin, and hold out a tenth of it

@@ -52,7 +52,8 @@ class Job:
                     f"{self.output} is also an input. Choose another output."
                 )
             own = {path.resolve() for path in [*self._shards(), self.rejects]}
-            found = [p for p in found if p in inputs or p.resolve() not in own]
+            own -= {path.resolve() for path in inputs}
+            found = [path for path in found if path.resolve() not in own]
         protected = Inputs(found)
         for path in (self.output, self.rejects, *self._shards()):
             protected.protect(path)

@@ -322,7 +322,7 @@ def _dot(
     """The largest term or, if `add`, the log of the sum of the terms' exponentials."""
     best = -np.inf
     for k in range(np.uint64(start), np.uint64(stop)):
-        best = _larger(best, a[i, k] + b[j, k])
+        best = _larger(best, a[i, k] + b[j, k])  # type: ignore[call-arg]
     if not add or stop - start == 1 or best == -np.inf:
         return best
     total = 0.0

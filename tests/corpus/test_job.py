@@ -263,3 +263,18 @@ def test_vocabulary_does_not_grow_with_the_corpus(tiny_weights, write_corpus):
         assert not worker.parse([record]).rejects
         sizes.add(len(worker.nlp.vocab.strings))
     assert len(sizes) == 1
+
+
+def test_a_full_pipeline_gives_what_it_gives_in_python(
+    discodep, english, tiny_weights, write_corpus, tmp_path
+):
+    english.add_pipe("discourse_parser", config={"pretrained": tiny_weights})
+    english.to_disk(tmp_path / "both")
+    corpus, output = write_corpus(4), tmp_path / "out"
+    options = ["--to", "docbin", "--shard-size", 2, "--pipeline", tmp_path / "both"]
+    discodep("parse", corpus, "-o", output, *options)
+    parsed = [
+        doc for shard in sorted(output.glob("part-*")) for doc in read_docs(shard)
+    ]
+    expected = english.pipe(record["text"] for record in srsly.read_jsonl(corpus))
+    assert [doc.to_json() for doc in parsed] == [doc.to_json() for doc in expected]

@@ -1,0 +1,114 @@
+"""What was stored with a release still opens, and its names are all still here."""
+
+import inspect
+from importlib import import_module
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+import typer
+from spacy.tokens import Doc, DocBin, Span, Token
+
+from spacy_discodep.cli import app
+from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.pipeline.shipped import is_weights
+
+STORED = Path(__file__).parent / "stored"
+each_release = pytest.mark.parametrize("release", ["0.1"])
+
+
+def assert_is_the_record(doc, record):
+    edus = record["edus"]
+    assert doc.text == record["text"]
+    assert [(e.start_char, e.end_char) for e in doc._.edus] == [
+        (e["start"], e["end"]) for e in edus
+    ]
+    assert doc._.disc_heads == [edu["head"] for edu in edus]
+    assert doc._.disc_rels == [edu["relation"] for edu in edus]
+    assert doc._.disc_probs == pytest.approx([e["probability"] for e in edus], abs=1e-3)
+
+
+@each_release
+def test_jsonl_opens_whole(release, tmp_path):
+    path = STORED / release / "trees.jsonl"
+    write_trees(read_trees([path]), tmp_path / "again.jsonl")
+    assert list(srsly.read_jsonl(tmp_path / "again.jsonl")) == list(
+        srsly.read_jsonl(path)
+    )
+
+
+@each_release
+def test_docbin_opens_whole(release):
+    docbin, jsonl = (STORED / release / name for name in ("trees.spacy", "trees.jsonl"))
+    docs = list(DocBin().from_disk(docbin).get_docs(spacy.blank("xx").vocab))
+    for doc, record in zip(docs, srsly.read_jsonl(jsonl), strict=True):
+        assert_is_the_record(doc, record)
+    assert [doc._.edu_clusters for doc in docs] == [[0, 1, 2, 1], [0, 1, 2]]
+    for ours, theirs in zip(read_trees([docbin]), read_trees([jsonl]), strict=True):
+        assert (ours.id, ours.sentences, ours.paragraphs) == (
+            theirs.id,
+            theirs.sentences,
+            theirs.paragraphs,
+        )
+
+
+@each_release
+def test_saved_pipeline_and_exported_weights_parse_as_they_did(release, monkeypatch):
+    saved = spacy.load(STORED / release / "pipeline")
+    monkeypatch.setenv("DISCODEP_ENCODERS", str(STORED / release))
+    exported = spacy.blank("xx")
+    weights = str(STORED / release / "weights.safetensors")
+    exported.add_pipe("discourse_parser", config={"pretrained": weights})
+    for record in srsly.read_jsonl(STORED / release / "trees.jsonl"):
+        assert_is_the_record(saved(record["text"]), record)
+        assert_is_the_record(exported(record["text"]), record)
+
+
+def public_names():
+    def line(name, parts):
+        return " ".join([f"{name}:", *parts])
+
+    nlp = spacy.blank("en")
+    for suffix in ("", ".corpus", ".decoding", ".formats", ".trees"):
+        module = import_module(f"spacy_discodep{suffix}")
+        for name in module.__all__:
+            value = getattr(module, name)
+            has_arguments = callable(value) and name != "TreeError"
+            arguments = inspect.signature(value).parameters if has_arguments else ()
+            yield line(f"{module.__name__}.{name}", arguments)
+    for point in distribution("spacy-discodep").entry_points:
+        if point.group == "spacy_factories":
+            settings = nlp.get_factory_meta(point.name).default_config
+        else:
+            settings = inspect.signature(point.load()).parameters
+        yield line(f"{point.group} {point.name}", settings)
+    for owner, registry in (Doc, "doc"), (Span, "span"), (Token, "token"):
+        names = getattr(spacy.tokens.underscore.Underscore, f"{registry}_extensions")
+        yield line(
+            f"{owner.__name__}._", (n for n in names if n.startswith(("edu", "disc_")))
+        )
+    for name, command in typer.main.get_command(app).commands.items():
+        flags = [flag for p in command.params for flag in p.opts if flag[0] == "-"]
+        yield line(f"discodep {name}", flags)
+
+
+def test_public_names_are_those_listed():
+    """Names may be added to the list, but none may leave it."""
+    assert (
+        sorted(public_names()) == (STORED / "public-names.txt").read_text().splitlines()
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["general", "general-base", "science", "science-base", "science-fast"]
+)
+def test_model_is_shipped(name):
+    assert is_weights(name)
+
+
+def test_weights_keep_to_their_budget(root):
+    sizes = [path.stat().st_size for path in root.glob("spacy_discodep/weights/*")]
+    assert max(sizes) <= 12e6
+    assert sum(sizes) <= 40e6
