@@ -57,13 +57,8 @@ def set_heads(doc: Doc, heads: Iterable[int | None]) -> None:
         )
     ]
     if storage.PROBABILITIES in doc.spans:
-        probabilities = get_probabilities(doc)
-        arcs = zip(heads, get_heads(doc), probabilities, strict=True)
+        arcs = zip(heads, get_heads(doc), get_probabilities(doc), strict=True)
         kept = [probability if new == old else None for new, old, probability in arcs]
-        # A predicted relation described the old arc.
-        for i, (was, now) in enumerate(zip(probabilities, kept, strict=True)):
-            if was is not None and now is None and heads[i] != i:
-                relations[i] = None
         storage.write_values(doc, storage.PROBABILITIES, kept)
     storage.write_arcs(doc, heads, relations)
 

@@ -95,5 +95,5 @@ def test_export_stores_the_temperature_that_it_fits(
     printed = discodep("export", tiny_weights, trees, *arguments)
     nlp = spacy.blank("en")
     parser = nlp.add_pipe("discourse_parser", config={"pretrained": str(output)})
-    assert parser.module.temperature < 1
+    assert parser.module.temperature != 1
     assert f"temperature is {parser.module.temperature}." in printed

@@ -93,7 +93,8 @@ def test_corrected_head_gets_a_new_relation_unless_one_is_given(tiny_weights, tr
     nlp = make(tiny_weights, keep_heads=True)
     doc = nlp(trees[0].text)
     doc._.disc_heads = [1, 1, None, None]
-    assert doc._.disc_rels == [None, "ROOT", None, None]
+    doc._.disc_rels = [None] * 4
+    assert nlp(doc)._.disc_rels[0] not in (None, "ROOT")
     doc._.disc_rels = ["mine", "ROOT", None, None]
     assert nlp(doc)._.disc_rels[:2] == ["mine", "ROOT"]
 
