@@ -14,6 +14,8 @@ from ..decoding.jit import kernel
 
 _LARGEST = 127
 _ZERO = 128
+# Processors without VNNI add two products in 16 bits, so 2 * 255 * this must fit there.
+_LARGEST_WEIGHT = 64
 
 
 def has_int8() -> bool:
@@ -24,10 +26,10 @@ class Int8Linear:
     """Each output and each token has its own scale, so no token affects another."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        integers, scales = _quantize(weight)
-        signed = (integers.to(torch.int16) - _ZERO).to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(signed, None)
-        self.scales = scales.squeeze(1)
+        weight = weight.detach().float()
+        self.scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
+        integers = (weight / self.scales[:, None]).round().to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
         self.zeros = torch.zeros_like(self.scales, dtype=torch.long)
         self.bias = torch.zeros_like(self.scales) if bias is None else bias
 

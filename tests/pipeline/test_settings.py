@@ -1,5 +1,9 @@
 """int8, and heads that a user has fixed."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 import spacy
 import torch
@@ -33,6 +37,17 @@ def test_int8_layer_is_close_to_float32_for_tokens_of_any_size():
     inputs = torch.randn(1, 4, 96) * sizes
     error = Int8Linear(layer.weight, layer.bias)(inputs) - layer(inputs)
     assert (error.abs() <= 0.03 * sizes + 1e-6).all()
+
+
+@needs_int8
+def test_int8_sums_dont_overflow_on_a_processor_without_vnni():
+    code = (
+        "import torch; from spacy_discodep.models.int8 import Int8Linear; "
+        "print(Int8Linear(torch.ones(64, 384), None)(torch.ones(50, 384)).min().item())"
+    )
+    env = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    total = subprocess.check_output([sys.executable, "-c", code], env=env)
+    assert float(total) == pytest.approx(384)
 
 
 @needs_int8
