@@ -86,12 +86,14 @@ def evaluate(
     if rival is not None:
         theirs = evaluation.predict(rival, gold)
     scores = evaluation.evaluate(ours, theirs)
-    print_scores(scores, versus)
-    if output is not None:
-        with atomic_write(output) as temporary:
-            temporary.write_text(json.dumps(scores, indent=2) + "\n")
-    if plots is not None:
-        _write_plots(scores.get("errors", {}), plots)
+    try:
+        print_scores(scores, versus)
+    finally:  # A reader such as `head` may have closed the pipe.
+        if output is not None:
+            with atomic_write(output) as temporary:
+                temporary.write_text(json.dumps(scores, indent=2) + "\n")
+        if plots is not None:
+            _write_plots(scores.get("errors", {}), plots)
 
 
 def _write_plots(errors: dict[str, Any], folder: Path) -> None:

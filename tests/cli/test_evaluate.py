@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 import spacy
@@ -15,6 +17,16 @@ def test_scores_with_gold_edus_and_from_raw_text(
     assert "Segmentation F1 - - 100.0 100.0 to 100.0" in rows
     assert "UAS" + " 100.0 100.0 to 100.0" * 2 in rows
     assert "purpose" + " 100.0" * 4 in rows
+    assert json.loads(output.read_text())["gold_edus"]["disc_las"] == 1
+
+
+def test_scores_are_written_when_nobody_reads_the_report(root, tmp_path):
+    gold, output = root / "assets/treebank", tmp_path / "scores.json"
+    command = ["evaluate", gold, "--predicted", gold, "-o", output]
+    with subprocess.Popen(
+        [sys.executable, "-m", "spacy_discodep", *command], stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
     assert json.loads(output.read_text())["gold_edus"]["disc_las"] == 1
 
 
