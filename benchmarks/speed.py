@@ -19,6 +19,11 @@ from tempfile import TemporaryDirectory
 from spacy_discodep.corpus import read_trees
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# A child inherits its parent's peak memory, so a small process has to start the job.
+PEAK = (
+    "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+)
 Row = tuple[str, str, str]
 
 
@@ -71,39 +76,25 @@ def bare_encoder(texts: list[str], batch_size: int) -> Callable:
 
 
 def pipeline(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
-    runs = {
+    ours = {
+        f"{name}, {precision}": piped(texts, name, precision)
+        for name in ("science-fast", "science", "science-base")
+        for precision in ("float32", "int8")
+    }
+    peers = {
         "bare encoder": bare_encoder(texts, 8),
         "en_core_web_sm": piped(texts, None),
-        "science": piped(texts, "science"),
-        "science, int8": piped(texts, "science", "int8"),
-        "science-fast, int8": piped(texts, "science-fast", "int8"),
     }
-    found = speeds(runs, texts, args.repeats)
-    for ours, peer in [
-        ("science", "bare encoder"),
-        ("science, int8", "science"),
-        *((name, "en_core_web_sm") for name in runs if name.startswith("science")),
+    found = speeds(peers | ours, texts, args.repeats)
+    for name, peer in [
+        ("science, float32", "bare encoder"),
+        ("science, int8", "science, float32"),
+        *((name, "en_core_web_sm") for name in ours),
     ]:
         yield (
-            f"{ours}, against {peer}",
-            f"{found[ours]:,.0f} and {found[peer]:,.0f} words/s",
-            f"{found[ours] / found[peer]:.2f}",
-        )
-
-
-def models(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
-    texts = texts[:30]
-    runs = {"en_core_web_sm": piped(texts, None)}
-    for name in ("science-fast", "science", "science-base"):
-        for precision in ("float32", "int8"):
-            runs[f"{name}, {precision}"] = piped(texts, name, precision)
-    found = speeds(runs, texts, args.repeats)
-    peer = found.pop("en_core_web_sm")
-    for name, speed in found.items():
-        yield (
-            f"{name}, against en_core_web_sm",
-            f"{speed:,.0f} and {peer:,.0f} words/s",
-            f"{speed / peer:.2f}",
+            f"{name}, against {peer}",
+            f"{found[name]:,.0f} and {found[peer]:,.0f} words/s",
+            f"{found[name] / found[peer]:.2f}",
         )
 
 
@@ -120,11 +111,11 @@ def run_job(texts: list[str], size: int, *options: str) -> tuple[float, float]:
         )
         command = "-m spacy_discodep parse in.jsonl -o out --pretrained science"
         start = time.perf_counter()
-        job = subprocess.Popen([sys.executable, *command.split(), *options], cwd=folder)
-        _, status, usage = os.wait4(job.pid, 0)
-        if status:
-            sys.exit("discodep parse failed.")
-        return time.perf_counter() - start, usage.ru_maxrss
+        peak = subprocess.check_output(
+            [sys.executable, "-c", PEAK, sys.executable, *command.split(), *options],
+            cwd=folder,
+        )
+        return time.perf_counter() - start, int(peak)
 
 
 def corpus(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
@@ -187,7 +178,7 @@ def start_up(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
     )
 
 
-PARTS = {part.__name__: part for part in (pipeline, models, corpus, start_up)}
+PARTS = {part.__name__: part for part in (pipeline, corpus, start_up)}
 
 
 def main() -> None:
