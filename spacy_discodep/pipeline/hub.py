@@ -19,10 +19,11 @@ def load_encoder(name: str, config: dict[str, Any]) -> HFObjects:
         source = str(local)
     try:
         try:
-            with _quiet():
+            with _quiet(progress=False):
                 return _load(source, config, local_files_only=True)
         except OSError:
-            return _load(source, config, local_files_only=False)
+            with _quiet(progress=True):
+                return _load(source, config, local_files_only=False)
     except OSError as error:
         raise OSError(
             f"Can't load the encoder {source}. It is downloaded from huggingface.co the "
@@ -48,11 +49,12 @@ def _load(source: str, config: dict[str, Any], *, local_files_only: bool) -> HFO
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
-    """Hide the progress bar and the report on unused layers that every load prints."""
+def _quiet(*, progress: bool) -> Iterator[None]:
+    """Hide the report on unused layers that every load prints, and maybe the bars."""
     verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if not progress:
+        logging.disable_progress_bar()
     try:
         yield
     finally:
