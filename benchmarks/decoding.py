@@ -2,8 +2,8 @@
 
 Only SuPar's tree code is needed, so install it apart, without its dependencies:
 
-    python -m pip install --no-deps --target /tmp/supar supar==1.1.4
-    PYTHONPATH=/tmp/supar python benchmarks/decoding.py
+    python -m pip install --no-deps --target peers supar==1.1.4
+    PYTHONPATH=peers python benchmarks/decoding.py
 
 Each time is the least CPU time of several whole calls, constructor included.
 SuPar has no hierarchical constraint, so it searches all projective trees.

@@ -1,6 +1,6 @@
 """Every ratio of docs/speed.md, each beside its peer in the same run.
 
-    PYTHONPATH=/tmp/supar python benchmarks/speed.py corpus/scidtb/test.spacy
+    PYTHONPATH=peers python benchmarks/speed.py corpus/scidtb/test.spacy
 
 It needs en_core_web_sm, SuPar as decoding.py describes, two idle cores, and Unix.
 """
