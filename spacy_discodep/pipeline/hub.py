@@ -19,11 +19,9 @@ def load_encoder(name: str, config: dict[str, Any]) -> HFObjects:
         source = str(local)
     try:
         try:
-            with _quiet(progress=False):
-                return _load(source, config, local_files_only=True)
+            return _load(source, config, local_files_only=True)
         except OSError:
-            with _quiet(progress=True):
-                return _load(source, config, local_files_only=False)
+            return _load(source, config, local_files_only=False)
     except OSError as error:
         raise OSError(
             f"Can't load the encoder {source}. It is downloaded from huggingface.co the "
@@ -33,13 +31,16 @@ def load_encoder(name: str, config: dict[str, Any]) -> HFObjects:
 
 
 def _load(source: str, config: dict[str, Any], *, local_files_only: bool) -> HFObjects:
-    transformer = AutoModel.from_pretrained(
-        source,
-        local_files_only=local_files_only,
-        use_safetensors=True,
-        **{"dtype": "float32", **config},
-    )
-    tokenizer = AutoTokenizer.from_pretrained(source, local_files_only=local_files_only)
+    with _quiet(progress=not local_files_only):
+        transformer = AutoModel.from_pretrained(
+            source,
+            local_files_only=local_files_only,
+            use_safetensors=True,
+            **{"dtype": "float32", **config},
+        )
+        tokenizer = AutoTokenizer.from_pretrained(
+            source, local_files_only=local_files_only
+        )
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         # Without its files, a tokeniser loads all the same, and knows no word.
         raise OSError(f"{source} has no tokeniser files.")
