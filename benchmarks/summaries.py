@@ -16,8 +16,8 @@ import spacy
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from spacy_discodep import summarize
+from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.pipeline.convert import tree_to_doc
 
 
 def rouge(summary: str, reference: str) -> float:

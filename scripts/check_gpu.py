@@ -14,8 +14,8 @@ from spacy.training import Example
 from thinc.api import Adam
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.pipeline.convert import tree_to_doc
 
 
 def save_encoder(folder: Path, text: str) -> None:

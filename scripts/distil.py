@@ -12,10 +12,10 @@ from pathlib import Path
 import spacy
 from thinc.api import Adam, warmup_linear
 
+from spacy_discodep.annotation.normalized import read_normalized
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.pipeline.encoder import find_adapted
-from spacy_discodep.pipeline.shipped import Shipped
-from spacy_discodep.pipeline.words import read_normalized
+from spacy_discodep.layers.encoder import find_adapted
+from spacy_discodep.pretrained.shipped import Shipped
 
 BATCH, RATE = 2, 2e-3
 

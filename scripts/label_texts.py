@@ -15,10 +15,10 @@ import spacy
 from spacy.cli.train import train
 from spacy.language import Language
 
+from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.corpus.records import find_documents, read_texts
-from spacy_discodep.pipeline.convert import parse_trees, tree_to_doc
 from spacy_discodep.training.guessing import guess_tree
 from spacy_discodep.training.mixing import mix
 from spacy_discodep.trees import Tree

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import srsly
 
+from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.pipeline.convert import parse_trees
 from spacy_discodep.training.evaluation import evaluate, predict
 from spacy_discodep.training.scoring import score_arcs
 from spacy_discodep.view.plots import plot_calibration

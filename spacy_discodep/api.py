@@ -6,8 +6,8 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from .pipeline import attributes, storage
-from .pipeline.convert import doc_to_tree
+from .annotation import attributes, storage
+from .annotation.convert import doc_to_tree
 from .trees import Tree, pruning
 from .trees.arcs import arc_records
 from .view.page import make_page

@@ -93,7 +93,7 @@ def train(trees):
     from spacy.util import fix_random_seed
     from thinc.api import Adam
 
-    from spacy_discodep.pipeline.convert import tree_to_doc
+    from spacy_discodep.annotation.convert import tree_to_doc
 
     def train(nlp, trees=trees, steps=60):
         fix_random_seed(0)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_discodep.pipeline.shipped import Shipped
+from spacy_discodep.pretrained.shipped import Shipped
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, DocBin, Span, Token
 
 from spacy_discodep.cli import app
 from spacy_discodep.corpus import read_trees, write_trees
-from spacy_discodep.pipeline.shipped import is_weights
+from spacy_discodep.pretrained.shipped import is_weights
 
 STORED = Path(__file__).parent / "stored"
 each_release = pytest.mark.parametrize("release", ["0.1"])

@@ -12,7 +12,7 @@ from run import add_encoder_options, make_config, read_split
 from sklearn.metrics import mutual_info_score
 from spacy.training.initialize import init_nlp
 
-from spacy_discodep.pipeline.convert import tree_to_doc
+from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.trees import ROOT, Tree, coarse_relation
 
 Clusters = list[list[int]]

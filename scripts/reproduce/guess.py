@@ -7,8 +7,8 @@ from pathlib import Path
 import spacy
 from run import read_split
 
+from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.corpus import write_trees
-from spacy_discodep.pipeline.convert import tree_to_doc
 from spacy_discodep.training.guessing import guess_tree
 from spacy_discodep.training.scoring import score_arcs
 from spacy_discodep.trees.tree import hide_arcs

@@ -13,9 +13,9 @@ import spacy
 from run import distinct_abstracts, read_split
 from spacy.language import Language
 
+from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.corpus import write_trees
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.pipeline.convert import parse_trees
 from spacy_discodep.training.scoring import score_arcs
 
 TEXTS = 250

@@ -17,9 +17,9 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config
 
+from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.files import atomic_write
-from spacy_discodep.pipeline.convert import parse_trees
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
 from spacy_discodep.training.mixing import mix
 from spacy_discodep.training.scoring import score_arcs

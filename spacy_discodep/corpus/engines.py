@@ -57,9 +57,9 @@ def open_engine(
     on_reject: Callable[[Reject], None],
 ) -> Iterator[Engine]:
     if ray is not None:
-        from .cluster import Cluster
+        from .ray import RayCluster
 
-        with closing(Cluster(ray, n_process)) as cluster:
+        with closing(RayCluster(ray, n_process)) as cluster:
             yield Engine(
                 partial(cluster.parse, worker=worker), cluster.has_gpus, on_reject
             )

@@ -17,7 +17,7 @@ def with_trees(
             yield document, None
             continue
 
-        from ..pipeline.convert import parse_trees
+        from ..annotation.convert import parse_trees
 
         [predicted] = parse_trees([document], load())
         yield (document, predicted) if document.has_arcs else (predicted, None)

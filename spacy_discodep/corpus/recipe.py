@@ -30,7 +30,7 @@ class Recipe:
     @classmethod
     def named(cls, name: str, *others: Any) -> Self:
         """From a name that is for `pretrained` if it can be, or else for `pipeline`."""
-        from ..pipeline.shipped import is_weights
+        from ..pretrained.shipped import is_weights
 
         return (
             cls(name, None, *others) if is_weights(name) else cls(None, name, *others)
@@ -68,7 +68,7 @@ class Recipe:
         """A digest of the weights, the settings and this package's version."""
         from spacy import util
 
-        from ..pipeline import shipped
+        from ..pretrained import shipped
 
         if self.pipeline is None:
             files = [shipped.locate(self.pretrained or shipped.DEFAULT)]

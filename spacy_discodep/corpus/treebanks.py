@@ -188,7 +188,7 @@ def _blank(lang: str) -> "Language":
 def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:
     from spacy.tokens import DocBin
 
-    from ..pipeline.convert import tree_to_doc
+    from ..annotation.convert import tree_to_doc
 
     docs = (tree_to_doc(tree, nlp) for tree in trees)
     yield DocBin(store_user_data=True, docs=docs).to_bytes()
@@ -207,7 +207,7 @@ def read_docbin(path: Path) -> "DocBin":
 def _read_docs(path: Path, on_invalid: OnInvalid, require_edus: bool) -> Iterator[Tree]:
     from spacy.vocab import Vocab
 
-    from ..pipeline.convert import doc_to_tree
+    from ..annotation.convert import doc_to_tree
 
     try:
         docs = read_docbin(path).get_docs(Vocab())

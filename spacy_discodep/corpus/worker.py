@@ -67,7 +67,7 @@ class Worker:
     def _make_doc(self, record: Record) -> "Doc":
         from spacy.tokens import DocBin
 
-        from ..pipeline.convert import tree_to_doc
+        from ..annotation.convert import tree_to_doc
 
         if isinstance(record.content, Tree):
             doc = tree_to_doc(record.content, self.nlp)
@@ -79,7 +79,7 @@ class Worker:
     def _encode(self, doc: "Doc", record: Record) -> bytes:
         from spacy.tokens import DocBin
 
-        from ..pipeline.convert import doc_to_tree
+        from ..annotation.convert import doc_to_tree
 
         if self.docbin:
             return DocBin(store_user_data=True, docs=[doc]).to_bytes()

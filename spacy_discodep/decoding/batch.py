@@ -11,7 +11,7 @@ Lengths = Tensor | Sequence[int]
 Units = Tensor | Sequence[Sequence[int]]
 
 
-class Batch(NamedTuple):
+class ScoreBatch(NamedTuple):
     """Detached scores, and contiguous int64 tensors on the same device."""
 
     scores: Tensor  # [batch, dependent, head]
@@ -45,7 +45,7 @@ def make_batch(
     lengths: Lengths | None = None,
     sentences: Units | None = None,
     paragraphs: Units | None = None,
-) -> Batch:
+) -> ScoreBatch:
     """Check types and shapes, and fill in what was left out. No value is read."""
     if not isinstance(scores, Tensor) or not scores.is_floating_point():
         found = scores.dtype if isinstance(scores, Tensor) else type(scores).__name__
@@ -65,7 +65,7 @@ def make_batch(
         if units is not None
     ] or [torch.zeros(size, n, dtype=torch.int64, device=device)]
     # A level given alone stands in for the other: twice the same constraint is one.
-    return Batch(
+    return ScoreBatch(
         scores.detach(),
         _integers("lengths", lengths, (size,), device),
         levels[0],
@@ -98,7 +98,7 @@ def _integers(
     return values.to(device, torch.int64).contiguous()
 
 
-def check_values(batch: Batch, has_tree: Tensor) -> None:
+def check_values(batch: ScoreBatch, has_tree: Tensor) -> None:
     """Raise for the first document that can't be decoded, else read just one flag."""
     scores, lengths, sentences, paragraphs = batch
     n = scores.shape[1]

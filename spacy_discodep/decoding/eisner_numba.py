@@ -21,7 +21,7 @@ from numba.extending import intrinsic
 from numpy import ndarray
 from torch import Tensor
 
-from .batch import Batch
+from .batch import ScoreBatch
 from .jit import helper, kernel
 from .threads import decode_in_threads
 
@@ -36,7 +36,7 @@ ROUNDER = 1.5 * 2**52 + 1023
 EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 
 
-def best_heads(batch: Batch, strict: bool) -> Tensor:
+def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
     """The heads [batch, n] of each document's best tree."""
     size, n, _ = batch.scores.shape
 
@@ -47,7 +47,7 @@ def best_heads(batch: Batch, strict: bool) -> Tensor:
     return decode_in_threads(decode, batch, np.empty((size, n), np.int64))[0]
 
 
-def sum_trees(batch: Batch, strict: bool) -> tuple[Tensor, ...]:
+def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
     """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
     size, n, _ = batch.scores.shape
 

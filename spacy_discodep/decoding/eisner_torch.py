@@ -8,20 +8,20 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from .batch import Batch, check_values
+from .batch import ScoreBatch, check_values
 
 
-def best_heads(batch: Batch, strict: bool) -> Tensor:
+def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
     """The heads [batch, n] of each document's best tree."""
     return batch.heads_of(_decode(batch, strict, add=False)[1])
 
 
-def sum_trees(batch: Batch, strict: bool) -> tuple[Tensor, ...]:
+def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
     """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
     return _decode(batch, strict, add=True)
 
 
-def _decode(batch: Batch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+def _decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
     size, n, _ = batch.scores.shape
     if n == 0:
         total, entropy = batch.scores.new_zeros(2, size)
@@ -38,7 +38,7 @@ def _decode(batch: Batch, strict: bool, add: bool) -> tuple[Tensor, ...]:
 class Chart:
     """Each span's best score or, if `add`, its log total weight."""
 
-    def __init__(self, batch: Batch, strict: bool, add: bool) -> None:
+    def __init__(self, batch: ScoreBatch, strict: bool, add: bool) -> None:
         scores, lengths, sentences, paragraphs = batch
         self.strict, self.add, self.n = strict, add, scores.shape[1]
         # Apple's GPUs have no float64.

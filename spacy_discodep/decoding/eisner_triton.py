@@ -19,23 +19,23 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from .batch import Batch, check_values
+from .batch import ScoreBatch, check_values
 
 ROWS, COLUMNS = 64, 32
 WARPS = 8
 
 
-def best_heads(batch: Batch, strict: bool) -> Tensor:
+def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
     """The heads [batch, n] of each document's best tree."""
     return batch.heads_of(_decode(batch, strict, add=False)[1])
 
 
-def sum_trees(batch: Batch, strict: bool) -> tuple[Tensor, ...]:
+def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
     """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
     return _decode(batch, strict, add=True)
 
 
-def _decode(batch: Batch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+def _decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
     size, n, _ = batch.scores.shape
     scores = batch.scores.to(torch.float64).contiguous()
     chart, usage, notes = (scores.new_zeros(size, 3 * n * n + n) for _ in range(3))
@@ -56,7 +56,7 @@ def _decode(batch: Batch, strict: bool, add: bool) -> tuple[Tensor, ...]:
     return totals, marginals.contiguous(), entropy
 
 
-def _unit_bounds(batch: Batch) -> Tensor:
+def _unit_bounds(batch: ScoreBatch) -> Tensor:
     """[batch, start or stop, level, n]: the range of each EDU's unit. Level 0 is itself."""
     own = torch.arange(batch.scores.shape[1], device=batch.scores.device)
     units = torch.stack([own.expand_as(batch.sentences), *batch[2:]], dim=1)

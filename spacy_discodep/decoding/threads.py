@@ -7,7 +7,7 @@ import torch
 from numpy import ndarray
 from torch import Tensor
 
-from .batch import Batch, check_values
+from .batch import ScoreBatch, check_values
 
 # With fewer scores than this to decode, a thread costs more to start than it saves.
 _SCORES_PER_THREAD = 20_000
@@ -15,7 +15,7 @@ _SCORES_PER_THREAD = 20_000
 
 def decode_in_threads(
     decode: Callable[[list[ndarray], list[ndarray]], int],
-    batch: Batch,
+    batch: ScoreBatch,
     *outputs: ndarray,
 ) -> tuple[Tensor, ...]:
     """Fill `outputs`, which have a row for each document.

@@ -20,12 +20,12 @@ _VETO = 1e4
 
 
 @dataclass
-class Document:
+class ParserInput:
     """A document cut into EDUs. Heads and relations may be UNKNOWN."""
 
     words: Tensor  # [words, width]
     edus: Tensor  # [edus, 2]: ranges of words.
-    places: Tensor  # [edus, 3]: EDU, sentence and paragraph numbers.
+    positions: Tensor  # [edus, 3]: EDU, sentence and paragraph numbers.
     clusters: Tensor  # [edus]
     heads: Tensor  # [edus]
     relations: Tensor  # [edus]
@@ -35,7 +35,7 @@ class Document:
 
     def penalties(self) -> Tensor:
         """[dependent, head]: what to add to scores, so that trees keep the known heads."""
-        return -_PENALTY * self._contradicts(self.places[:, 0])
+        return -_PENALTY * self._contradicts(self.positions[:, 0])
 
     def vetoes(self, rows: Tensor) -> Tensor:
         """The same for parsing, among some of the EDUs."""
@@ -43,7 +43,7 @@ class Document:
 
     def right_branching(self) -> Tensor:
         """The known heads, and right-branching ones for the other EDUs."""
-        return self.heads.where(self.heads != UNKNOWN, chain(self.places))
+        return self.heads.where(self.heads != UNKNOWN, chain(self.positions))
 
     def _contradicts(self, rows: Tensor) -> Tensor:
         heads = self.heads[rows, None]
@@ -63,16 +63,18 @@ class Parser(nn.Module):
         self.levels = levels
         self.boundaries = None
 
-    def forward(self, documents: Sequence[Document]) -> Tensor:
+    def forward(self, documents: Sequence[ParserInput]) -> Tensor:
         losses = self.tree_losses(documents)
         if self.boundaries is not None:
             losses += map(self.boundaries.loss, documents)
         return torch.stack(losses).sum() / sum(map(len, documents))
 
-    def tree_losses(self, documents: Sequence[Document]) -> list[Tensor]:
+    def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         raise NotImplementedError
 
-    def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
+    def parse(
+        self, document: ParserInput, decoder: str
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """Each EDU's head, that head's probability, and the logits of its relation.
 
         Heads that the document knows are kept, if the decoder has such a tree.
@@ -97,18 +99,18 @@ class BoundaryTagger(nn.Module):
     def forward(self, words: Tensor) -> Tensor:
         return self.layers(words.T).T
 
-    def loss(self, document: Document) -> Tensor:
+    def loss(self, document: ParserInput) -> Tensor:
         opens_edu, opens_sentence = self(document.words).unbind(1)
         starts = document.edus[:, 0]
         logits = torch.cat([opens_edu, opens_sentence[starts]])
         is_start = torch.zeros_like(opens_edu).index_fill(0, starts, 1)
-        truth = torch.cat([is_start, opens_unit(document.places)[:, 1]])
+        truth = torch.cat([is_start, opens_unit(document.positions)[:, 1]])
         return binary_cross_entropy_with_logits(logits, truth, reduction="sum")
 
 
-def opens_unit(places: Tensor) -> Tensor:
+def opens_unit(positions: Tensor) -> Tensor:
     """Whether each EDU opens a unit, at each level."""
-    return places.diff(dim=0, prepend=places[:1] - 1) != 0
+    return positions.diff(dim=0, prepend=positions[:1] - 1) != 0
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:

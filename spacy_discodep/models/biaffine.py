@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu
 
-from .base import BoundaryTagger, Document, Parser, opens_unit
+from .base import BoundaryTagger, Parser, ParserInput, opens_unit
 from .inference import decode_arcs, find_tree
 from .pooling import pool_ends_and_mean
 
@@ -30,9 +30,9 @@ class EduEncoder(nn.Module):
         between = dropout if depth > 1 else 0.0
         self.lstm = nn.LSTM(width, hidden, depth, bidirectional=True, dropout=between)
 
-    def forward(self, document: Document) -> Tensor:
+    def forward(self, document: ParserInput) -> Tensor:
         pooled = pool_ends_and_mean(document.words, document.edus)
-        opens = opens_unit(document.places)[:, 1:]
+        opens = opens_unit(document.positions)[:, 1:]
         edges = torch.cat([opens, opens.roll(-1, 0)], dim=1).to(pooled.dtype)
         alone = self.norm(gelu(self.project(self.dropout(pooled))) + self.edges(edges))
         together, _ = self.lstm(self.dropout(alone))
@@ -74,16 +74,18 @@ class ArcScorer(nn.Module):
         self.distances = Distances(width)
         self.pair = nn.Linear(width, 1, bias=False)
 
-    def forward(self, states: Tensor, places: Tensor) -> Tensor:
+    def forward(self, states: Tensor, positions: Tensor) -> Tensor:
         dependents, heads = self.sides(states).chunk(2, dim=1)
         biaffine = self.biaffine(dependents) @ heads.T * heads.shape[1] ** -0.5
         dependents, heads = self.pair_sides(states).chunk(2, dim=1)
         step = max(1, _PAIRS_PER_CHUNK // len(states))
         pairs = [
             self.pair(
-                gelu(self.distances(places - at[:, None]) + rows[:, None] + heads)
+                gelu(self.distances(positions - at[:, None]) + rows[:, None] + heads)
             )
-            for rows, at in zip(dependents.split(step), places.split(step), strict=True)
+            for rows, at in zip(
+                dependents.split(step), positions.split(step), strict=True
+            )
         ]
         return biaffine + torch.cat(pairs).squeeze(2)
 
@@ -98,9 +100,11 @@ class RelationScorer(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(width, n_relations)
 
-    def forward(self, states: Tensor, places: Tensor, heads: Tensor) -> Tensor:
+    def forward(self, states: Tensor, positions: Tensor, heads: Tensor) -> Tensor:
         as_dependent, as_head = self.sides(states).chunk(2, dim=1)
-        hidden = as_dependent + as_head[heads] + self.distances(places[heads] - places)
+        hidden = (
+            as_dependent + as_head[heads] + self.distances(positions[heads] - positions)
+        )
         return self.output(self.dropout(gelu(hidden)))
 
 
@@ -127,31 +131,37 @@ class BiaffineParser(Parser):
             self.edus.n_outputs, width, n_relations, dropout
         )
 
-    def tree_losses(self, documents: Sequence[Document]) -> list[Tensor]:
+    def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         losses = []
         for document in documents:
-            states, places, heads = self.edus(document), document.places, document.heads
-            arcs = self.arcs(states, places)
-            relations = self.relations(states, places, heads.clamp(min=0))
+            states, positions, heads = (
+                self.edus(document),
+                document.positions,
+                document.heads,
+            )
+            arcs = self.arcs(states, positions)
+            relations = self.relations(states, positions, heads.clamp(min=0))
             losses.append(
                 cross_entropy(arcs, heads, reduction="sum")
                 + cross_entropy(relations, document.relations, reduction="sum")
             )
         return losses
 
-    def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
-        states, places = self.edus(document), document.places
+    def parse(
+        self, document: ParserInput, decoder: str
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        states, positions = self.edus(document), document.positions
 
         def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
-            scores = self.arcs(states[rows], places[rows])
+            scores = self.arcs(states[rows], positions[rows])
             return decode_arcs(
                 scores + document.vetoes(rows),
-                places[rows],
+                positions[rows],
                 decoder,
                 self.levels,
                 by_marginals=self.by_marginals,
                 temperature=self.temperature,
             )
 
-        heads, probabilities = find_tree(decode, places)
-        return heads, probabilities, self.relations(states, places, heads)
+        heads, probabilities = find_tree(decode, positions)
+        return heads, probabilities, self.relations(states, positions, heads)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from ..decoding import TreeDistribution
-from .base import UNKNOWN, BoundaryTagger, Document, Parser, run_lstm
+from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, run_lstm
 from .inference import constraints, decode_arcs, find_tree, pick
 from .pooling import pool_ends_and_mean
 
@@ -56,7 +56,7 @@ class DeepBiaffineParser(Parser):
         self.relations = nn.Linear(relation_width, n_relations * (relation_width + 1))
         nn.init.zeros_(self.relations.weight)
 
-    def tree_losses(self, documents: Sequence[Document]) -> list[Tensor]:
+    def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         lengths = [len(document) for document in documents]
         dependents, heads, roots, *sides = self._encode(documents)
         parts = (part.split(lengths) for part in (dependents, heads, roots))
@@ -72,7 +72,9 @@ class DeepBiaffineParser(Parser):
         logits = self._score_relations(sides[0][known], sides[1][rows])
         return [*losses, cross_entropy(logits, relations[known], reduction="sum")]
 
-    def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
+    def parse(
+        self, document: ParserInput, decoder: str
+    ) -> tuple[Tensor, Tensor, Tensor]:
         *arcs, as_dependent, as_head = self._encode([document])
 
         def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -80,19 +82,19 @@ class DeepBiaffineParser(Parser):
             scores = self.rescore(scores, document.clusters[rows]) + document.vetoes(
                 rows
             )
-            return decode_arcs(scores, document.places[rows], decoder, self.levels)
+            return decode_arcs(scores, document.positions[rows], decoder, self.levels)
 
-        heads, probabilities = find_tree(decode, document.places)
+        heads, probabilities = find_tree(decode, document.positions)
         return heads, probabilities, self._score_relations(as_dependent, as_head[heads])
 
-    def arc_loss(self, scores: Tensor, document: Document) -> Tensor:
+    def arc_loss(self, scores: Tensor, document: ParserInput) -> Tensor:
         return cross_entropy(scores, document.heads, reduction="sum")
 
     def rescore(self, scores: Tensor, clusters: Tensor) -> Tensor:
         """The [dependent, head] scores to decode, given the encoder's."""
         return scores
 
-    def _encode(self, documents: Sequence[Document]) -> list[Tensor]:
+    def _encode(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         """For all EDUs, end to end: three inputs of `_score_arcs`, and two for relations."""
         pooled = [pool_ends_and_mean(d.words, d.edus) for d in documents]
         edus = self.project(torch.cat(pooled))
@@ -124,7 +126,7 @@ class CRFAutoencoder(DeepBiaffineParser):
         # [head, dependent]. The last row is for the root.
         self.decoder = nn.Parameter(torch.zeros(n_clusters + 1, n_clusters))
 
-    def arc_loss(self, scores: Tensor, document: Document) -> Tensor:
+    def arc_loss(self, scores: Tensor, document: ParserInput) -> Tensor:
         joint = self.rescore(scores, document.clusters)
         known = document.heads != UNKNOWN
         if self.training and self.epochs < self.start_epochs:
@@ -132,7 +134,7 @@ class CRFAutoencoder(DeepBiaffineParser):
         else:
             trees = TreeDistribution(
                 (joint + document.penalties())[None],
-                **constraints(document.places, self.levels),
+                **constraints(document.positions, self.levels),
             )
             heads = document.heads.where(known, trees.argmax[0])
         return -pick(joint, heads) @ torch.where(known, self.alpha, 1 - self.alpha)

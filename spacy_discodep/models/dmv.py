@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ..decoding.valence import LEFT, RIGHT, Rules, count_rules, count_tree
-from .base import UNKNOWN, Document, Parser, summarize_lstm
+from .base import UNKNOWN, Parser, ParserInput, summarize_lstm
 from .biaffine import RelationScorer
 from .inference import constraints, decode_arcs, find_tree, pick
 from .pooling import pool_ends
@@ -58,7 +58,7 @@ class VariationalDMV(Parser):
         # The paper's model names no relations. This learns them where they are known.
         self.relations = RelationScorer(width, width // 2, n_relations, dropout)
 
-    def tree_losses(self, documents: Sequence[Document]) -> list[Tensor]:
+    def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         edus, divergences, grammars = self._encode(documents)
         losses = []
         for document, own, divergence, grammar in zip(
@@ -70,40 +70,42 @@ class VariationalDMV(Parser):
             losses.append(weight * (divergence - self._likelihood(scores, document)))
             if known.any():
                 logits = self.relations(
-                    own, document.places, document.heads.clamp(min=0)
+                    own, document.positions, document.heads.clamp(min=0)
                 )
                 losses.append(
                     cross_entropy(logits, document.relations, reduction="sum")
                 )
         return losses
 
-    def parse(self, document: Document, decoder: str) -> tuple[Tensor, Tensor, Tensor]:
+    def parse(
+        self, document: ParserInput, decoder: str
+    ) -> tuple[Tensor, Tensor, Tensor]:
         [edus], _, [(root, child, decision)] = self._encode([document])
 
         def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
-            places = document.places[rows]
+            positions = document.positions[rows]
             scores = _score_rules(
                 root, child[rows], decision[rows], document.clusters[rows]
             )
             scores.attach.add_(document.vetoes(rows)[..., None])
             units = constraints(
-                places, self.levels if decoder == "hierarchical" else ()
+                positions, self.levels if decoder == "hierarchical" else ()
             )
             marginals = count_rules(scores, **units)[1].attach.sum(2)
             if decoder not in ("hierarchical", "eisner"):
                 # These have no valence, so they read the grammar's marginals.
                 logs = marginals.clamp(min=1e-30).log() + document.vetoes(rows)
-                return decode_arcs(logs, places, decoder, ())
+                return decode_arcs(logs, positions, decoder, ())
             heads = (
                 count_rules(scores, **units, viterbi=True)[1].attach.sum(2).argmax(1)
             )
             return heads, pick(marginals, heads).clamp(0, 1)
 
-        heads, probabilities = find_tree(decode, document.places)
-        return heads, probabilities, self.relations(edus, document.places, heads)
+        heads, probabilities = find_tree(decode, document.positions)
+        return heads, probabilities, self.relations(edus, document.positions, heads)
 
     def _encode(
-        self, documents: Sequence[Document]
+        self, documents: Sequence[ParserInput]
     ) -> tuple[Sequence[Tensor], Tensor, list[tuple[Tensor, Tensor, Tensor]]]:
         """For each document: its EDUs' vectors, its KL term, and its rules' log-probabilities.
 
@@ -131,7 +133,7 @@ class VariationalDMV(Parser):
         grammars = list(zip(roots, child, decision, strict=True))
         return edus.split(lengths), divergences, grammars
 
-    def _likelihood(self, scores: Rules, document: Document) -> Tensor:
+    def _likelihood(self, scores: Rules, document: ParserInput) -> Tensor:
         """log P(clusters, known heads), with the gradient of the M-step."""
         total = None
         starting = self.training and self.epochs < self.start_epochs
@@ -140,7 +142,7 @@ class VariationalDMV(Parser):
         else:
             total, counts = count_rules(
                 Rules(scores.attach + document.penalties()[..., None], scores.stop),
-                **constraints(document.places, self.levels),
+                **constraints(document.positions, self.levels),
                 viterbi=self.viterbi,
             )
         expected = (counts.attach * scores.attach).sum() + (

@@ -23,7 +23,7 @@ def check_decoder(decoder: str) -> None:
 
 
 def find_tree(
-    decode: Callable[[Tensor], tuple[Tensor, Tensor]], places: Tensor
+    decode: Callable[[Tensor], tuple[Tensor, Tensor]], positions: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The head of each EDU, and the probability of that head.
 
@@ -31,25 +31,25 @@ def find_tree(
     a document, so that time and memory stay linear.
 
     decode: gives the same for some of the EDUs, as if they were the whole document.
-    places: [edus, 3] EDU, sentence and paragraph numbers.
+    positions: [edus, 3] EDU, sentence and paragraph numbers.
     """
-    own = torch.arange(len(places), device=places.device)
-    if len(places) <= EXACT_EDUS:
+    own = torch.arange(len(positions), device=positions.device)
+    if len(positions) <= EXACT_EDUS:
         return decode(own)
     heads = torch.empty_like(own)
-    probabilities = torch.empty(len(places), device=places.device)
-    for block in own.split(block_sizes(places.tolist(), BLOCK_EDUS)):
+    probabilities = torch.empty(len(positions), device=positions.device)
+    for block in own.split(block_sizes(positions.tolist(), BLOCK_EDUS)):
         local, probabilities[block] = decode(block)
         heads[block] = block[local]
     roots = own[heads == own]
-    local, joined = find_tree(lambda rows: decode(roots[rows]), places[roots])
+    local, joined = find_tree(lambda rows: decode(roots[rows]), positions[roots])
     heads[roots] = roots[local]
     probabilities[roots] *= joined
     return heads, probabilities
 
 
 def block_sizes(
-    places: Sequence[Sequence[int]], limit: int, level: int = 2
+    positions: Sequence[Sequence[int]], limit: int, level: int = 2
 ) -> list[int]:
     """Pack whole paragraphs into blocks. One past the limit is cut up on its own.
 
@@ -58,7 +58,7 @@ def block_sizes(
     """
     sizes: list[int] = []
     room = 0
-    for _, group in groupby(places, key=lambda place: place[level]):
+    for _, group in groupby(positions, key=lambda place: place[level]):
         unit = list(group)
         if len(unit) > limit:
             sizes += block_sizes(unit, limit, level - 1)
@@ -74,7 +74,7 @@ def block_sizes(
 
 def decode_arcs(
     scores: Tensor,
-    places: Tensor,
+    positions: Tensor,
     decoder: str,
     levels: Collection[str],
     *,
@@ -89,11 +89,11 @@ def decode_arcs(
     check_decoder(decoder)
     tempered = scores / temperature
     if decoder == "right-branching":
-        heads, probabilities = chain(places), tempered.softmax(1)
+        heads, probabilities = chain(positions), tempered.softmax(1)
     elif decoder == "mst":
         heads, probabilities = chu_liu_edmonds(scores[None])[0], tempered.softmax(1)
     else:
-        units = constraints(places, levels if decoder == "hierarchical" else ())
+        units = constraints(positions, levels if decoder == "hierarchical" else ())
         probabilities = TreeDistribution(tempered[None], **units).marginals[0]
         trees = TreeDistribution(scores[None], **units)
         if by_marginals:
@@ -104,15 +104,15 @@ def decode_arcs(
     return heads, pick(probabilities, heads).clamp(0, 1)
 
 
-def constraints(places: Tensor, levels: Collection[str]) -> dict[str, Any]:
+def constraints(positions: Tensor, levels: Collection[str]) -> dict[str, Any]:
     """The arguments that make a decoder keep these levels whole, for a batch of one."""
-    units = zip(LEVELS, places.T[1:], strict=True)
+    units = zip(LEVELS, positions.T[1:], strict=True)
     return {level: numbers[None] for level, numbers in units if level in levels}
 
 
-def chain(places: Tensor) -> Tensor:
+def chain(positions: Tensor) -> Tensor:
     """The heads of the right-branching tree."""
-    return places.new_tensor(right_branching(*places.T[1:].tolist()))
+    return positions.new_tensor(right_branching(*positions.T[1:].tolist()))
 
 
 def pick(arcs: Tensor, heads: Tensor) -> Tensor:

@@ -1,1 +1,1 @@
-"""The components, their architectures, the Doc attributes and the shipped weights."""
+"""The three components and their factories."""

@@ -14,11 +14,12 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model
 
+from ..annotation import boundaries, storage
+from ..layers.words import WordVectors
 from ..models.pooling import pool_ends
-from . import boundaries, sharing, storage
+from . import sharing
 from .hosts import Host
 from .parser import DiscourseParser
-from .words import Words
 
 
 class EduClusterTagger(TrainablePipe):
@@ -144,7 +145,7 @@ class EduClusterTagger(TrainablePipe):
     def _tok2vec(self) -> Model:
         return self.model if self.host is None else self.host.tok2vec
 
-    def _encode(self, docs: Sequence[Doc]) -> list[Words]:
+    def _encode(self, docs: Sequence[Doc]) -> list[WordVectors]:
         lines = self.host is not None and self.host.line_paragraphs
         encoded = sharing.encode(self._tok2vec(), docs, line_paragraphs=lines)
         sharing.release(self, docs)
@@ -159,7 +160,7 @@ class EduClusterTagger(TrainablePipe):
             doc = pipe(doc)
         return doc
 
-    def _segment(self, doc: Doc, words: Words) -> list[Span]:
+    def _segment(self, doc: Doc, words: WordVectors) -> list[Span]:
         if self.host is not None:
             return self.host.segment(doc, words)
         if boundaries.cut(doc, []):
@@ -169,14 +170,14 @@ class EduClusterTagger(TrainablePipe):
         return []
 
 
-def edu_vectors(edus: Sequence[Span], words: Words) -> torch.Tensor:
+def edu_vectors(edus: Sequence[Span], words: WordVectors) -> torch.Tensor:
     ranges = words.overlapping([(edu.start_char, edu.end_char) for edu in edus])
     return pool_ends(words.vectors, ranges).cpu()
 
 
 def fit_centroids(
     docs: Iterable[Doc],
-    encode: Callable[[Sequence[Doc]], list[Words]],
+    encode: Callable[[Sequence[Doc]], list[WordVectors]],
     n_clusters: int,
     seed: int | None = None,
 ) -> numpy.ndarray:

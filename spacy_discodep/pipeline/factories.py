@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from thinc.api import Model
 
-from .attributes import install
+from ..annotation.attributes import install
 
 install()
 

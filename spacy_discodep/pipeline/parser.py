@@ -16,16 +16,19 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import registry
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..annotation import attributes, storage
+from ..annotation.convert import set_tree
+from ..layers import prediction
+from ..layers.architectures import Batch
+from ..layers.encoder import set_precision
+from ..layers.inputs import make_training_input
+from ..layers.shims import ModuleShim
+from ..layers.words import WordVectors
 from ..models.base import Parser
 from ..models.inference import check_decoder
+from ..pretrained import shipped, weights
 from ..trees import ROOT, Tree
-from . import attributes, prediction, sharing, shipped, storage, weights
-from .architectures import Batch
-from .convert import set_tree
-from .documents import make_training_document
-from .encoder import set_precision
-from .shims import ModuleShim
-from .words import Words
+from . import sharing
 
 PRECISIONS = ("float32", "int8")
 
@@ -116,17 +119,17 @@ class DiscourseParser(TrainablePipe):
         self.load()
         return self.model.attrs.get("centroids")
 
-    def encode(self, docs: Sequence[Doc]) -> list[Words]:
+    def encode(self, docs: Sequence[Doc]) -> list[WordVectors]:
         self.module.eval()
         set_precision(self.tok2vec, self.precision)
         return sharing.encode(self.tok2vec, docs, line_paragraphs=self.line_paragraphs)
 
     @torch.no_grad()
-    def segment(self, doc: Doc, words: Words) -> list[Span]:
+    def segment(self, doc: Doc, words: WordVectors) -> list[Span]:
         return prediction.segment(self.module, doc, words, self.line_paragraphs)
 
     @torch.no_grad()
-    def parse(self, doc: Doc, words: Words) -> Tree:
+    def parse(self, doc: Doc, words: WordVectors) -> Tree:
         return prediction.parse(
             self.module,
             storage.read_edus(doc) or self.segment(doc, words),
@@ -242,7 +245,7 @@ class DiscourseParser(TrainablePipe):
     def _batch(self, examples: Iterable[Example]) -> Batch:
         lines = self.line_paragraphs
         make = partial(
-            make_training_document,
+            make_training_input,
             labels=self.labels,
             n_clusters=self.model.attrs["n_clusters"],
             line_paragraphs=lines,

@@ -8,7 +8,8 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
-from . import attributes, boundaries, sharing, storage
+from ..annotation import attributes, boundaries, storage
+from . import sharing
 from .hosts import Host
 from .parser import DiscourseParser
 

@@ -8,19 +8,20 @@ from weakref import WeakKeyDictionary
 from spacy.tokens import Doc
 from thinc.api import Model, get_torch_default_device, xp2torch
 
-from .words import Reading, Words, read_normalized, read_tokens
+from ..annotation.normalized import NormalizedText, read_normalized, read_tokens
+from ..layers.words import WordVectors
 
 # Vectors are kept for a whole batch, so `batch_size` alone would not bound memory.
 _TOKENS_PER_BATCH = 20_000
 
-_handed_on: WeakKeyDictionary[Doc, tuple[int, Words]] = WeakKeyDictionary()
+_handed_on: WeakKeyDictionary[Doc, tuple[int, WordVectors]] = WeakKeyDictionary()
 
 
 def listens(tok2vec: Model) -> bool:
     return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
 
 
-def read(tok2vec: Model, doc: Doc, *, line_paragraphs: bool) -> Reading:
+def read(tok2vec: Model, doc: Doc, *, line_paragraphs: bool) -> NormalizedText:
     if listens(tok2vec):
         return read_tokens(doc)
     return read_normalized(doc, line_paragraphs=line_paragraphs)
@@ -28,14 +29,14 @@ def read(tok2vec: Model, doc: Doc, *, line_paragraphs: bool) -> Reading:
 
 def encode(
     tok2vec: Model, docs: Sequence[Doc], *, line_paragraphs: bool
-) -> list[Words]:
+) -> list[WordVectors]:
     """Encode the Docs, except those that an earlier component has handed on."""
     new = [doc for doc in docs if _handed_on.get(doc, (None,))[0] != tok2vec.id]
     readings = [read(tok2vec, doc, line_paragraphs=line_paragraphs) for doc in new]
     arrays = tok2vec.predict([reading.doc for reading in readings]) if new else []
     for doc, reading, array in zip(new, readings, arrays, strict=True):
         vectors = xp2torch(array, device=get_torch_default_device())
-        _handed_on[doc] = tok2vec.id, reading.words(vectors)
+        _handed_on[doc] = tok2vec.id, WordVectors.of(reading, vectors)
     return [_handed_on[doc][1] for doc in docs]
 
 

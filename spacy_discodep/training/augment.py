@@ -8,7 +8,7 @@ from functools import partial
 from spacy.language import Language
 from spacy.training import Example
 
-from ..pipeline.convert import doc_to_tree, tree_to_doc
+from ..annotation.convert import doc_to_tree, tree_to_doc
 
 
 def make_join_paragraphs_v1(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from scipy.optimize import minimize_scalar
 from sklearn.metrics import log_loss
 
+from ..annotation.convert import tree_to_doc
 from ..models.biaffine import BiaffineParser
 from ..pipeline import sharing
-from ..pipeline.convert import tree_to_doc
 from ..pipeline.parser import DiscourseParser
 from ..trees import Tree
 from ..trees.tree import hide_arcs

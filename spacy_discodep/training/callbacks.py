@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 from thinc.api import Model
 
-from ..pipeline.frozen import VectorCache
+from ..layers.frozen import VectorCache
 
 
 def make_warm_start_v1(path: str | None) -> Callable[[Language], Language]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..pipeline.convert import parse_trees
+from ..annotation.convert import parse_trees
 from ..trees import Tree
 from . import bootstrap
 from .bootstrap import Pairs

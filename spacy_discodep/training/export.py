@@ -8,11 +8,11 @@ from itertools import accumulate
 
 import torch
 
-from ..pipeline import weights
+from ..annotation.convert import tree_to_doc
 from ..pipeline.clusters import fit_centroids
-from ..pipeline.convert import tree_to_doc
 from ..pipeline.parser import DiscourseParser
-from ..pipeline.shipped import Shipped
+from ..pretrained import weights
+from ..pretrained.shipped import Shipped
 from ..trees import Tree
 from .calibration import calibrate
 

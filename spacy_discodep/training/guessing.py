@@ -8,9 +8,9 @@ from itertools import groupby
 
 from spacy.tokens import Doc, Span, Token
 
-from ..pipeline import attributes, boundaries, storage
-from ..pipeline.convert import doc_to_tree
-from ..pipeline.sources import make_clause_edus_v1
+from ..annotation import attributes, boundaries, storage
+from ..annotation.convert import doc_to_tree
+from ..annotation.sources import make_clause_edus_v1
 from ..trees import ROOT, Tree
 
 # A sentence or paragraph: the EDU that heads it, and its content words.
@@ -34,10 +34,10 @@ def guess_tree(doc: Doc) -> Tree:
     if not (edus := storage.read_edus(doc)):
         return doc_to_tree(doc)
     opens = boundaries.known_sentences(edus) or boundaries.guess_sentences(edus)
-    places = boundaries.place(edus, opens, line_paragraphs=False)
+    positions = boundaries.number_positions(edus, opens, line_paragraphs=False)
     heads = list(range(len(edus)))
     paragraphs = []
-    for _, paragraph in groupby(places, lambda place: place[2]):
+    for _, paragraph in groupby(positions, lambda place: place[2]):
         sentences = [
             _link_clauses({i: edus[i] for i, _, _ in sentence}, heads)
             for _, sentence in groupby(paragraph, lambda place: place[1])
@@ -48,8 +48,8 @@ def guess_tree(doc: Doc) -> Tree:
         doc_to_tree(doc),
         heads=heads,
         relations=[ROOT if head == i else None for i, head in enumerate(heads)],
-        sentences=[sentence for _, sentence, _ in places],
-        paragraphs=[paragraph for _, _, paragraph in places],
+        sentences=[sentence for _, sentence, _ in positions],
+        paragraphs=[paragraph for _, _, paragraph in positions],
         probabilities=None,
     )
 

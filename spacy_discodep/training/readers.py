@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.training import Corpus, Example
 
-from ..pipeline import storage
+from ..annotation import storage
 
 
 def make_gold_edu_corpus_v1(path: Path | None) -> Callable[[Language], list[Example]]:

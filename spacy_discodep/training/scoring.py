@@ -7,7 +7,7 @@ from typing import Any
 from spacy.scorer import PRFScore
 from spacy.training import Example
 
-from ..pipeline.convert import doc_to_tree
+from ..annotation.convert import doc_to_tree
 from ..trees import Tree, coarse_relation
 
 Offsets = tuple[int, int]

@@ -43,35 +43,37 @@ def test_merged_adapter_gives_the_same_and_leaves_the_base_alone():
 def test_scoring_in_chunks_changes_nothing(monkeypatch):
     torch.manual_seed(0)
     scorer = biaffine.ArcScorer(8, 4, dropout=0.0)
-    states, places = torch.randn(7, 8), make_places([0, 0, 1, 2, 0, 1, 0])
-    whole = scorer(states, places)
+    states, positions = torch.randn(7, 8), make_places([0, 0, 1, 2, 0, 1, 0])
+    whole = scorer(states, positions)
     monkeypatch.setattr(biaffine, "_PAIRS_PER_CHUNK", 15)
-    torch.testing.assert_close(scorer(states, places), whole)
+    torch.testing.assert_close(scorer(states, positions), whole)
 
 
 @given(BREAKS, st.integers(0, 1000))
 def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed):
-    places = make_places(breaks)
-    states = torch.randn(len(places), 4, generator=torch.Generator().manual_seed(seed))
+    positions = make_places(breaks)
+    states = torch.randn(
+        len(positions), 4, generator=torch.Generator().manual_seed(seed)
+    )
     sizes = []
 
     def decode(rows):
         sizes.append(len(rows))
         scores = states[rows] @ states[rows].flip(1).T
         return inference.decode_arcs(
-            scores, places[rows], "hierarchical", inference.LEVELS
+            scores, positions[rows], "hierarchical", inference.LEVELS
         )
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(inference, "EXACT_EDUS", 8)
         patch.setattr(inference, "BLOCK_EDUS", 4)
-        heads, probabilities = inference.find_tree(decode, places)
+        heads, probabilities = inference.find_tree(decode, positions)
     assert max(sizes) <= 8
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
     check_heads(heads.tolist())
     is_root = heads == torch.arange(len(heads))
     assert is_root.sum() == 1
-    for units in places.T[1:]:
+    for units in positions.T[1:]:
         assert (
             units[is_root | (units[heads] != units)].tolist() == units.unique().tolist()
         )
@@ -79,10 +81,10 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed):
 
 def test_decoding_by_marginals_expects_more_right_arcs_than_the_likeliest_tree():
     torch.manual_seed(0)
-    scores, places = torch.randn(30, 30), make_places([0, 0, 1] * 10)
+    scores, positions = torch.randn(30, 30), make_places([0, 0, 1] * 10)
     likeliest, safest = (
         inference.decode_arcs(
-            scores, places, "hierarchical", ["sentences"], by_marginals=b
+            scores, positions, "hierarchical", ["sentences"], by_marginals=b
         )
         for b in (False, True)
     )

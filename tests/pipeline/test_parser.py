@@ -7,8 +7,8 @@ import unicodedata
 import pytest
 import spacy
 
+from spacy_discodep.annotation.convert import doc_to_tree
 from spacy_discodep.models.inference import DECODERS, EXACT_EDUS
-from spacy_discodep.pipeline.convert import doc_to_tree
 
 ODD_TEXTS = {
     "empty": "",

@@ -1,7 +1,7 @@
 import pytest
 import spacy
 
-from spacy_discodep.pipeline.boundaries import cut, snap
+from spacy_discodep.annotation.boundaries import cut, snap
 
 
 @spacy.registry.misc("commas.v1")

@@ -55,7 +55,7 @@ def test_saved_pipeline_needs_neither_weights_nor_encoder(
     nlp.to_disk(tmp_path / "saved")
     data, expected = nlp.to_bytes(), analysis(nlp(trees[0].text))
     (tmp_path / "tiny.safetensors").unlink()
-    monkeypatch.setattr("spacy_discodep.pipeline.hub._load", None)
+    monkeypatch.setattr("spacy_discodep.layers.hub._load", None)
     assert analysis(spacy.load(tmp_path / "saved")(trees[0].text)) == expected
     from_bytes = spacy.util.load_model_from_config(nlp.config).from_bytes(data)
     assert analysis(from_bytes(trees[0].text)) == expected

@@ -6,7 +6,7 @@ import torch
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_discodep.pipeline.convert import doc_to_tree, tree_to_doc
+from spacy_discodep.annotation.convert import doc_to_tree, tree_to_doc
 from spacy_discodep.training.augment import make_join_paragraphs_v1
 from spacy_discodep.trees import Tree
 

@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from .encoder import EncoderShim, find_adapted
-from .shims import ModuleShim
+from ..layers.encoder import EncoderShim, find_adapted
+from ..layers.shims import ModuleShim
 from .shipped import Shipped
 
 _PER_LABEL = ("relations.output.weight", "relations.output.bias")

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 
 from ..trees.tree import number_units
 from . import storage
-from .words import ends_paragraph
+from .normalized import ends_paragraph
 
 _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
 
@@ -79,7 +79,7 @@ def guess_sentences(edus: Sequence[Span]) -> list[bool]:
     return [True, *(bool(_SENTENCE_END.search(edu.text)) for edu in edus[:-1])]
 
 
-def place(
+def number_positions(
     edus: Sequence[Span], opens_sentence: Sequence[bool], *, line_paragraphs: bool
 ) -> list[tuple[int, int, int]]:
     """The number of each EDU, of its sentence and of its paragraph."""

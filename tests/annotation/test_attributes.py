@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 
-from spacy_discodep.pipeline import storage
-from spacy_discodep.pipeline.convert import doc_to_tree, tree_to_doc
+from spacy_discodep.annotation import storage
+from spacy_discodep.annotation.convert import doc_to_tree, tree_to_doc
 from spacy_discodep.trees import Tree
 
 NLP = spacy.blank("en")

@@ -1,11 +1,9 @@
 """The words that a model reads, and where they lie in the user's text."""
 
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
-import torch
 from spacy.tokens import Doc
 
 _SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -17,53 +15,22 @@ _LINE_END = regex.compile(r"\r\n|[\n\r\x85\u2028]")
 
 
 @dataclass
-class Words:
-    """A Doc as its encoder saw it. Offsets are characters of the user's text."""
-
-    starts: torch.Tensor  # [words]
-    ends: torch.Tensor  # [words]
-    vectors: torch.Tensor  # [words, width]
-    boundaries: torch.Tensor | None = (
-        None  # [words, 2], once the boundary head has run.
-    )
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def overlapping(self, spans: Sequence[tuple[int, int]]) -> torch.Tensor:
-        """[spans, 2]: the range of words, never empty, that each span touches."""
-        starts, ends = (
-            torch.tensor(spans, dtype=torch.long).reshape(-1, 2).T.contiguous()
-        )
-        first = torch.searchsorted(self.ends, starts, right=True).clamp(
-            max=len(self) - 1
-        )
-        stop = torch.searchsorted(self.starts, ends).maximum(first + 1)
-        return torch.stack([first, stop], dim=1).to(self.vectors.device)
-
-
-@dataclass
-class Reading:
-    """The Doc to encode, and which of its tokens are words."""
+class NormalizedText:
+    """The Doc to encode, which tokens are words, and where the user's text has those."""
 
     doc: Doc
     rows: list[int]
     offsets: list[tuple[int, int]]
 
-    def words(self, token_vectors: torch.Tensor) -> Words:
-        offsets = torch.tensor(self.offsets, dtype=torch.long).reshape(-1, 2)
-        starts, ends = offsets.T.contiguous()
-        return Words(starts, ends, token_vectors[self.rows])
 
-
-def read_tokens(doc: Doc) -> Reading:
+def read_tokens(doc: Doc) -> NormalizedText:
     """Read a Doc as it is, which an encoder shared with other components must."""
     tokens = [token for token in doc if not token.is_space]
     offsets = [(token.idx, token.idx + len(token)) for token in tokens]
-    return Reading(doc, [token.i for token in tokens], offsets)
+    return NormalizedText(doc, [token.i for token in tokens], offsets)
 
 
-def read_normalized(doc: Doc, *, line_paragraphs: bool) -> Reading:
+def read_normalized(doc: Doc, *, line_paragraphs: bool) -> NormalizedText:
     """Read a copy with plain characters, single spaces and one form of paragraph break.
 
     The copy has its own tokens, since spaCy's change with a byte-order mark or a
@@ -86,7 +53,7 @@ def read_normalized(doc: Doc, *, line_paragraphs: bool) -> Reading:
         rows.append(len(words))
         words.append(unicodedata.normalize("NFKC", text[start:end]))
         spaces.append(False)
-    return Reading(Doc(doc.vocab, words=words, spaces=spaces), rows, offsets)
+    return NormalizedText(Doc(doc.vocab, words=words, spaces=spaces), rows, offsets)
 
 
 def ends_paragraph(whitespace: str, *, line_paragraphs: bool) -> bool:

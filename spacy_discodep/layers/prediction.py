@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 import torch
 from spacy.tokens import Doc, Span
 
+from ..annotation import boundaries, storage
+from ..markup.marks import find_marks
 from ..models.base import UNKNOWN, Parser
 from ..models.inference import EXACT_EDUS
 from ..trees import ROOT, Tree
-from . import boundaries, storage
-from .documents import make_document
-from .markup import find_marks
-from .words import Words
+from .inputs import make_input
+from .words import WordVectors
 
 
 def segment(
-    module: Parser, doc: Doc, words: Words, line_paragraphs: bool
+    module: Parser, doc: Doc, words: WordVectors, line_paragraphs: bool
 ) -> list[Span]:
     if not words:
         return []
@@ -36,7 +36,7 @@ def segment(
 def parse(
     module: Parser,
     edus: Sequence[Span],
-    words: Words,
+    words: WordVectors,
     *,
     labels: Sequence[str],
     decoder: str,
@@ -53,7 +53,7 @@ def parse(
     if opens_sentence is None and module.boundaries is not None:
         starts = words.overlapping(offsets)[:, 0]
         opens_sentence = (_boundaries(module, words)[starts, 1] > 0).tolist()
-    document = make_document(
+    document = make_input(
         doc,
         edus,
         words,
@@ -86,13 +86,13 @@ def parse(
         edus=offsets,
         heads=heads,
         relations=[ROOT if head == i else relations[i] for i, head in enumerate(heads)],
-        sentences=document.places[:, 1].tolist(),
-        paragraphs=document.places[:, 2].tolist(),
+        sentences=document.positions[:, 1].tolist(),
+        paragraphs=document.positions[:, 2].tolist(),
         probabilities=probabilities.tolist(),
     )
 
 
-def _boundaries(module: Parser, words: Words) -> torch.Tensor:
+def _boundaries(module: Parser, words: WordVectors) -> torch.Tensor:
     if words.boundaries is None:
         assert module.boundaries is not None
         words.boundaries = module.boundaries(words.vectors)

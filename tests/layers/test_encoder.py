@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
-from spacy_discodep.pipeline.pieces import cut_pieces
-from spacy_discodep.pipeline.shipped import Shipped
-from spacy_discodep.pipeline.words import read_normalized
+from spacy_discodep.annotation.normalized import read_normalized
+from spacy_discodep.layers.pieces import cut_pieces
+from spacy_discodep.pretrained.shipped import Shipped
 
 NLP = spacy.blank("en")
 

@@ -1,7 +1,7 @@
 import pytest
 import spacy
 
-from spacy_discodep.pipeline.markup import find_marks
+from spacy_discodep.markup.marks import find_marks
 
 
 @pytest.mark.parametrize(

@@ -7,29 +7,31 @@ from dataclasses import replace
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..models.base import UNKNOWN, Document
-from . import boundaries, storage
-from .words import Words
+from ..annotation import boundaries, storage
+from ..models.base import UNKNOWN, ParserInput
+from .words import WordVectors
 
 
-def make_document(
+def make_input(
     doc: Doc,
     edus: Sequence[Span],
-    words: Words,
+    words: WordVectors,
     opens_sentence: Sequence[bool] | None,
     *,
     n_clusters: int,
     line_paragraphs: bool,
-) -> Document:
+) -> ParserInput:
     """A document with no known arcs. The EDUs may be those of another Doc of this text."""
     opens_sentence = opens_sentence or boundaries.guess_sentences(edus)
-    places = boundaries.place(edus, opens_sentence, line_paragraphs=line_paragraphs)
+    positions = boundaries.number_positions(
+        edus, opens_sentence, line_paragraphs=line_paragraphs
+    )
     ranges = words.overlapping([(edu.start_char, edu.end_char) for edu in edus])
     unknown = ranges.new_full([len(edus)], UNKNOWN)
-    return Document(
+    return ParserInput(
         words=words.vectors,
         edus=ranges,
-        places=ranges.new_tensor(places),
+        positions=ranges.new_tensor(positions),
         clusters=(
             ranges.new_tensor(_clusters(doc, edus, n_clusters))
             if n_clusters
@@ -40,18 +42,18 @@ def make_document(
     )
 
 
-def make_training_document(
+def make_training_input(
     example: Example,
-    words: Words,
+    words: WordVectors,
     *,
     labels: Sequence[str],
     n_clusters: int,
     line_paragraphs: bool,
-) -> Document:
+) -> ParserInput:
     """The reference's EDUs and arcs or, for a raw text, the predicted EDUs."""
     reference = example.reference
     edus = storage.read_edus(reference) or storage.read_edus(example.predicted)
-    document = make_document(
+    document = make_input(
         example.predicted,
         edus,
         words,

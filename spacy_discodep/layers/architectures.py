@@ -12,17 +12,18 @@ from spacy.tokens import Doc
 from thinc.api import ArgsKwargs, Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from ..models.base import Document, Parser
+from ..annotation.normalized import NormalizedText
+from ..models.base import Parser, ParserInput
 from ..models.biaffine import BiaffineParser
 from ..models.deep_biaffine import CRFAutoencoder, DeepBiaffineParser
 from ..models.dmv import VariationalDMV
 from ..models.inference import LEVELS
 from .shims import ModuleShim
-from .words import Reading, Words
+from .words import WordVectors
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 # Each document, and what makes its tensors, or None if it has no EDUs.
-Batch = list[tuple[Reading, Callable[[Words], Document] | None]]
+Batch = list[tuple[NormalizedText, Callable[[WordVectors], ParserInput] | None]]
 
 _ALL_LEVELS = list(LEVELS)
 
@@ -184,7 +185,7 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[float, Callabl
     learns = is_train and not tok2vec.attrs.get("frozen")
     tokens = [xp2torch(a, requires_grad=learns, device=shim.device) for a in arrays]
     documents = [
-        make(reading.words(vectors))
+        make(WordVectors.of(reading, vectors))
         for (reading, make), vectors in zip(batch, tokens, strict=True)
         if make is not None
     ]

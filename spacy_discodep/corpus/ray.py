@@ -41,7 +41,7 @@ class _Actor:
         return None
 
 
-class Cluster:
+class RayCluster:
     """An actor for each GPU or, where there are none, for each CPU."""
 
     def __init__(self, address: str, most: int | None) -> None:

@@ -1,0 +1,1 @@
+"""Thinc glue: architectures, shims, encoders and word pieces."""

@@ -1,0 +1,40 @@
+"""A Doc as its encoder saw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from ..annotation.normalized import NormalizedText
+
+
+@dataclass
+class WordVectors:
+    """A vector for each word. Offsets are characters of the user's text."""
+
+    starts: Tensor  # [words]
+    ends: Tensor  # [words]
+    vectors: Tensor  # [words, width]
+    boundaries: Tensor | None = None  # [words, 2], once the boundary head has run.
+
+    @classmethod
+    def of(cls, text: NormalizedText, token_vectors: Tensor) -> Self:
+        return cls(*_unzip(text.offsets), token_vectors[text.rows])
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def overlapping(self, spans: Sequence[tuple[int, int]]) -> Tensor:
+        """[spans, 2]: the range of words, never empty, that each span touches."""
+        starts, ends = _unzip(spans)
+        first = torch.searchsorted(self.ends, starts, right=True)
+        first = first.clamp(max=len(self) - 1)
+        stop = torch.searchsorted(self.starts, ends).maximum(first + 1)
+        return torch.stack([first, stop], dim=1).to(self.vectors.device)
+
+
+def _unzip(spans: Sequence[tuple[int, int]]) -> tuple[Tensor, Tensor]:
+    starts, ends = torch.tensor(spans, dtype=torch.long).reshape(-1, 2).T.contiguous()
+    return starts, ends

@@ -1,0 +1,1 @@
+"""Text in, blocks out: one module for each kind of markup."""

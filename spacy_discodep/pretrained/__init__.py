@@ -1,0 +1,1 @@
+"""The shipped models, their file, and the loaded copy that components share."""
