@@ -50,17 +50,15 @@ def set_heads(doc: Doc, heads: Iterable[int | None]) -> None:
             )
     _check_length(doc, "disc_heads", len(heads))
     check_heads(heads)
-    relations = [
-        ROOT if head == i else None if relation == ROOT else relation
-        for i, (head, relation) in enumerate(
-            zip(heads, get_relations(doc), strict=True)
-        )
-    ]
-    if storage.PROBABILITIES in doc.spans:
-        arcs = zip(heads, get_heads(doc), get_probabilities(doc), strict=True)
-        kept = [probability if new == old else None for new, old, probability in arcs]
-        storage.write_values(doc, storage.PROBABILITIES, kept)
-    storage.write_arcs(doc, heads, relations)
+    arcs = enumerate(zip(heads, get_relations(doc), strict=True))
+    storage.change_arcs(doc, {i: _new_arc(i, *arc) for i, arc in arcs})
+
+
+def _new_arc(
+    edu: int, head: int | None, relation: str | None
+) -> tuple[int | None, str | None]:
+    """An EDU's arc once it has a new head: a root, and no other, is ROOT."""
+    return head, ROOT if head == edu else None if relation == ROOT else relation
 
 
 def get_relations(doc: Doc) -> list[str | None]:
@@ -73,17 +71,17 @@ def set_relations(doc: Doc, relations: Iterable[str | None]) -> None:
     for i, relation in enumerate(relations):
         if relation is not None and not (isinstance(relation, str) and relation):
             raise ValueError(f"Relation {i} is {relation!r}: give a name, or None.")
-    storage.write_arcs(doc, get_heads(doc), relations)
+    storage.change_arcs(
+        doc, dict(enumerate(zip(get_heads(doc), relations, strict=True)))
+    )
 
 
 def get_probabilities(doc: Doc) -> list[float | None]:
-    values = storage.read_values(doc, storage.PROBABILITIES)
-    return [None if value is None else float(value) for value in values]
+    return storage.read_numbers(doc, storage.PROBABILITIES, float)
 
 
 def get_clusters(doc: Doc) -> list[int | None]:
-    values = storage.read_values(doc, storage.CLUSTERS)
-    return [None if value is None else int(value) for value in values]
+    return storage.read_numbers(doc, storage.CLUSTERS, int)
 
 
 def get_edu(token: Token) -> Span | None:

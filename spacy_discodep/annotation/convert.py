@@ -1,30 +1,37 @@
 """Between a Tree and a Doc."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, pairwise
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..trees import Tree
-from ..trees.tree import hide_arcs
-from . import attributes, storage
+from ..trees.tree import hide_arcs, if_all, if_any
+from . import storage
 
 
 def doc_to_tree(doc: Doc) -> Tree:
-    probabilities = attributes.get_probabilities(doc)
+    edus = storage.read_edus(doc)
+    bounds = [(edu.start, edu.end) for edu in edus]
+    numbers = partial(storage.read_numbers, doc, bounds=bounds)
+    nuclearity = if_all(storage.read_values(doc, storage.NUCLEARITY, bounds))
     identifier = doc.user_data.get("id")
     return Tree(
         text=doc.text,
-        edus=[(edu.start_char, edu.end_char) for edu in storage.read_edus(doc)],
-        heads=attributes.get_heads(doc),
-        relations=attributes.get_relations(doc),
-        sentences=storage.read_units(doc, storage.SENTENCES),
-        paragraphs=storage.read_units(doc, storage.PARAGRAPHS),
-        probabilities=probabilities if doc.spans.get(storage.PROBABILITIES) else None,
+        edus=[(edu.start_char, edu.end_char) for edu in edus],
+        heads=[storage.head_of(edu, i) for i, edu in enumerate(edus)],
+        relations=[edu.label_ or None for edu in edus],
+        sentences=storage.read_units(doc, storage.SENTENCES, bounds),
+        paragraphs=storage.read_units(doc, storage.PARAGRAPHS, bounds),
+        probabilities=if_any(numbers(storage.PROBABILITIES, float)),
         id=None if identifier is None else str(identifier),
+        multinuclear=[n == storage.NUCLEUS for n in nuclearity] if nuclearity else None,
+        attachments=if_all(numbers(storage.ATTACHMENTS, int)),
+        relation_probabilities=if_any(numbers(storage.RELATION_PROBABILITIES, float)),
     )
 
 
@@ -61,14 +68,25 @@ def parse_trees(trees: Iterable[Tree], nlp: Language) -> Iterator[Tree]:
 
 def set_tree(doc: Doc, tree: Tree) -> None:
     """Store a tree whose EDUs start and end on the Doc's tokens."""
-    starts = [token.idx for token in doc]
+    starts = doc.to_array("IDX").tolist()
     bounds = [(bisect_left(starts, a), bisect_left(starts, b)) for a, b in tree.edus]
-    if not bounds or bounds != [(edu.start, edu.end) for edu in storage.read_edus(doc)]:
-        storage.write_edus(doc, bounds)
-    storage.write_arcs(doc, tree.heads, tree.relations)
-    if tree.sentences is not None:
-        storage.write_units(doc, storage.SENTENCES, tree.sentences)
-    if tree.paragraphs is not None:
-        storage.write_units(doc, storage.PARAGRAPHS, tree.paragraphs)
-    if tree.probabilities is not None:
-        storage.write_values(doc, storage.PROBABILITIES, tree.probabilities)
+    if not bounds or bounds != storage.read_bounds(doc):
+        storage.write_edus(doc, [])
+    storage.write_arcs(doc, tree.heads, tree.relations, bounds)
+    units = {storage.SENTENCES: tree.sentences, storage.PARAGRAPHS: tree.paragraphs}
+    for key, numbers in units.items():
+        if numbers is not None:
+            storage.write_units(doc, key, numbers, bounds)
+    nuclearity = [
+        storage.NUCLEUS if flag else storage.SATELLITE
+        for flag in tree.multinuclear or ()
+    ]
+    groups: dict[str, Sequence[float | str | None] | None] = {
+        storage.PROBABILITIES: tree.probabilities,
+        storage.RELATION_PROBABILITIES: tree.relation_probabilities,
+        storage.ATTACHMENTS: tree.attachments,
+        storage.NUCLEARITY: nuclearity or None,
+    }
+    for key, values in groups.items():
+        if values is not None:
+            storage.write_values(doc, key, values, bounds)

@@ -6,16 +6,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..trees import Tree, TreeError
+from ..trees.brackets import complete
 from ..trees.tree import unit_starts
 from .conllu_words import Word, read_words, spacing_fields
-from .nuclearity import BLANK, attachment_heights, read_label, write_label
+from .nuclearity import BLANK, read_height, read_label, write_height, write_label
 from .segments import Segment, assemble, resolve_head
 from .source import Source
 
 NEW_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?#\s*newdoc(\b|_id)")
 
 _ID = re.compile(r"^#\s*newdoc[ _]id *=(.*)", re.MULTILINE)
-_DISCOURSE = re.compile(r"([^:]*):(\d+)(?:->(\d+|_))?(?:[:;].*)?")
+_DISCOURSE = re.compile(r"([^:]*):(\d+)(?:->(\d+|_))?(?::([^:;]*))?(?:[:;].*)?")
 # The format can't do without sentences, so this tells real ones from stand-ins.
 _NO_SENTENCES = "# meta::sentences = unmarked"
 
@@ -55,7 +56,7 @@ def write(tree: Tree) -> str:
     lines = [f"# newdoc id = {id}" if id else "# newdoc"]
     if tree.sentences is None:
         lines.append(_NO_SENTENCES)
-    heights = attachment_heights(tree)
+    tree = complete(tree)
     paragraph_starts = unit_starts(tree.paragraphs)
     bounds = sorted({0, len(tree)} | unit_starts(tree.sentences) | paragraph_starts)
     for number, (first, stop) in enumerate(pairwise(bounds), 1):
@@ -67,9 +68,7 @@ def write(tree: Tree) -> str:
         words = (
             word
             for edu in range(first, stop)
-            for word in _write_words(
-                tree, edu, heights[edu], edu + 1 in paragraph_starts
-            )
+            for word in _write_words(tree, edu, edu + 1 in paragraph_starts)
         )
         for index, (form, misc) in enumerate(words, 1):
             lines.append("\t".join([str(index), form, *[BLANK] * 7, misc or BLANK]))
@@ -87,21 +86,22 @@ def _read_arc(word: Word) -> Segment:
             f"line {word.line} has Discourse={word.misc['Discourse']}, where "
             "relation:EDU->head or ROOT:EDU should be."
         )
-    label, id, head = match.groups(default="0")
+    label, id, head = match[1], match[2], match[3] or "0"
     relation, multinuclear = read_label(label)
     head_id = None if head == BLANK else resolve_head(id, head)
-    return Segment(id, "", head_id, relation, bool(multinuclear))
+    height = read_height(match[4] or "")
+    return Segment(id, "", head_id, relation, bool(multinuclear), height)
 
 
 def _write_words(
-    tree: Tree, edu: int, height: int, ends_paragraph: bool
+    tree: Tree, edu: int, ends_paragraph: bool
 ) -> Iterator[tuple[str, str]]:
     """The FORM and MISC of each run of an EDU's text between spaces."""
     start, end = tree.edus[edu]
     last_gap = tree.text[end : tree.edus[edu + 1][0]] if edu + 1 < len(tree) else " "
     words = re.findall(r"(\S+)(\s*)", tree.text[start:end] + last_gap)
     for i, (form, gap) in enumerate(words):
-        misc = [f"Discourse={_write_arc(tree, edu)}:{height}"] if i == 0 else []
+        misc = [f"Discourse={_write_arc(tree, edu)}"] if i == 0 else []
         misc += spacing_fields(gap, ends_paragraph and i + 1 == len(words))
         yield form, "|".join(misc)
 
@@ -114,4 +114,4 @@ def _write_arc(tree: Tree, edu: int) -> str:
     if read_label(bare) == (bare, None):
         label = bare
     arrow = "" if head == edu else f"->{BLANK if head is None else head + 1}"
-    return f"{label}:{edu + 1}{arrow}"
+    return f"{label}:{edu + 1}{arrow}:{write_height(tree, edu)}"

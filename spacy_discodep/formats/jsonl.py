@@ -5,26 +5,37 @@ import re
 from typing import Any
 
 from ..trees import ROOT, Tree, TreeError
-from ..trees.tree import number_units, unit_starts
+from ..trees.tree import if_all, if_any, number_units, unit_starts
 from .source import Source
 
 NEW_DOCUMENT = re.compile(rb"\s*\S")
 
 _NUMBER = ("a whole number", (int,))
 _OPTIONAL_NUMBER = ("a whole number or null", (int, type(None)))
+_PROBABILITY = ("a number or null", (float, int, type(None)))
 _FIELDS: dict[str, tuple[str, tuple[type, ...]]] = {
     "start": _NUMBER,
     "end": _NUMBER,
     "head": _OPTIONAL_NUMBER,
     "relation": ("a string or null", (str, type(None))),
-    "probability": ("a number or null", (float, int, type(None))),
+    "probability": _PROBABILITY,
     "sentence": _OPTIONAL_NUMBER,
     "paragraph": _OPTIONAL_NUMBER,
+    "relation_probability": _PROBABILITY,
+    "attachment": _OPTIONAL_NUMBER,
+    "multinuclear": ("true, false or null", (bool, type(None))),
 }
 
 
 def to_record(tree: Tree) -> dict[str, Any]:
     """The JSON object that stands for a tree."""
+    optional: dict[str, Any] = {
+        "relation_probability": tree.relation_probabilities,
+        "sentence": tree.sentences,
+        "paragraph": tree.paragraphs,
+        "attachment": tree.attachments,
+        "multinuclear": tree.multinuclear,
+    }
     edus = []
     for i, (start, end) in enumerate(tree.edus):
         edu = {
@@ -34,11 +45,9 @@ def to_record(tree: Tree) -> dict[str, Any]:
             "relation": tree.relations[i],
             "probability": tree.probabilities[i] if tree.probabilities else None,
         }
-        if tree.sentences is not None:
-            edu["sentence"] = tree.sentences[i]
-        if tree.paragraphs is not None:
-            edu["paragraph"] = tree.paragraphs[i]
-        edus.append(edu)
+        edus.append(
+            edu | {key: values[i] for key, values in optional.items() if values}
+        )
     # A record's own id goes back as it came, which may be as a number.
     fields = dict(tree.fields)
     own = fields.pop("id", None)
@@ -61,7 +70,7 @@ def read(source: Source) -> Tree:
             )
     if source.require_edus and text.strip() and not edus:
         raise TreeError('the record has text, but no "edus".')
-    heads, probabilities = columns["head"], columns["probability"]
+    heads = columns["head"]
     paragraph_starts = _unit_starts(columns, "paragraph")
     sentence_starts = _unit_starts(columns, "sentence")
     if sentence_starts:
@@ -82,9 +91,12 @@ def read(source: Source) -> Tree:
         ],
         sentences,
         paragraphs,
-        probabilities if any(p is not None for p in probabilities) else None,
+        if_any(columns["probability"]),
         id=None if record.get("id") is None else str(record["id"]),
         fields={str(key): value for key, value in fields.items()},
+        multinuclear=if_all(columns["multinuclear"]),
+        attachments=if_all(columns["attachment"]),
+        relation_probabilities=if_any(columns["relation_probability"]),
     )
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..trees import Tree, TreeError
-from .nuclearity import BLANK, attachment_heights, read_label, write_label
+from ..trees.brackets import complete
+from .nuclearity import BLANK, read_height, read_label, write_height, write_label
 from .segments import Segment, assemble, resolve_head
 from .source import Source
 
@@ -19,9 +20,11 @@ def read(source: Source) -> Tree:
                 f"line {number} is cut off, or is not an EDU's number and nine more "
                 "columns separated by tabs."
             )
-        id, text, _, _, _, row_features, head, label = columns[:8]
+        id, text, height, _, _, row_features, head, label = columns[:8]
         head_id = None if head in (BLANK, "", "-1") else resolve_head(id, head)
-        segments.append(Segment(id, text, head_id, *read_label(label)))
+        segments.append(
+            Segment(id, text, head_id, *read_label(label), read_height(height))
+        )
         features.append(row_features)
     for edu in _unit_ends(features, "sid"):
         segments[edu].ends_sentence = True
@@ -32,14 +35,14 @@ def read(source: Source) -> Tree:
 
 def write(tree: Tree) -> str:
     units = {"sid": tree.sentences, "pid": tree.paragraphs}
-    heights = attachment_heights(tree)
+    tree = complete(tree)
     lines = []
     for i, (text, head) in enumerate(zip(tree.edu_texts, tree.heads, strict=True)):
         features = [f"{key}={unit[i] + 1}" for key, unit in units.items() if unit]
         columns = [
             str(i + 1),
             " ".join(text.split()),
-            str(heights[i]),
+            write_height(tree, i),
             BLANK,
             BLANK,
             "|".join(features) or BLANK,

@@ -1,11 +1,12 @@
 """From EDUs as a file lists them, under its own numbers, to a checked Tree."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
 from ..trees import ROOT, Tree, TreeError
+from ..trees.brackets import complete
 from ..trees.constituents import Arc
 from ..trees.tree import find_cycle, number_units, top_down
 
@@ -19,6 +20,7 @@ class Segment:
     """An EDU as a file has it.
 
     head: the `id` of another segment, its own for a root, or None if not annotated.
+    height: among the dependents of one head, the lowest attaches first.
     gap: the whitespace that follows, if the file says.
     """
 
@@ -27,6 +29,7 @@ class Segment:
     head: str | None = None
     relation: str | None = None
     multinuclear: bool | None = None
+    height: int | None = None
     ends_sentence: bool = False
     ends_paragraph: bool = False
     gap: str | None = None
@@ -61,10 +64,11 @@ def index_parents(
 
 
 def attach(segments: Sequence[Segment], arcs: Mapping[int, Arc]) -> None:
-    for edu, (head, relation, multinuclear) in arcs.items():
+    for edu, (head, relation, multinuclear, height) in arcs.items():
         segment = segments[edu]
         segment.head = segments[head].id
         segment.relation, segment.multinuclear = relation, multinuclear
+        segment.height = height
 
 
 def assemble(segments: Sequence[Segment], id: str | None = None) -> Tree:
@@ -78,7 +82,7 @@ def assemble(segments: Sequence[Segment], id: str | None = None) -> Tree:
     sentence_ends = [s.ends_sentence or s.ends_paragraph for s in segments]
     has_sentences = any(s.ends_sentence for s in segments)
     has_nuclearity = any(s.multinuclear is not None for s in segments)
-    return Tree(
+    tree = Tree(
         text,
         edus,
         heads,
@@ -93,6 +97,11 @@ def assemble(segments: Sequence[Segment], id: str | None = None) -> Tree:
         if has_nuclearity
         else None,
     )
+    heights = [s.height for s in segments if s.head not in (None, s.id)]
+    if not heights or None in heights:
+        return tree
+    ordered = complete(replace(tree, attachments=[s.height or 0 for s in segments]))
+    return replace(tree, attachments=ordered.attachments)
 
 
 def _heads(segments: Sequence[Segment]) -> list[int | None]:
@@ -118,8 +127,11 @@ def _without_empty(segments: Sequence[Segment]) -> list[Segment]:
             heir = max(reversed(dependents[i]), key=lambda s: bool(s.multinuclear))
             for orphan in dependents[i]:
                 orphan.head = heir.id
+                if orphan.height is not None:
+                    orphan.height += len(segments)  # Outside the heir's own dependents.
             heir.head = heir.id if head == i else segment.head
             heir.relation, heir.multinuclear = segment.relation, segment.multinuclear
+            heir.height = segment.height
             segment = heir
         if head is not None:
             dependents[head].append(segment)

@@ -30,6 +30,5 @@ def give_edus(example: Example) -> Example:
         return example
     doc = example.reference.copy()
     storage.write_arcs(doc, [None] * size, [None] * size)
-    for key in (storage.PROBABILITIES, storage.CLUSTERS):
-        doc.spans.pop(key, None)
+    storage.drop(doc, storage.CLUSTERS)
     return Example(doc, example.reference)

@@ -1,6 +1,6 @@
-"""Segmentation and attachment scores, with EDUs matched by their characters."""
+"""Segmentation, attachment and Parseval scores, with EDUs matched by their characters."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,8 +9,17 @@ from spacy.training import Example
 
 from ..annotation.convert import doc_to_tree
 from ..trees import Tree, coarse_relation
+from ..trees.brackets import binarize, bracket
 
 Offsets = tuple[int, int]
+
+# What must be right besides a constituent's span: its nuclearity, its relation's class.
+_PARSEVAL = {
+    "parseval_s": (False, False),
+    "parseval_n": (True, False),
+    "parseval_r": (False, True),
+    "parseval_f": (True, True),
+}
 
 
 def score_edus(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
@@ -73,6 +82,33 @@ def count_arcs(
     return totals, per_type
 
 
+def score_parseval(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
+    """Standard Parseval (Morey et al. 2017): the F1 of a binary tree's inner nodes.
+
+    Only gold trees that have constituents count, and without any each score is None.
+    """
+    return {k: v.fscore if v else None for k, v in count_parseval(pairs).items()}
+
+
+def count_parseval(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, PRFScore]:
+    scores = {name: PRFScore() for name in _PARSEVAL}
+    for predicted, gold in pairs:
+        if gold.attachments is None:
+            continue
+        sides = _constituents(predicted), _constituents(gold)
+        for name, (nuclearity, relation) in _PARSEVAL.items():
+            guesses, truth = (
+                Counter((span, nuclearity and n, relation and r) for span, n, r in side)
+                for side in sides
+            )
+            scores[name] += PRFScore(
+                tp=(guesses & truth).total(),
+                fp=(guesses - truth).total(),
+                fn=(truth - guesses).total(),
+            )
+    return scores
+
+
 def make_edu_scorer_v1() -> Callable[..., dict[str, Any]]:
     return _score_segmenter
 
@@ -82,14 +118,19 @@ def make_discourse_scorer_v1() -> Callable[..., dict[str, Any]]:
 
 
 def _score_segmenter(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    scores = score_edus(_pairs(examples))
+    return _segmentation(_pairs(examples))
+
+
+def _segmentation(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
+    scores = score_edus(pairs)
     # `spacy evaluate` prints only names that it knows: these, given `--spans-key edus`.
     return scores | {f"spans_edus_{key}": scores[f"edu_{key}"] for key in "prf"}
 
 
 def _score_parser(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
     examples = list(examples)
-    scores = _score_segmenter(examples) | score_arcs(_pairs(examples))
+    pairs = _pairs(examples)
+    scores = _segmentation(pairs) | score_arcs(pairs) | score_parseval(pairs)
     # The same goes for UAS and LAS, whose names are free where no syntax was parsed.
     if not any(len(eg.x) and eg.x.has_annotation("DEP") for eg in examples):
         for key in ("uas", "las", "las_per_type"):
@@ -99,6 +140,17 @@ def _score_parser(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
 
 def _pairs(examples: Iterable[Example]) -> list[tuple[Tree, Tree]]:
     return [(doc_to_tree(eg.predicted), doc_to_tree(eg.reference)) for eg in examples]
+
+
+def _constituents(tree: Tree) -> list[tuple[Offsets, str | None, str]]:
+    return [
+        (
+            (tree.edus[first][0], tree.edus[node.last][1]),
+            node.nuclearity,
+            coarse_relation(node.relation or ""),
+        )
+        for first, node in binarize(bracket(tree))
+    ]
 
 
 def _arcs(tree: Tree) -> dict[Offsets, tuple[Offsets, str | None]]:

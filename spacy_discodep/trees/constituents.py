@@ -22,9 +22,12 @@ class Constituent(NamedTuple):
 
 
 class Arc(NamedTuple):
+    """height: grows with the size of the constituent that the dependent attaches to."""
+
     head: int
     relation: str | None = None
     multinuclear: bool = False
+    height: int | None = None
 
 
 def to_dependencies(nodes: Sequence[Constituent], convention: str) -> dict[int, Arc]:
@@ -35,6 +38,7 @@ def to_dependencies(nodes: Sequence[Constituent], convention: str) -> dict[int, 
     """
     order = top_down([node.parent for node in nodes])
     heads: dict[int, int] = {}
+    heights: dict[int, int] = {}
     children: list[list[int]] = [[] for _ in nodes]
     for i in reversed(order):
         # With nuclei first, a satellite leads only where no nucleus has any text.
@@ -42,20 +46,26 @@ def to_dependencies(nodes: Sequence[Constituent], convention: str) -> dict[int, 
         parent, edu = nodes[i].parent, nodes[i].edu
         if edu is None and not children[i]:
             continue
-        heads[i] = heads[children[i].pop(0)] if edu is None else edu
+        if edu is None:
+            leader = children[i].pop(0)
+            heads[i], heights[i] = heads[leader], heights[leader] + 1
+        else:
+            heads[i], heights[i] = edu, 0
         if parent is not None:
             children[parent].append(i)
 
     arcs = {edu: Arc(edu) for i, edu in heads.items() if nodes[i].parent is None}
     for i in filter(heads.__contains__, order):
         first = previous = heads[i]
+        # Only under Li's convention do the arcs and their order fix the constituents.
+        height = heights[i] if convention == "li" else None
         for child in children[i]:
             edu, relation = heads[child], nodes[child].relation
             if not nodes[child].is_nucleus:
-                arcs[edu] = Arc(first, relation)
+                arcs[edu] = Arc(first, relation, False, height)
             elif convention == "hirao":
                 arcs[edu] = Arc(edu) if arcs[first].head == first else arcs[first]
             else:
                 head = previous if convention == "chain" else first
-                arcs[edu], previous = Arc(head, relation, multinuclear=True), edu
+                arcs[edu], previous = Arc(head, relation, True, height), edu
     return arcs

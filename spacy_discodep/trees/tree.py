@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, TypeVar, cast
 
 ROOT = "ROOT"
+
+T = TypeVar("T")
 
 _PER_EDU = (
     "heads",
@@ -14,6 +16,8 @@ _PER_EDU = (
     "paragraphs",
     "probabilities",
     "multinuclear",
+    "attachments",
+    "relation_probabilities",
 )
 
 
@@ -32,9 +36,14 @@ class Tree:
     relations: a name, ROOT for a root, or None where it is not annotated.
     sentences, paragraphs: unit numbers counting up from 0, or None if unmarked.
     probabilities: how likely each head is to be right, for a predicted tree.
-    multinuclear: whether each EDU is a further nucleus rather than a satellite, if the
-        file said. Most formats can't hold it, so it plays no part in comparing trees.
+    multinuclear: whether each EDU is a further nucleus rather than a satellite.
     fields: what else a JSONL record had, for JSONL output to pass on.
+    attachments: when its head takes each EDU: 1 for the innermost, counting outwards
+        over both sides, and 0 without a head. The further nuclei of one node share a
+        number. With `multinuclear`, this fixes the RST constituents.
+    relation_probabilities: how likely each head and relation are to be both right.
+
+    Some formats can't hold constituents, so they play no part in comparing trees.
     """
 
     text: str
@@ -47,6 +56,8 @@ class Tree:
     id: str | None = None
     multinuclear: Sequence[bool] | None = field(default=None, compare=False)
     fields: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    attachments: Sequence[int] | None = field(default=None, compare=False)
+    relation_probabilities: Sequence[float | None] | None = None
 
     def __post_init__(self) -> None:
         for name in _PER_EDU:
@@ -77,7 +88,20 @@ def hide_arcs(tree: Tree, *, below: float = 2.0) -> Tree:
         heads=[head if k else None for head, k in zip(tree.heads, kept, strict=True)],
         relations=[r if k else None for r, k in zip(tree.relations, kept, strict=True)],
         probabilities=None,
+        multinuclear=None,
+        attachments=None,
+        relation_probabilities=None,
     )
+
+
+def if_any(values: list[T | None]) -> list[T | None] | None:
+    """A field that some EDUs may lack, or None if all do."""
+    return values if any(value is not None for value in values) else None
+
+
+def if_all(values: list[T | None]) -> list[T] | None:
+    """A field that is of use only if every EDU has it."""
+    return cast(list[T], values) if values and None not in values else None
 
 
 def number_units(opens: Iterable[bool]) -> list[int]:

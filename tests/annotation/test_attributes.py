@@ -6,10 +6,13 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
+from spacy.training import Example
 
 from spacy_discodep.annotation import storage
-from spacy_discodep.annotation.convert import doc_to_tree, tree_to_doc
+from spacy_discodep.annotation.convert import doc_to_tree, set_tree, tree_to_doc
+from spacy_discodep.training.readers import give_edus
 from spacy_discodep.trees import Tree
+from spacy_discodep.trees.tree import hide_arcs
 
 NLP = spacy.blank("en")
 TREE = Tree(
@@ -20,6 +23,9 @@ TREE = Tree(
     sentences=[0, 0, 1, 2],
     paragraphs=[0, 0, 1, 1],
     probabilities=[0.9, 1.0, 0.5, 0.25],
+    multinuclear=[False, False, False, True],
+    attachments=[2, 0, 1, 1],
+    relation_probabilities=[0.8, 1.0, 0.4, 0.2],
 )
 
 
@@ -50,6 +56,8 @@ def test_tree_survives(doc, trip):
     copy = trip(doc)
     assert doc_to_tree(copy) == TREE
     assert copy._.edu_clusters == [3, 0, 3, 1]
+    assert doc_to_tree(copy).attachments == TREE.attachments
+    assert doc_to_tree(copy).multinuclear == TREE.multinuclear
 
 
 def test_joined_docs_keep_each_tree(doc):
@@ -61,6 +69,10 @@ def test_joined_docs_keep_each_tree(doc):
 
 
 def test_stored_layout_is_the_documented_one(doc):
+    def labelled(*labels):
+        edus = zip(doc._.edus, labels, strict=True)
+        return [(edu.start, edu.end, label, "") for edu, label in edus]
+
     stored = {
         key: [(s.start, s.end, s.label_, s.kb_id_) for s in group]
         for key, group in doc.spans.items()
@@ -84,6 +96,9 @@ def test_stored_layout_is_the_documented_one(doc):
             (9, 12, "3", ""),
             (12, 15, "1", ""),
         ],
+        "edu_rel_probs": labelled("0.8", "1.0", "0.4", "0.2"),
+        "edu_attachments": labelled("2", "0", "1", "1"),
+        "edu_nuclearity": labelled("S", "S", "S", "N"),
         "edu_sents": [(0, 8, "", ""), (9, 12, "", ""), (12, 15, "", "")],
         "edu_paras": [(0, 8, "", ""), (9, 15, "", "")],
     }
@@ -118,6 +133,24 @@ def test_assigning_heads_keeps_only_what_still_holds(doc):
     doc._.disc_heads = [0, 0, None, 2]
     assert doc._.disc_rels == ["ROOT", None, "elaboration", "joint"]
     assert doc._.disc_probs == [None, None, None, 0.25]
+    tree = doc_to_tree(doc)
+    assert tree.relation_probabilities == [None, None, None, 0.2]
+    assert (tree.attachments, tree.multinuclear) == (None, TREE.multinuclear)
+
+
+def test_assigning_relations_keeps_only_what_still_holds(doc):
+    doc._.disc_rels = ["condition", "ROOT", "list", "cause"]
+    tree = doc_to_tree(doc)
+    assert (tree.probabilities, tree.attachments) == (TREE.probabilities, [2, 0, 1, 1])
+    assert tree.relation_probabilities == [0.8, 1.0, None, None]
+    assert tree.multinuclear == [False, False, True, False]
+
+
+def test_nothing_of_a_tree_outlives_its_arcs(doc):
+    given = give_edus(Example(NLP.make_doc(doc.text), doc)).predicted
+    set_tree(doc, hide_arcs(TREE))
+    for bare in (doc, given):
+        assert set(bare.spans) - {"edu_clusters"} == {"edus", "edu_sents", "edu_paras"}
 
 
 @pytest.mark.parametrize(

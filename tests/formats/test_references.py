@@ -10,6 +10,7 @@ import pytest
 
 from spacy_discodep.formats import conllu, read, rsd
 from spacy_discodep.trees import Tree
+from spacy_discodep.trees.brackets import binarize, bracket
 
 
 @pytest.fixture
@@ -40,6 +41,18 @@ def test_all_gum_constituents_give_the_arcs_of_their_rsd(treebanks, gum):
             [tree] = read(path)
             assert arcs(tree) == arcs(expected), path
             assert tree.multinuclear == expected.multinuclear, path
+            assert tree.attachments == expected.attachments is not None, path
+
+
+def test_gum_binarised_to_the_right_is_its_binary_trees(treebanks, gum):
+    for _, tree in gum[::5]:
+        [binary] = read(treebanks / f"gum/rst/lisp_binary/{tree.id}.dis")
+        ours = {
+            (first, node.last, node.nuclearity, node.relation)
+            for first, node in binarize(bracket(tree))
+        }
+        theirs = bracket(binary)[len(binary) :]
+        assert ours == {(n.first, n.last, n.nuclearity, n.relation) for n in theirs}
 
 
 def test_gum_conllu_gives_its_text_and_the_arcs_of_its_rsd(treebanks, gum):
@@ -49,6 +62,7 @@ def test_gum_conllu_gives_its_text_and_the_arcs_of_its_rsd(treebanks, gum):
         sentences = re.findall("^# text = (.*)", path.read_text("utf-8"), re.MULTILINE)
         assert tree.text.replace("\n\n", " ") == " ".join(sentences)
         assert arcs(tree) == arcs(expected)
+        assert tree.attachments == expected.attachments
 
 
 def test_all_of_scidtb_loads_with_sentences(treebanks):

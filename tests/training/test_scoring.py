@@ -1,10 +1,11 @@
+import re
 from dataclasses import replace
 
 import pytest
 
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.decoding import right_branching
-from spacy_discodep.training.scoring import score_arcs, score_edus
+from spacy_discodep.training.scoring import score_arcs, score_edus, score_parseval
 from spacy_discodep.trees import Tree
 
 GOLD = Tree(
@@ -47,6 +48,34 @@ def test_what_is_not_annotated_is_not_scored():
     assert totals(
         (guess, partial), (guess, Tree("a b c d", [], [], []))
     ) == pytest.approx((1, 1, 1))
+
+
+def test_parseval_counts_spans_nuclearity_and_relation_classes():
+    gold = replace(GOLD, attachments=[0, 1, 1, 2])
+    # (b c) has the wrong nuclearity, (a b c) the right class, and the root the wrong one.
+    guess = replace(
+        GOLD, heads=[0, 2, 0, 0], relations=["ROOT", "cause", "elab-aspect", "list"]
+    )
+    scores = score_parseval([(guess, gold), (guess, GOLD)])
+    assert list(scores.values()) == pytest.approx([1, 2 / 3, 2 / 3, 1 / 3])
+    assert set(score_parseval([(guess, GOLD)]).values()) == {None}
+
+
+def test_parseval_matches_nodes_by_their_characters_and_branches_lists_rightwards():
+    relations = ["ROOT", "joint", "joint", "joint"]
+    gold = replace(GOLD, heads=[0] * 4, relations=relations, attachments=[0, 1, 1, 1])
+    guess = Tree(GOLD.text, [(0, 3), (4, 5), (6, 7)], [0, 0, 1], relations[:3])
+    # Both predicted nodes are among the three gold ones: (a b c d) and (c d).
+    assert score_parseval([(guess, gold)])["parseval_f"] == pytest.approx(4 / 5)
+
+
+def test_gums_gold_arcs_bracketed_by_the_rule_give_the_known_parseval(treebanks):
+    listed = (treebanks / "gum/splits.md").read_text("utf-8").split("## test")[1]
+    names = re.findall(r"GUM_(?!reddit)\w+", listed.split("##")[0])
+    gold = read_trees(treebanks / f"gum/dep/{name}.conllu" for name in names)
+    pairs = [(replace(t, attachments=None, multinuclear=None), t) for t in gold]
+    scores = list(score_parseval(pairs).values())
+    assert scores == pytest.approx([0.931, 0.890, 0.894, 0.890], abs=0.01)
 
 
 def test_right_branching_gives_the_published_score(treebanks):

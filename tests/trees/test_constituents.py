@@ -32,4 +32,4 @@ def test_conventions_differ_only_on_later_nuclei(convention, heads, relations):
 
 def test_a_satellite_takes_the_place_of_a_nucleus_without_text():
     nodes = [NODES[0], Constituent(0, "cause", False), Constituent(1, "x", False, 1)]
-    assert to_dependencies(nodes, "li")[1] == (0, "cause", False)
+    assert to_dependencies(nodes, "li")[1][:3] == (0, "cause", False)
