@@ -73,6 +73,31 @@ def make_batch(
     )
 
 
+def to_host(scores: Tensor) -> np.ndarray:
+    """Contiguous float64, always, so that kernels compile once."""
+    # In two steps, because Apple's GPUs have no float64.
+    return scores.detach().cpu().double().contiguous().numpy()
+
+
+def host_matrix(name: str, scores: Tensor) -> np.ndarray:
+    """One document's scores, [n, n]."""
+    if scores.ndim != 2 or scores.shape[0] != scores.shape[1]:
+        raise ValueError(
+            f"{name} must have the shape [n, n], not {list(scores.shape)}."
+        )
+    return to_host(scores)
+
+
+def host_gaps(gaps: Lengths | None, n: int) -> np.ndarray:
+    """One document's gaps, [n]."""
+    if gaps is None:
+        return np.zeros(n, np.int64)
+    array = _integers("gaps", gaps, (n,), torch.device("cpu")).numpy()
+    if (array[1:] < 0).any():
+        raise ValueError("gaps must not be negative. Use 0 inside the smallest unit.")
+    return array
+
+
 def _integers(
     name: str, values: Lengths | Units, shape: tuple[int, ...], device: torch.device
 ) -> Tensor:

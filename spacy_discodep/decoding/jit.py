@@ -1,7 +1,8 @@
 """How the CPU kernels are compiled.
 
-Numba renews a cached kernel only when the kernel's own file changes, so a kernel
-and its helpers stay in one file.
+Numba renews a cached kernel only when the kernel's own file changes. So a kernel
+and its helpers stay in one file, but for `scaled`, which several share. After editing
+that, delete this folder's `__pycache__`.
 """
 
 from collections.abc import Callable
