@@ -182,3 +182,13 @@ def parse(discodep, tiny_weights, tmp_path, monkeypatch):
     return lambda *arguments, **stdin: discodep(
         "parse", "--pretrained", tiny_weights, *arguments, **stdin
     )
+
+
+@pytest.fixture(scope="session")
+def commonmark(treebanks):
+    """The Markdown and the HTML of each example in the CommonMark specification."""
+    path = treebanks / "commonmark" / "spec.txt"
+    if not path.exists():
+        pytest.skip("needs commonmark/spec.txt beside the treebanks")
+    spec = path.read_text("utf-8").replace("→", "\t")
+    return re.findall(r"(?ms)^`{32} example\n(.*?)^\.\n(.*?)^`{32}$", spec)

@@ -2,14 +2,19 @@
 
 import unicodedata
 from dataclasses import dataclass
+from itertools import accumulate
 
 import regex
 from spacy.tokens import Doc
 
+from .blocks import read_outline
+
 _SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-# A run of letters and digits, or else any one visible character.
+# A run of letters and digits, or else any one visible character. The first choice only
+# makes the usual case quick.
 _WORD = regex.compile(
-    rf"(?V1)(?:[[\p{{L}}\p{{N}}]--[{_SPACELESS}]]\p{{M}}*)++|(?![\s\x1c-\x1f\ufeff])\X"
+    r"(?V1)([A-Za-z0-9]++(?=[\0-\x7f])"
+    rf"|(?:[[\p{{L}}\p{{N}}]--[{_SPACELESS}]]\p{{M}}*)++|(?![\s\x1c-\x1f\ufeff])\X)"
 )
 _LINE_END = regex.compile(r"\r\n|[\n\r\x85\u2028]")
 
@@ -30,29 +35,38 @@ def read_tokens(doc: Doc) -> NormalizedText:
     return NormalizedText(doc, [token.i for token in tokens], offsets)
 
 
-def read_normalized(doc: Doc, *, line_paragraphs: bool) -> NormalizedText:
+def read_normalized(
+    doc: Doc, *, line_paragraphs: bool, markup: str = "text"
+) -> NormalizedText:
     """Read a copy with plain characters, single spaces and one form of paragraph break.
 
     The copy has its own tokens, since spaCy's change with a byte-order mark or a
-    decomposed accent, and with what earlier components have merged.
+    decomposed accent, and with what earlier components have merged. It has no markup,
+    and none of the blocks that are leaves.
     """
-    text = doc.text
-    offsets = [match.span() for match in _WORD.finditer(text)]
-    if not offsets:
-        return read_tokens(doc)
-    words: list[str] = []
-    spaces: list[bool] = []
-    rows = []
-    for i, (start, end) in enumerate(offsets):
-        gap = text[offsets[i - 1][1] : start].replace("\ufeff", "") if i else ""
-        if ends_paragraph(gap, line_paragraphs=line_paragraphs):
-            words.append("\n\n")
-            spaces.append(False)
-        elif gap:
-            spaces[-1] = True
+    outline = read_outline(doc, markup)
+    # Gaps and words in turn, from a gap to a gap.
+    pieces = _WORD.split(doc.text if outline is None else outline.visible)
+    if len(pieces) == 1:
+        return (
+            read_tokens(doc)
+            if outline is None
+            else NormalizedText(Doc(doc.vocab), [], [])
+        )
+    ends = list(accumulate(map(len, pieces)))
+    offsets = list(zip(ends[:-1:2], ends[1::2], strict=True))
+    pieces[-1] = ""
+    words, spaces, rows = [], [], []
+    for word, gap in zip(pieces[1::2], pieces[2::2], strict=True):
         rows.append(len(words))
-        words.append(unicodedata.normalize("NFKC", text[start:end]))
-        spaces.append(False)
+        words.append(word if word.isascii() else unicodedata.normalize("NFKC", word))
+        if gap not in ("", " "):
+            gap = gap.replace("\ufeff", "")
+            if ends_paragraph(gap, line_paragraphs=line_paragraphs):
+                words.append("\n\n")
+                spaces.append(False)
+                gap = ""
+        spaces.append(gap != "")
     return NormalizedText(Doc(doc.vocab, words=words, spaces=spaces), rows, offsets)
 
 

@@ -1,1 +1,10 @@
 """Text in, blocks out: one module for each kind of markup."""
+
+MARKUPS = ("text", "markdown", "email", "layout")
+
+
+def check_markup(markup: str) -> None:
+    if markup not in MARKUPS:
+        raise ValueError(
+            f"There is no markup {markup!r}. Choose from: {', '.join(MARKUPS)}."
+        )
