@@ -1,29 +1,59 @@
 """The `._` attributes: getters and setters over the stored span groups."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from numbers import Integral
+from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
 from ..trees import ROOT, Tree
 from ..trees.tree import check_heads
-from . import storage
+from . import nodes, storage
 
 
 def install() -> None:
-    Doc.set_extension("edus", getter=storage.read_edus, setter=set_edus, force=True)
-    Doc.set_extension("disc_heads", getter=get_heads, setter=set_heads, force=True)
-    Doc.set_extension(
-        "disc_rels", getter=get_relations, setter=set_relations, force=True
-    )
-    Doc.set_extension("disc_probs", getter=get_probabilities, force=True)
-    Doc.set_extension("edu_clusters", getter=get_clusters, force=True)
-    Span.set_extension("disc_head", getter=get_head, force=True)
-    Span.set_extension("disc_rel", getter=get_relation, force=True)
-    Span.set_extension("disc_children", getter=get_children, force=True)
-    Span.set_extension("disc_subtree", getter=get_subtree, force=True)
-    Span.set_extension("disc_depth", getter=get_depth, force=True)
-    Token.set_extension("edu", getter=get_edu, force=True)
+    _add(Doc, "edus", storage.read_edus, set_edus)
+    _add(Doc, "disc_heads", get_heads, set_heads)
+    _add(Doc, "disc_rels", get_relations, set_relations)
+    _add(Doc, "disc_probs", get_probabilities)
+    _add(Doc, "disc_rel_probs", get_relation_probabilities)
+    _add(Doc, "disc_tree", nodes.get_tree)
+    _add(Doc, "edu_clusters", get_clusters)
+    _add(Span, "disc_head", get_head, set_head)
+    _add(Span, "disc_rel", get_relation, set_relation)
+    _add(Span, "disc_prob", get_probability)
+    _add(Span, "disc_children", get_children)
+    _add(Span, "disc_subtree", get_subtree)
+    _add(Span, "disc_depth", get_depth)
+    _add(Span, "disc_root", get_root)
+    _add(Span, "edus", get_touched_edus)
+    _add(Token, "edu", get_edu)
+    _add(Token, "disc_rel", get_token_relation)
+
+
+def _add(
+    owner: type[Doc | Span | Token],
+    name: str,
+    getter: Callable[[Any], Any],
+    setter: Callable[[Any, Any], None] | None = None,
+) -> None:
+    # Without a setter, spaCy would put an assigned value in user_data and never read it.
+    setter = setter or partial(_refuse, name)
+    owner.set_extension(name, getter=getter, setter=setter, force=True)
+
+
+def _refuse(name: str, owner: Doc | Span | Token, value: Any) -> None:
+    # Doc.from_json assigns what to_json(underscore=...) wrote, which the Doc has by then.
+    if not (
+        isinstance(owner, Doc)
+        and isinstance(value, list)
+        and owner._.get(name) == value
+    ):
+        raise AttributeError(
+            f"{type(owner).__name__}._.{name} is read-only. To change a tree, assign "
+            "edus, disc_heads or disc_rels of the Doc, or disc_head or disc_rel of an EDU."
+        )
 
 
 def set_edus(doc: Doc, edus: Iterable[Span]) -> None:
@@ -38,7 +68,7 @@ def set_edus(doc: Doc, edus: Iterable[Span]) -> None:
 
 
 def get_heads(doc: Doc) -> list[int | None]:
-    return [storage.head_of(edu, i) for i, edu in enumerate(storage.read_edus(doc))]
+    return storage.read_heads(doc)
 
 
 def set_heads(doc: Doc, heads: Iterable[int | None]) -> None:
@@ -69,8 +99,7 @@ def set_relations(doc: Doc, relations: Iterable[str | None]) -> None:
     relations = list(relations)
     _check_length(doc, "disc_rels", len(relations))
     for i, relation in enumerate(relations):
-        if relation is not None and not (isinstance(relation, str) and relation):
-            raise ValueError(f"Relation {i} is {relation!r}: give a name, or None.")
+        _check_relation(i, relation)
     storage.change_arcs(
         doc, dict(enumerate(zip(get_heads(doc), relations, strict=True)))
     )
@@ -78,6 +107,10 @@ def set_relations(doc: Doc, relations: Iterable[str | None]) -> None:
 
 def get_probabilities(doc: Doc) -> list[float | None]:
     return storage.read_numbers(doc, storage.PROBABILITIES, float)
+
+
+def get_relation_probabilities(doc: Doc) -> list[float | None]:
+    return storage.read_numbers(doc, storage.RELATION_PROBABILITIES, float)
 
 
 def get_clusters(doc: Doc) -> list[int | None]:
@@ -89,45 +122,81 @@ def get_edu(token: Token) -> Span | None:
     return None if found is None else storage.read_edu(token.doc, found)
 
 
+def get_token_relation(token: Token) -> str:
+    # As with token.dep_, "" stands for none: spaCy's Matcher fails on None.
+    edu = get_edu(token)
+    return "" if edu is None else edu.label_
+
+
+def get_touched_edus(span: Span) -> list[Span]:
+    return [storage.read_edu(span.doc, i) for i in _touched(span)]
+
+
+def get_root(span: Span) -> Span | None:
+    if not (touched := _touched(span)):
+        return None
+    depths = storage.read_links(span.doc).depths
+    ranked = [(depths[i], i) for i in touched if depths[i] is not None]
+    return storage.read_edu(span.doc, min(ranked)[1]) if ranked else None
+
+
 def get_head(span: Span) -> Span | None:
     i = _index_of(span)
     head = storage.head_of(storage.read_edu(span.doc, i), i)
     return None if head is None else storage.read_edu(span.doc, head)
 
 
+def set_head(span: Span, head: Span | None) -> None:
+    doc, i = span.doc, _index_of(span)
+    if head is not None and not (isinstance(head, Span) and head.doc is doc):
+        raise ValueError(
+            f"The head is {head!r}: give an EDU of the same Doc, as a Span, or None."
+        )
+    index = None if head is None else _index_of(head)
+    heads = get_heads(doc)
+    heads[i] = index
+    check_heads(heads)
+    storage.change_arcs(doc, {i: _new_arc(i, index, get_relation(span))})
+
+
 def get_relation(span: Span) -> str | None:
     return storage.read_edu(span.doc, _index_of(span)).label_ or None
 
 
+def set_relation(span: Span, relation: str | None) -> None:
+    i = _index_of(span)
+    _check_relation(i, relation)
+    head = storage.head_of(storage.read_edu(span.doc, i), i)
+    storage.change_arcs(span.doc, {i: (head, relation)})
+
+
+def get_probability(span: Span) -> float | None:
+    edu = storage.read_edu(span.doc, _index_of(span))
+    value = storage.read_value(edu, storage.PROBABILITIES)
+    return None if value is None else float(value)
+
+
 def get_children(span: Span) -> list[Span]:
-    children = _children(span.doc)[_index_of(span)]
+    i = _index_of(span)
+    children = storage.read_links(span.doc).children[i]
     return [storage.read_edu(span.doc, child) for child in children]
 
 
 def get_subtree(span: Span) -> list[Span]:
-    children = _children(span.doc)
     subtree = [_index_of(span)]
+    children = storage.read_links(span.doc).children
     for edu in subtree:
         subtree.extend(children[edu])
     return [storage.read_edu(span.doc, edu) for edu in sorted(subtree)]
 
 
 def get_depth(span: Span) -> int | None:
-    edu, depth = _index_of(span), 0
-    while (head := storage.head_of(storage.read_edu(span.doc, edu), edu)) != edu:
-        if head is None:
-            return None
-        edu, depth = head, depth + 1
-    return depth
+    i = _index_of(span)
+    return storage.read_links(span.doc).depths[i]
 
 
-def _children(doc: Doc) -> list[list[int]]:
-    heads = get_heads(doc)
-    children: list[list[int]] = [[] for _ in heads]
-    for edu, head in enumerate(heads):
-        if head is not None and head != edu:
-            children[head].append(edu)
-    return children
+def _touched(span: Span) -> range:
+    return storage.find_edus(span.doc, span.start_char, span.end_char)
 
 
 def _index_of(span: Span) -> int:
@@ -140,6 +209,11 @@ def _index_of(span: Span) -> int:
         f"The span of tokens {span.start} to {span.end} is not an EDU. "
         "Take one from doc._.edus, or from token._.edu."
     )
+
+
+def _check_relation(edu: int, relation: object) -> None:
+    if relation is not None and not (isinstance(relation, str) and relation):
+        raise ValueError(f"Relation {edu} is {relation!r}: give a name, or None.")
 
 
 def _check_length(doc: Doc, name: str, length: int) -> None:

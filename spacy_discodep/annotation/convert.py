@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
+from typing import cast
 
+import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
+from thinc.types import Ints2d
 
 from ..trees import Tree
 from ..trees.tree import hide_arcs, if_all, if_any
@@ -38,7 +41,12 @@ def doc_to_tree(doc: Doc) -> Tree:
 def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
     """Tokenise a tree's text, splitting any token that an EDU boundary falls in."""
     doc = nlp.tokenizer(tree.text)
-    bounds = {0, len(tree.text), *chain.from_iterable(tree.edus)}
+    bounds = {
+        0,
+        len(tree.text),
+        *chain.from_iterable(tree.edus),
+        *tree.sentence_offsets,
+    }
     token_bounds = {0, len(tree.text)}
     for token in doc:
         token_bounds.update((token.idx, token.idx + len(token)))
@@ -53,6 +61,12 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
                 words.append(piece)
                 spaces.append(False)
         doc = Doc(nlp.vocab, words=words, spaces=spaces)
+    if starts := set(tree.sentence_offsets):
+        flags = [[1 if token.idx in starts or not token.i else -1] for token in doc]
+        # At once, since setting is_sent_start reads the whole Doc for each token.
+        doc.from_array(
+            ["SENT_START"], cast(Ints2d, numpy.array(flags).astype("uint64"))
+        )
     if tree.id is not None:
         doc.user_data["id"] = tree.id
     set_tree(doc, tree)

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..trees.relations import is_multinuclear
 from ..trees.tree import T, number_units, unit_starts
+from .links import EduGroup, Links, link
 
 EDUS = "edus"
 PROBABILITIES = "edu_probs"
@@ -58,23 +59,46 @@ def read_bounds(doc: Doc) -> list[tuple[int, int]]:
     return [(edu.start, edu.end) for edu in read_edus(doc)]
 
 
+def find_edus(doc: Doc, start: int, end: int) -> range:
+    """The indices of the EDUs that hold any of the characters from `start` to `end`."""
+    group = doc.spans.get(EDUS, ())
+    try:
+        first = bisect_right(group, start, key=attrgetter("end_char"))
+        stop = bisect_left(group, end, first, key=attrgetter("start_char"))
+    except IndexError:
+        raise ValueError(_RETOKENIZED) from None
+    return range(first, stop if start < end else first)
+
+
 def find_edu(doc: Doc, character: int) -> int | None:
     """The index of the EDU that holds a character, if any does."""
-    indices = range(len(doc.spans.get(EDUS, ())))
-    index = bisect_right(indices, character, key=lambda i: read_edu(doc, i).start_char)
-    if index and character < read_edu(doc, index - 1).end_char:
-        return index - 1
-    return None
+    return next(iter(find_edus(doc, character, character + 1)), None)
 
 
 def head_of(edu: Span, index: int) -> int | None:
     return index + int(edu.kb_id_) if edu.kb_id_ else None
 
 
+def read_heads(doc: Doc) -> list[int | None]:
+    return [head_of(edu, i) for i, edu in enumerate(read_edus(doc))]
+
+
+def read_links(doc: Doc) -> Links:
+    """Threads that race here work out equal links, so no lock is needed."""
+    group = doc.spans[EDUS]
+    if not isinstance(group, EduGroup):
+        group = EduGroup(doc, name=group.name, attrs=group.attrs, spans=read_edus(doc))
+        doc.spans[EDUS] = group
+    if (links := group.links) is None:
+        links = group.links = link(read_heads(doc))
+    return links
+
+
 def write_edus(doc: Doc, bounds: Iterable[tuple[int, int]]) -> None:
     """Store EDUs by their token bounds, and drop all that described the old ones."""
     drop(doc, *ARC_GROUPS, *EDU_GROUPS)
-    doc.spans[EDUS] = [Span(doc, start, end) for start, end in bounds]
+    edus = [Span(doc, start, end) for start, end in bounds]
+    doc.spans[EDUS] = EduGroup(doc, name=EDUS, spans=edus)
 
 
 def write_arcs(
@@ -88,10 +112,11 @@ def write_arcs(
     bounds: the EDUs' token bounds, here and below, if the caller has them already.
     """
     arcs = zip(bounds or read_bounds(doc), heads, relations, strict=True)
-    doc.spans[EDUS] = [
+    edus = [
         _make_edu(doc, i, *edu, head, relation)
         for i, (edu, head, relation) in enumerate(arcs)
     ]
+    doc.spans[EDUS] = EduGroup(doc, name=EDUS, spans=edus)
     drop(doc, *ARC_GROUPS)
 
 
@@ -127,11 +152,21 @@ def _make_edu(
 
 
 def _replace_label(edu: Span, key: str, label: str) -> None:
-    """Relabel the span that a group has for an EDU, if it has one."""
+    if (i := _position(edu, key)) is not None:
+        edu.doc.spans[key][i] = Span(edu.doc, edu.start, edu.end, label=label)
+
+
+def read_value(edu: Span, key: str) -> str | None:
+    """The label that a group gives one EDU."""
+    i = _position(edu, key)
+    return None if i is None else edu.doc.spans[key][i].label_ or None
+
+
+def _position(edu: Span, key: str) -> int | None:
+    """Where a group has its span for an EDU, if it has one."""
     group = edu.doc.spans.get(key, ())
     i = bisect_left(group, edu.start, key=attrgetter("start"))
-    if i < len(group) and group[i].start == edu.start:
-        group[i] = Span(edu.doc, edu.start, edu.end, label=label)
+    return i if i < len(group) and group[i].start == edu.start else None
 
 
 def drop(doc: Doc, *keys: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from ..trees import Tree, TreeError
 from ..trees.brackets import complete
@@ -24,13 +24,17 @@ _NO_SENTENCES = "# meta::sentences = unmarked"
 def read(source: Source) -> Tree:
     words = read_words(source)
     starts = [i for i, word in enumerate(words) if word.opens_edu]
+    text = source.text()
+    ids = _ID.findall(text)
+    id = (ids[-1].strip() or None) if ids else None
+    has_sentences = _NO_SENTENCES not in text
+    if not starts and not source.require_edus:
+        return _unsegmented(words, id, has_sentences)
     if not starts:
         raise TreeError(
             f"no word from line {source.first_line} on opens an EDU with Discourse=, "
             "BeginSeg=Yes or Seg=B-seg."
         )
-    text = source.text()
-    has_sentences = _NO_SENTENCES not in text
     has_paragraphs = any(word.opens_paragraph for word in words)
     after_last = Word(0, "", {}, opens_sentence=True, opens_paragraph=has_paragraphs)
     words.append(after_last)
@@ -42,13 +46,21 @@ def read(source: Source) -> Tree:
         segment.ends_sentence = has_sentences and words[end].opens_sentence
         segment.ends_paragraph = words[end].opens_paragraph
         segments.append(segment)
-    ids = _ID.findall(text)
-    return assemble(segments, (ids[-1].strip() or None) if ids else None)
+    return assemble(segments, id)
+
+
+def _unsegmented(words: list[Word], id: str | None, has_sentences: bool) -> Tree:
+    parts = [word.form + word.gap for word in words]
+    offsets = zip(words, accumulate(map(len, parts), initial=0), strict=False)
+    starts = [at for word, at in offsets if word.opens_sentence and has_sentences]
+    text = "".join(parts).rstrip()
+    starts = [at for at in starts if at < len(text)]
+    return Tree(text, [], [], [], id=id, sentence_offsets=tuple(starts))
 
 
 def read_tok(source: Source) -> Tree:
     """Read DISRPT's plain variant, in which a whole document poses as one sentence."""
-    return replace(read(source), sentences=None)
+    return replace(read(source), sentences=None, sentence_offsets=())
 
 
 def write(tree: Tree) -> str:

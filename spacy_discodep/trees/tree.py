@@ -29,7 +29,8 @@ class TreeError(ValueError):
 class Tree:
     """A text, its EDUs, and what is known of the arcs between them.
 
-    Each sequence has one entry per EDU. There may be several roots, and arcs may cross.
+    Each sequence but `sentence_offsets` has one entry per EDU. There may be several
+    roots, and arcs may cross.
 
     edus: (start, end) character offsets, in order. Only whitespace lies between them.
     heads: an index into `edus`. A root is its own head, and None is not annotated.
@@ -42,6 +43,7 @@ class Tree:
         over both sides, and 0 without a head. The further nuclei of one node share a
         number. With `multinuclear`, this fixes the RST constituents.
     relation_probabilities: how likely each head and relation are to be both right.
+    sentence_offsets: where sentences start in a text that has no EDUs yet, if known.
 
     Some formats can't hold constituents, so they play no part in comparing trees.
     """
@@ -58,6 +60,7 @@ class Tree:
     fields: Mapping[str, Any] = field(default_factory=dict, compare=False)
     attachments: Sequence[int] | None = field(default=None, compare=False)
     relation_probabilities: Sequence[float | None] | None = None
+    sentence_offsets: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         for name in _PER_EDU:

@@ -5,6 +5,7 @@ import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.matcher import Matcher
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
@@ -116,10 +117,72 @@ def test_spans_and_tokens_find_their_place_in_the_tree(doc):
         _ = doc[0:2]._.disc_head
 
 
+def test_any_span_finds_the_edus_that_it_touches_and_the_highest(doc):
+    first, root, third, last = doc._.edus
+    spans = doc[:], doc[3:5], doc[8:], doc[13:14], doc[8:9], doc[2:2]
+    touched = [doc._.edus, [first, root], [third, last], [last], [], []]
+    assert [span._.edus for span in spans] == touched
+    assert [span._.disc_root for span in spans] == [root, root, third, last, None, None]
+    assert [edu._.disc_prob for edu in doc._.edus] == TREE.probabilities
+    assert doc._.disc_rel_probs == TREE.relation_probabilities
+
+
+@pytest.mark.parametrize("value", ["joint", {"IN": ["joint"]}, {"REGEX": "^jo"}])
+def test_a_matcher_reads_relations_across_whitespace(doc, value):
+    matcher = Matcher(doc.vocab)
+    matcher.add("we", [[{"LOWER": "we", "_": {"disc_rel": value}}]])
+    assert [start for _, start, _ in matcher(doc)] == [12]
+
+
+def test_an_edus_head_and_relation_can_be_assigned(doc):
+    first, root, third, last = doc._.edus
+    last._.disc_head, first._.disc_rel = root, "cause"
+    assert doc._.disc_heads == [1, 1, 1, 1]
+    assert doc._.disc_rels == ["cause", "ROOT", "elaboration", "joint"]
+    assert doc._.disc_probs == [0.9, 1.0, 0.5, None]
+    assert doc._.disc_rel_probs == [None, 1.0, 0.4, None]
+    third._.disc_head, first._.disc_head = third, None
+    assert (third._.disc_rel, first._.disc_head) == ("ROOT", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("disc_head", lambda doc: doc._.edus[3], "cycle"),
+        ("disc_head", lambda doc: doc[:2], "not an EDU"),
+        ("disc_head", lambda doc: doc.copy()._.edus[0], "of the same Doc"),
+        ("disc_head", lambda doc: 0, "as a Span"),
+        ("disc_rel", lambda doc: "", "give a name"),
+    ],
+)
+def test_a_bad_arc_for_an_edu_is_refused_and_changes_nothing(doc, name, value, message):
+    with pytest.raises(ValueError, match=message):
+        doc._.edus[1]._.set(name, value(doc))
+    assert doc_to_tree(doc) == TREE
+
+
+def test_assigning_a_read_only_attribute_raises(doc):
+    names = {
+        doc: "disc_probs disc_rel_probs disc_tree edu_clusters",
+        doc[:4]: "disc_prob disc_children disc_subtree disc_depth disc_root edus",
+        doc[0]: "edu disc_rel",
+    }
+    for owner, own in names.items():
+        for name in own.split():
+            with pytest.raises(AttributeError, match=f"{name} is read-only"):
+                owner._.set(name, [0.5] * 4)
+    assert not doc.user_data
+
+
+def test_json_with_read_only_attributes_opens(doc):
+    record = doc.to_json(underscore=["disc_heads", "disc_probs"])
+    assert doc_to_tree(Doc(NLP.vocab).from_json(record)) == TREE
+
+
 def test_unparsed_doc_has_no_edus():
     doc = NLP("Nothing yet.")
     assert doc._.edus == doc._.disc_heads == doc._.disc_probs == []
-    assert doc[0]._.edu is None
+    assert doc[0]._.edu is doc[:]._.disc_root is doc._.disc_tree is None
 
 
 def test_assigning_edus_clears_the_tree(doc):

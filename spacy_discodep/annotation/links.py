@@ -1,0 +1,57 @@
+"""Each EDU's children and depth, worked out once for each state of a Doc's arcs."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from spacy.tokens import SpanGroup
+
+from ..trees.tree import check_heads, top_down
+
+
+class Links(NamedTuple):
+    """depths: None where no root can be reached."""
+
+    children: list[list[int]]
+    depths: list[int | None]
+
+
+def link(heads: Sequence[int | None]) -> Links:
+    check_heads(heads)
+    children: list[list[int]] = [[] for _ in heads]
+    depths: list[int | None] = [None] * len(heads)
+    for edu in top_down(heads):
+        if (head := heads[edu]) == edu:
+            depths[edu] = 0
+        elif head is not None:
+            children[head].append(edu)
+            depths[edu] = None if (above := depths[head]) is None else above + 1
+    return Links(children, depths)
+
+
+def _forgetting(name: str) -> Callable[..., Any]:
+    """The SpanGroup method of this name, followed by dropping the links."""
+
+    def edit(group: "EduGroup", *args: Any, **kwargs: Any) -> Any:
+        try:
+            return getattr(SpanGroup, name)(group, *args, **kwargs)
+        finally:
+            group.links = None
+
+    return edit
+
+
+class EduGroup(SpanGroup):
+    """A span group that holds its EDUs' links until it is edited.
+
+    A plain SpanGroup can't tell that it was edited, short of being read again in full.
+    The links are only numbers, are never saved, and go when the group goes.
+    """
+
+    links: Links | None = None
+
+    __setitem__ = _forgetting("__setitem__")
+    __delitem__ = _forgetting("__delitem__")
+    __iadd__ = _forgetting("__iadd__")
+    append = _forgetting("append")
+    extend = _forgetting("extend")
+    from_bytes = _forgetting("from_bytes")
