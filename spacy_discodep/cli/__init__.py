@@ -1,5 +1,10 @@
 """The `discodep` command. Each subcommand imports spaCy only once it runs."""
 
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
 import typer
 
 from ..view.terminal import printable
@@ -22,9 +27,36 @@ for command in (parse, show, summarize, convert, evaluate, stats, export):
     app.command(no_args_is_help=True)(command)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"discodep {version('spacy-discodep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            callback=_print_version,
+            is_eager=True,
+            help="Print the version and exit.",
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # On Windows, a pipe would get the old code page, which lacks most characters.
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="discodep")
+    except MemoryError:
+        raise SystemExit("Error: the machine is out of memory.") from None
     except (OSError, ValueError) as error:
         lines = map(printable, str(error).strip().splitlines())
         raise SystemExit("Error: " + "\n".join(lines)) from None

@@ -1,18 +1,23 @@
 """The options that several commands share, and the pipeline that they describe."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..corpus.parsed import pair_trees
 from ..corpus.recipe import Recipe
+from ..corpus.records import Reader
+from ..trees import Tree
 from ..view.terminal import printable
 
 Documents = Annotated[
     list[Path],
     typer.Argument(
         metavar="INPUT...",
-        help="Text, JSONL, DocBin or treebank files, folders of them, or - for stdin.",
+        help="Files of text, Markdown, HTML, mail, JSONL, CSV, Docs or trees, folders "
+        "of them, or - for stdin.",
     ),
 ]
 DocumentFormat = Annotated[
@@ -20,7 +25,28 @@ DocumentFormat = Annotated[
     typer.Option(
         "--from",
         metavar="FORMAT",
-        help="text, jsonl, or a format that convert reads.",
+        help="text, html, eml, csv, tsv, jsonl, or a format that convert reads.",
+    ),
+]
+Markup = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="text, markdown or email. By default, each file's extension decides.",
+    ),
+]
+Lang = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CODE",
+        help="The texts' language, for the tokeniser and stop words. By default, en.",
+    ),
+]
+TextField = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The column of CSV or TSV, or the key of JSONL, that holds the text.",
     ),
 ]
 Treebanks = Annotated[
@@ -49,7 +75,7 @@ Decoder = Annotated[
 ]
 Precision = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="float32, or int8 for speed on a CPU."),
+    typer.Option(metavar="NAME", help="auto, float32, bfloat16 or int8."),
 ]
 SkipInvalid = Annotated[
     bool, typer.Option("--skip-invalid", help="List bad documents, and go on.")
@@ -57,7 +83,7 @@ SkipInvalid = Annotated[
 GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")]
 
 
-def report_skipped(error: Exception) -> None:
+def report_skipped(error: Exception | str) -> None:
     typer.echo(f"Skipped {printable(str(error))}", err=True)
 
 
@@ -67,3 +93,19 @@ def make_recipe(
     """settings: those of the parser to change, where they are not None."""
     given = {key: value for key, value in settings.items() if value is not None}
     return Recipe(pretrained, pipeline, gpu_id, given)
+
+
+def parsed_trees(
+    inputs: list[Path],
+    recipe: Recipe,
+    source: str | None,
+    markup: str | None,
+    text_field: str | None,
+) -> Iterator[Tree]:
+    """The tree of each document: the one that it has, unless a model is named.
+
+    A bad document is an error, and what a folder holds that isn't read is reported.
+    """
+    reader = Reader(source, markup, text_field, on_skip=report_skipped)
+    for given, predicted in pair_trees(reader.trees(reader.find(inputs)), recipe):
+        yield given if predicted is None else predicted

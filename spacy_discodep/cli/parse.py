@@ -1,22 +1,19 @@
 """discodep parse"""
 
 import sys
-from contextlib import closing
+from contextlib import AbstractContextManager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..corpus.engines import open_engine
-from ..corpus.job import Job
-from ..corpus.records import (
-    MAX_LENGTH,
-    Reject,
-    count_records,
-    find_documents,
-    read_records,
-)
+from ..corpus.engines import Engine, open_engine
+from ..corpus.job import Job, without_deleted
+from ..corpus.outputs import mark_if_inside, rejects_of
+from ..corpus.recipe import Recipe
+from ..corpus.records import MAX_LENGTH, Reader, Reject
 from ..corpus.streams import choose_format, stream
 from ..corpus.worker import Worker
 from ..formats.reading import STANDARD_STREAM
@@ -26,10 +23,11 @@ from .options import (
     Decoder,
     DocumentFormat,
     Documents,
-    GpuId,
+    Markup,
     Pipeline,
     Precision,
     Pretrained,
+    TextField,
     make_recipe,
 )
 
@@ -77,7 +75,16 @@ def parse(
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to parse on.")
     ] = None,
-    gpu_id: GpuId = -1,
+    gpu_id: Annotated[
+        int | None,
+        typer.Option(
+            "--gpu-id",
+            "-g",
+            help="A GPU, or -1 for the CPU. Without it, only Ray uses GPUs.",
+        ),
+    ] = None,
+    markup: Markup = None,
+    text_field: TextField = None,
 ) -> None:
     """Parse texts, and print each as an indented tree or write them to files.
 
@@ -86,36 +93,54 @@ def parse(
     recipe = make_recipe(
         pretrained,
         pipeline,
-        gpu_id,
+        -1 if gpu_id is None else gpu_id,
         decoder=decoder,
         precision=precision,
         line_paragraphs=line_paragraphs or None,
         keep_heads=keep_heads or None,
     )
-    files = find_documents(inputs, source)
+    skipped = 0
+
+    def skip(message: str) -> None:
+        nonlocal skipped
+        skipped += 1
+        _tell(f"Skipped {message}")
+
+    destination = output or STANDARD_STREAM
+    reader = Reader(source, markup, text_field, max_length, skip)
+    files = reader.find(without_deleted(inputs, output), destination)
     format = choose_format(output, target, files)
-    job = None
-    if output and output != STANDARD_STREAM and format and format in (JSONL, DOCBIN):
-        job = Job(output, format, shard_size, restart)
-        files = job.choose_inputs(inputs, files)
-    records = read_records(files, source, max_length)
-    worker = Worker(recipe, format is DOCBIN, max_length)
-    with open_engine(worker, n_process, ray, on_reject=_report) as engine:
-        if job is None:
-            stream(engine, records, output or STANDARD_STREAM, format, files)
-            rejected = engine.rejected
-        else:
-            model = f"{recipe.fingerprint()} {source} {max_length}"
-            with (
-                closing(job.run(files, records, engine, model)) as steps,
-                progress_bar(partial(count_records, files, source)) as show,
-            ):
-                for done, rejected in steps:  # noqa: B007
-                    show(done)
-            _tell(f"Documents parsed: {done - rejected:,}.")
-            if rejected:
-                _tell(f"Documents rejected: {rejected:,}. They are in {job.rejects}.")
+
+    def start(recipe: Recipe) -> AbstractContextManager[Engine]:
+        worker = Worker(recipe, (format or JSONL).name, max_length)
+        any_gpu = gpu_id is None
+        return open_engine(worker, n_process, ray, any_gpu=any_gpu, on_reject=_report)
+
+    to_file = destination != STANDARD_STREAM
+    if to_file and format and format in (JSONL, DOCBIN):
+        job = Job(destination, format, shard_size, restart)
+        with (
+            job.open(files, reader, recipe) as recipe,
+            start(recipe) as engine,
+            progress_bar(partial(reader.count, files)) as show,
+        ):
+            for done, rejected in job.run(engine):
+                parsed = done - rejected
+                show(done)
+    else:
+        with start(recipe) as engine:
+            records = chain.from_iterable(map(reader.records, files))
+            parsed = stream(engine, records, destination, format, files)
+        rejected = engine.rejected
+        if to_file and parsed:
+            mark_if_inside(destination, inputs)
+    if to_file or rejected or skipped:
+        _tell(f"Documents parsed: {parsed:,}.")
+    if skipped:
+        _tell(f"Files skipped: {skipped:,}. They are listed above.")
     if rejected:
+        where = f"in {rejects_of(destination)}" if to_file else "listed above"
+        _tell(f"Documents rejected: {rejected:,}. They are {where}.")
         raise typer.Exit(SOME_REJECTED)
 
 

@@ -7,10 +7,20 @@ from typing import Annotated
 import typer
 
 from ..corpus.files import Inputs, write_parts
-from ..corpus.parsed import with_trees
-from ..corpus.records import find_documents, read_texts
+from ..corpus.parsed import pair_trees
+from ..corpus.records import Reader
 from ..formats.reading import STANDARD_STREAM
-from .options import DocumentFormat, Documents, Pipeline, Pretrained, make_recipe
+from ..view.terminal import printable
+from .options import (
+    DocumentFormat,
+    Documents,
+    Markup,
+    Pipeline,
+    Pretrained,
+    TextField,
+    make_recipe,
+    report_skipped,
+)
 
 MAX_CHARACTERS = 2_000_000
 
@@ -29,6 +39,8 @@ def show(
     first: Annotated[
         int | None, typer.Option(min=1, help="Show only this many documents.")
     ] = None,
+    markup: Markup = None,
+    text_field: TextField = None,
 ) -> None:
     """Write a page on which to read, fold and prune trees. Text is parsed first.
 
@@ -38,12 +50,13 @@ def show(
     from ..view.svg import draw
 
     recipe = make_recipe(pretrained, pipeline, -1)
-    files = find_documents(inputs, source)
+    reader = Reader(source, markup, text_field, on_skip=report_skipped)
+    files = reader.find(inputs)
     Inputs(files).protect(output)
     documents, characters = [], 0
-    for document in islice(read_texts(files, source), first):
+    for document in islice(reader.trees(files), first):
         documents.append(document)
-        if (characters := characters + len(document.text)) > MAX_CHARACTERS:
+        if (characters := characters + len(document[0].text)) > MAX_CHARACTERS:
             raise ValueError(
                 f"A page holds {MAX_CHARACTERS:,} characters of text, which is "
                 f"{len(documents) - 1:,} of these documents. Pass --first with at most that."
@@ -51,10 +64,10 @@ def show(
     is_svg = output.suffix.lower() == ".svg"
     if is_svg and len(documents) != 1:
         raise ValueError(f"{output}: an SVG holds one document. Pass --first 1.")
-    trees = list(with_trees(documents, recipe, always=bool(pretrained or pipeline)))
-    markup = draw(trees[0][1] or trees[0][0], 800) if is_svg else make_page(trees)
+    trees = list(pair_trees(documents, recipe))
+    page = draw(trees[0][1] or trees[0][0], 800) if is_svg else make_page(trees)
     if output == STANDARD_STREAM:
-        typer.echo(markup.encode())
+        typer.echo(page.encode())
     else:
-        write_parts(output, [markup.encode()])
-        typer.echo(f"Wrote {output}.")
+        write_parts(output, [page.encode()])
+        typer.echo(printable(f"Wrote {output}."))

@@ -1,7 +1,7 @@
 """Where records are parsed: in this process, in several, or on a cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -54,15 +54,18 @@ def open_engine(
     n_process: int | None,
     ray: str | None,
     *,
+    any_gpu: bool = False,
     on_reject: Callable[[Reject], None],
 ) -> Iterator[Engine]:
+    """any_gpu: whether a cluster uses all its GPUs, instead of the recipe's device."""
     if ray is not None:
-        from .ray import RayCluster
+        from .ray import open_cluster
 
-        with closing(RayCluster(ray, n_process)) as cluster:
-            yield Engine(
-                partial(cluster.parse, worker=worker), cluster.has_gpus, on_reject
-            )
+        with open_cluster(
+            ray, n_process, None if any_gpu else worker.recipe.gpu_id
+        ) as cluster:
+            on_gpu = cluster.gpu_id >= 0
+            yield Engine(partial(cluster.parse, worker=worker), on_gpu, on_reject)
     elif n_process is not None and n_process > 1:
         with open_processes(worker, n_process) as parse:
             yield Engine(parse, worker.recipe.gpu_id >= 0, on_reject)

@@ -4,10 +4,11 @@ import gzip
 import hashlib
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from ..formats.registry import is_gzipped
 
@@ -23,11 +24,19 @@ def atomic_write(path: Path, scratch: Path | None = None) -> Iterator[Path]:
     """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Unlike a temporary file, a file in a temporary folder gets the usual permissions.
-    with TemporaryDirectory(prefix=".", dir=scratch or path.parent) as folder:
-        temporary = Path(folder, path.name)
+    # Not from tempfile, whose folders are private. On Windows their files stay so.
+    folder = (scratch or path.parent) / f".{uuid4().hex}"
+    folder.mkdir()
+    try:
+        temporary = folder / path.name
         yield temporary
+        if temporary.is_file():
+            # Some writers, such as safetensors, make a private file.
+            with suppress(PermissionError):
+                temporary.chmod(folder.stat().st_mode & 0o666)
         temporary.replace(path)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_parts(
@@ -62,14 +71,37 @@ def _identity(path: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
+def walk(folder: Path) -> Iterator[tuple[Path, str | None]]:
+    """All that a folder holds, in order, each with why it is no file to read, if so."""
+    pending = sorted(folder.iterdir(), reverse=True)
+    while pending:
+        path = pending.pop()
+        try:
+            if path.name.startswith("."):
+                yield path, "it is hidden."
+            elif path.is_file():
+                yield path, None
+            elif path.is_symlink() and path.is_dir():
+                yield path, "it is a link to a folder. To read it, give it as an input."
+            elif path.is_dir():
+                pending += sorted(path.iterdir(), reverse=True)
+            elif path.exists():
+                yield path, "it is not a regular file."
+            else:
+                yield path, "it is a link that leads nowhere."
+        except PermissionError:
+            yield path, "you have no permission to read it."
+
+
 def visible_files(folder: Path) -> list[Path]:
     """The files under a folder, in order, but for hidden ones and hidden folders'."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    found = walk(folder) if folder.is_dir() else ()
+    return [path for path, obstacle in found if obstacle is None]
+
+
+def as_text(name: str | Path) -> str:
+    """A file's name or path, with any bytes that aren't UTF-8 spelled out."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
 class FileNames:

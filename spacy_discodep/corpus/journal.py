@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +37,14 @@ class Journal:
             self._note(facts)
 
     def add(self, result: Result, **facts: Any) -> None:
-        lines = [(json.dumps(asdict(reject)) + "\n",) for reject in result.rejects]
+        lines = [(reject.line(),) for reject in result.rejects]
         with self._database:
             self._database.execute("INSERT INTO parts VALUES (?)", [result.data])
             self._database.executemany("INSERT INTO rejects VALUES (?)", lines)
+            self._note(facts)
+
+    def update(self, **facts: Any) -> None:
+        with self._database:
             self._note(facts)
 
     def drop_parts(self, **facts: Any) -> None:

@@ -3,9 +3,10 @@
 import logging
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from .worker import Chunk, Result, Worker
 
@@ -41,30 +42,55 @@ class _Actor:
         return None
 
 
-class RayCluster:
-    """An actor for each GPU or, where there are none, for each CPU."""
-
-    def __init__(self, address: str, most: int | None) -> None:
-        ray.init(
-            address,
-            include_dashboard=False,
-            log_to_driver=False,
-            logging_level=logging.ERROR,
-        )
-        resources = ray.cluster_resources()
-        self.has_gpus = resources.get("GPU", 0) >= 1
-        size = max(1, int(resources.get("GPU" if self.has_gpus else "CPU", 0)))
-        self.size = min(size, most or size)
-
-    def close(self) -> None:
+@contextmanager
+def open_cluster(
+    address: str, most: int | None, gpu_id: int | None
+) -> Iterator["RayCluster"]:
+    ray.init(
+        address,
+        include_dashboard=False,
+        log_to_driver=False,
+        logging_level=logging.ERROR,
+    )
+    try:
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        cluster = RayCluster.plan(nodes, gpu_id)
+        yield replace(cluster, size=min(cluster.size, most or cluster.size))
+    finally:
         ray.shutdown()
+
+
+@dataclass(frozen=True)
+class RayCluster:
+    """How many actors there are, how many GPUs each reserves, and which it uses.
+
+    Ray shows an actor only the GPUs that it has reserved, numbered from 0.
+    """
+
+    size: int
+    gpus_each: int
+    gpu_id: int
+
+    @classmethod
+    def plan(cls, nodes: list[dict[str, float]], gpu_id: int | None) -> Self:
+        """Use one GPU of each node, or CPUs for -1. None is every GPU, if there is any."""
+        gpus = [int(node.get("GPU", 0)) for node in nodes]
+        if gpu_id is None and any(gpus):
+            return cls(sum(gpus), 1, 0)
+        if gpu_id is None or gpu_id < 0:
+            return cls(max(1, sum(int(node.get("CPU", 0)) for node in nodes)), 0, -1)
+        if enough := [count for count in gpus if count > gpu_id]:
+            return cls(len(enough), min(enough), gpu_id)
+        raise ValueError(
+            f"No node of the Ray cluster has a GPU {gpu_id}. Leave out --gpu-id to use "
+            "what the cluster has."
+        )
 
     def parse(self, chunks: Iterable[Chunk], worker: Worker) -> Iterator[Result]:
         """The results in order. A dead actor is replaced, and its chunk is done again."""
-        # Ray shows an actor just its own GPU, as the first.
-        recipe = replace(worker.recipe, gpu_id=0 if self.has_gpus else -1)
+        recipe = replace(worker.recipe, gpu_id=self.gpu_id)
         arguments = replace(worker, recipe=recipe), recipe.fingerprint()
-        actors: Any = ray.remote(num_cpus=1, num_gpus=int(self.has_gpus))(_Actor)
+        actors: Any = ray.remote(num_cpus=1, num_gpus=self.gpus_each)(_Actor)
         unread = (_Task(number, chunk) for number, chunk in enumerate(chunks))
         waiting: deque[_Task] = deque()
         idle: list[Any] = []

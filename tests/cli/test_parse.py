@@ -1,7 +1,10 @@
+import io
 import json
+import os
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -55,6 +58,44 @@ def test_folder_is_read_in_order_and_an_empty_text_is_kept(parse, tmp_path):
         (tmp_path / name).write_text(text)
     output = records(parse(".", "--to", "jsonl"))
     assert [(r["id"], len(r["edus"])) for r in output] == [("a.md", 0), ("b.TXT", 4)]
+
+
+def test_files_of_one_name_keep_their_id_and_differ_in_path(parse, tmp_path):
+    for year in ("2023", "2024"):
+        (tmp_path / year).mkdir()
+        (tmp_path / year / "minutes.txt").write_text(TEXT)
+    assert [(r["id"], r["path"]) for r in records(parse(".", "--to", "jsonl"))] == [
+        ("minutes.txt", "2023/minutes.txt"),
+        ("minutes.txt", "2024/minutes.txt"),
+    ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names of any bytes")
+@pytest.mark.parametrize("output", ["out.jsonl", "out.spacy", "out.conllu"])
+def test_file_name_that_is_not_utf8_is_spelled_out(parse, tmp_path, output):
+    (tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text(TEXT)
+    parse(".", "-o", output)
+    assert [tree.id for tree in read_trees([tmp_path / output])] == ["caf\\xe9.txt"]
+
+
+def test_record_that_the_output_cannot_hold_is_rejected_alone(parse, root, tmp_path):
+    with pytest.raises(SystemExit, match="3"):
+        parse(root / "tests/cases/formats/empty-record.jsonl", "-o", "out.conllu")
+    trees = read_trees([tmp_path / "out.conllu"])
+    assert [tree.text.strip() for tree in trees] == ["It rained.", "It froze."]
+    [reject] = records((tmp_path / "out.conllu.rejects.ndjson").read_text())
+    assert reject["place"].endswith("empty-record.jsonl, line 2")
+
+
+def test_piped_output_is_utf8_whatever_the_code_page(parse, monkeypatch):
+    piped = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr("sys.stdout", piped)
+    parse("-", stdin="雨".encode())
+    assert piped.buffer.getvalue().decode() == "0 [ROOT] 雨\n"
+
+
+def test_version_is_the_package_s(discodep):
+    assert discodep("--version") == f"discodep {version('spacy-discodep')}\n"
 
 
 def test_jsonl_keeps_its_ids_and_other_fields(parse, tmp_path):

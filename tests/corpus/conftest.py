@@ -26,3 +26,22 @@ def contents():
         return {file.name: file.read_bytes() for file in path.glob("[!.]*")}
 
     return contents
+
+
+@pytest.fixture
+def fail(monkeypatch):
+    """Has one call of a function fail, and gives the list of its calls."""
+
+    def fail(owner, name, number, error=KeyboardInterrupt):
+        original, calls = getattr(owner, name), []
+
+        def failing(*arguments, **options):
+            calls.append(arguments)
+            if len(calls) == number:
+                raise error
+            return original(*arguments, **options)
+
+        monkeypatch.setattr(owner, name, failing)
+        return calls
+
+    return fail

@@ -87,6 +87,26 @@ def cluster():
             head.wait()
 
 
+@pytest.mark.parametrize(
+    ("gpus", "gpu_id", "plan"),
+    [
+        (0, None, (8, 0, -1)),
+        (2, None, (2, 1, 0)),
+        (2, -1, (8, 0, -1)),
+        (2, 0, (1, 2, 0)),
+        (2, 1, (1, 2, 1)),
+    ],
+)
+def test_gpu_id_decides_what_the_actors_run_on(gpus, gpu_id, plan):
+    pytest.importorskip("ray", reason="needs Ray")
+    from spacy_discodep.corpus.ray import RayCluster
+
+    nodes = [{"CPU": 4.0}, {"CPU": 4.0, "GPU": float(gpus)}]
+    assert RayCluster.plan(nodes, gpu_id) == RayCluster(*plan)
+    with pytest.raises(ValueError, match=f"has a GPU {gpus}"):
+        RayCluster.plan(nodes, gpus)
+
+
 def test_killed_job_leaves_no_worker_and_resumes(start, parse, contents):
     job = start("--n-process", "2")
     workers = job.children()

@@ -13,30 +13,11 @@ from spacy.tokens import DocBin, Span
 
 from spacy_discodep.corpus import job, journal
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.corpus.records import count_records, read_records
+from spacy_discodep.corpus.records import Reader
 from spacy_discodep.corpus.worker import Worker
 from spacy_discodep.pipeline.parser import DiscourseParser
 
 OUTPUTS = [["out.jsonl.gz"], ["out.spacy"], ["out"], ["out", "--to", "docbin"]]
-
-
-@pytest.fixture
-def fail(monkeypatch):
-    """Has one call of a function fail, and gives the list of its calls."""
-
-    def fail(owner, name, number, error=KeyboardInterrupt):
-        original, calls = getattr(owner, name), []
-
-        def failing(*arguments, **options):
-            calls.append(arguments)
-            if len(calls) == number:
-                raise error
-            return original(*arguments, **options)
-
-        monkeypatch.setattr(owner, name, failing)
-        return calls
-
-    return fail
 
 
 @pytest.fixture
@@ -157,6 +138,8 @@ def test_finished_folder_is_not_parsed_again(interrupted, contents, fail):
         (["--pretrained", "science"], "another model"),
         (["--decoder", "mst"], "another model or settings"),
         (["--shard-size", 3], "shard size"),
+        (["--markup", "markdown"], "another --from, --markup"),
+        (["--max-length", 2_000_000], "--max-length 1000000"),
         (["--to", "docbin"], "another format"),
     ],
 )
@@ -250,16 +233,16 @@ def test_bad_records_are_set_aside_with_place_and_reason(parse):
 def test_cut_off_gzip_keeps_every_whole_record(write_corpus, tmp_path):
     path = tmp_path / "in.jsonl.gz"
     path.write_bytes(gzip.compress(write_corpus(3).read_bytes())[:-4])
-    *whole, last = read_records([path], None, 1000)
+    *whole, last = Reader().records(path)
     assert [record.content.id for record in whole] == ["0", "1", "2"]
     assert "cut off" in last.reason
-    assert count_records([path, tmp_path / "in.jsonl"], None) >= 4
+    assert Reader().count([path, tmp_path / "in.jsonl"]) >= 4
 
 
 def test_vocabulary_does_not_grow_with_the_corpus(tiny_weights, write_corpus):
-    worker = Worker(Recipe(tiny_weights), docbin=True, max_length=1000)
+    worker = Worker(Recipe(tiny_weights), output="docbin", max_length=1000)
     sizes = set()
-    for record in read_records([write_corpus(8)], None, 1000):
+    for record in Reader().records(write_corpus(8)):
         assert not worker.parse([record]).rejects
         sizes.add(len(worker.nlp.vocab.strings))
     assert len(sizes) == 1
