@@ -10,14 +10,17 @@ from torch import Tensor
 Lengths = Tensor | Sequence[int]
 Units = Tensor | Sequence[Sequence[int]]
 
+# The level of a document's two ends.
+TOP_LEVEL = np.iinfo(np.int64).max
+
 
 class ScoreBatch(NamedTuple):
     """Detached scores, and contiguous int64 tensors on the same device."""
 
     scores: Tensor  # [batch, dependent, head]
     lengths: Tensor  # [batch]
-    sentences: Tensor  # [batch, n]
-    paragraphs: Tensor  # [batch, n]
+    gaps: Tensor  # [batch, n]
+    numbered: bool  # Whether `gaps` were made from sentence and paragraph numbers.
 
     def edu_mask(self) -> Tensor:
         """[batch, n], false in the padding."""
@@ -35,9 +38,8 @@ class ScoreBatch(NamedTuple):
         return torch.where(self.edu_mask(), (arcs.long() * positions).sum(2), positions)
 
     def numpy(self) -> tuple[np.ndarray, ...]:
-        """The fields on the host, always of one type so that kernels compile once."""
-        scores = self.scores.to("cpu", torch.float64).contiguous()
-        return tuple(field.numpy(force=True) for field in (scores, *self[1:]))
+        """The three tensors on the host."""
+        return to_host(self.scores), *(t.numpy(force=True) for t in self[1:3])
 
 
 def make_batch(
@@ -45,6 +47,7 @@ def make_batch(
     lengths: Lengths | None = None,
     sentences: Units | None = None,
     paragraphs: Units | None = None,
+    gaps: Units | None = None,
 ) -> ScoreBatch:
     """Check types and shapes, and fill in what was left out. No value is read."""
     if not isinstance(scores, Tensor) or not scores.is_floating_point():
@@ -55,28 +58,51 @@ def make_batch(
             f"scores must have the shape [batch, n, n], not {list(scores.shape)}. "
             "For a single document, pass scores[None]."
         )
+    scores = scores.detach()
+    if scores.device.type == "mps":
+        # Apple's GPUs have no float64, which long documents need.
+        scores = scores.cpu()
     size, n, _ = scores.shape
     device = scores.device
     if lengths is None:
         lengths = torch.full((size,), n, device=device)
-    levels = [
+    else:
+        lengths = _integers("lengths", lengths, (size,), device)
+    numbers = [
         _integers(name, units, (size, n), device)
         for name, units in [("sentences", sentences), ("paragraphs", paragraphs)]
         if units is not None
-    ] or [torch.zeros(size, n, dtype=torch.int64, device=device)]
-    # A level given alone stands in for the other: twice the same constraint is one.
-    return ScoreBatch(
-        scores.detach(),
-        _integers("lengths", lengths, (size,), device),
-        levels[0],
-        levels[-1],
-    )
+    ]
+    if gaps is not None:
+        if numbers:
+            raise ValueError("Pass either gaps, or sentences and paragraphs, not both.")
+        gaps = _integers("gaps", gaps, (size, n), device)
+    elif numbers:
+        gaps = _gaps_between(numbers[0], numbers[-1])
+    else:
+        gaps = torch.zeros(size, n, dtype=torch.int64, device=device)
+    return ScoreBatch(scores, lengths, gaps, bool(numbers))
+
+
+_DECREASING, _INSIDE_SENTENCE = -1, -2
+
+
+def _gaps_between(sentences: Tensor, paragraphs: Tensor) -> Tensor:
+    """Gaps from unit numbers. A fault becomes a negative gap, for `check_values`."""
+    sentence, paragraph = ((u - u.roll(1, 1)).sign() for u in (sentences, paragraphs))
+    gaps = (sentence + paragraph).masked_fill_(paragraph > sentence, _INSIDE_SENTENCE)
+    return gaps.masked_fill_(sentence.minimum(paragraph) < 0, _DECREASING)
 
 
 def to_host(scores: Tensor) -> np.ndarray:
     """Contiguous float64, always, so that kernels compile once."""
     # In two steps, because Apple's GPUs have no float64.
     return scores.detach().cpu().double().contiguous().numpy()
+
+
+def from_host(array: np.ndarray, like: Tensor) -> Tensor:
+    """The way back, to the type and device of `like`."""
+    return torch.from_numpy(array).to(like.dtype).to(like.device)
 
 
 def host_matrix(name: str, scores: Tensor) -> np.ndarray:
@@ -88,11 +114,14 @@ def host_matrix(name: str, scores: Tensor) -> np.ndarray:
     return to_host(scores)
 
 
+def host_integers(name: str, values: Lengths, n: int) -> np.ndarray:
+    """One document's integers, [n]."""
+    return _integers(name, values, (n,), torch.device("cpu")).numpy()
+
+
 def host_gaps(gaps: Lengths | None, n: int) -> np.ndarray:
     """One document's gaps, [n]."""
-    if gaps is None:
-        return np.zeros(n, np.int64)
-    array = _integers("gaps", gaps, (n,), torch.device("cpu")).numpy()
+    array = np.zeros(n, np.int64) if gaps is None else host_integers("gaps", gaps, n)
     if (array[1:] < 0).any():
         raise ValueError("gaps must not be negative. Use 0 inside the smallest unit.")
     return array
@@ -118,29 +147,29 @@ def _integers(
             f"{name} must have the shape {list(shape)} to match scores, "
             f"not {list(values.shape)}."
         )
-    if values.is_floating_point() or values.dtype == torch.bool:
+    if values.is_floating_point() or values.is_complex() or values.dtype == torch.bool:
         raise ValueError(f"{name} must be integers, not {values.dtype}.")
     return values.to(device, torch.int64).contiguous()
 
 
 def check_values(batch: ScoreBatch, has_tree: Tensor) -> None:
     """Raise for the first document that can't be decoded, else read just one flag."""
-    scores, lengths, sentences, paragraphs = batch
+    scores, lengths, gaps, numbered = batch
     n = scores.shape[1]
-    gaps = batch.edu_mask()[:, 1:]
-    sentence_steps = (sentences[:, 1:] - sentences[:, :-1]) * gaps
-    paragraph_steps = (paragraphs[:, 1:] - paragraphs[:, :-1]) * gaps
+    gaps = (gaps * batch.edu_mask())[:, 1:]
     bad_scores = ~(scores < torch.inf) & batch.arc_mask()
     problems = {
         f"has a length outside 0 to {n}, the size of scores.": (
             (lengths < 0) | (lengths > n)
         ),
+        "has a negative gap. Use 0 inside the smallest unit, and pass lengths if it "
+        "is padded.": (gaps < 0).any(1) & (not numbered),
         "has sentence or paragraph numbers that decrease. Count both from the start "
         "of the document, and pass lengths if it is padded.": (
-            ((sentence_steps < 0) | (paragraph_steps < 0)).any(1)
+            (gaps == _DECREASING).any(1)
         ),
         "has a paragraph boundary inside a sentence. Start a new sentence there too.": (
-            ((paragraph_steps > 0) & (sentence_steps == 0)).any(1)
+            (gaps == _INSIDE_SENTENCE).any(1)
         ),
         "has a score that is NaN or +inf. Scores must be finite, or -inf to forbid "
         "an arc.": bad_scores.flatten(1).any(1),

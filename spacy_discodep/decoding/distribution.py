@@ -25,6 +25,9 @@ class TreeDistribution:
         sentences: [batch, n], each EDU's sentence number. Just one EDU of a sentence
             then has its head outside it, or is the root.
         paragraphs: [batch, n], the same for paragraphs.
+        gaps: [batch, n], any number of levels, in place of those two. Each says how
+            large a unit ends just before that EDU: 0 inside the smallest unit, and
+            more for larger ones. A document's first is ignored.
         strict: Whether only that one EDU may take dependents from outside its unit.
     """
 
@@ -36,37 +39,66 @@ class TreeDistribution:
         sentences: Units | None = None,
         paragraphs: Units | None = None,
         strict: bool = False,
+        gaps: Units | None = None,
     ) -> None:
-        self._batch = make_batch(scores, lengths, sentences, paragraphs)
+        self._batch = make_batch(scores, lengths, sentences, paragraphs, gaps)
         self._scores = scores
         self._strict = bool(strict)
-        self._backend = _choose_backend(scores.device)
+        self._backend = _choose_backend(self._batch.scores.device)
 
     @cached_property
     def argmax(self) -> Tensor:
         """[batch, n], the best tree. The root and the padding are their own heads."""
-        return self._backend.best_heads(self._batch, self._strict)
+        heads = self._backend.best_heads(self._batch, self._strict)
+        return heads.to(self._scores.device)
 
     @property
     def log_partition(self) -> Tensor:
         """[batch], the log of the total weight. Its gradient is `marginals`."""
-        return _WithGradient.apply(self._scores, *self._sums)[0]
+        log_partition = self._export(self._sums[0])
+        if not self._scores.requires_grad:
+            return log_partition
+        return _WithGradient.apply(self._scores, log_partition, self.marginals)
 
     @property
     def marginals(self) -> Tensor:
         """Like `scores`, each arc's probability, and 0 in the padding. No gradient."""
-        return _WithGradient.apply(self._scores, *self._sums)[1]
+        return self._without_gradient(self._export(self._sums[1], self._scores.dtype))
 
     @property
     def entropy(self) -> Tensor:
         """[batch], in nats. No gradient."""
-        return _WithGradient.apply(self._scores, *self._sums)[2]
+        return self._without_gradient(self._export(self._entropy))
 
     @cached_property
-    def _sums(self) -> tuple[Tensor, Tensor, Tensor]:
+    def _sums(self) -> tuple[Tensor, Tensor]:
         # Cached outside the graph, so that a first read under no_grad() can't cut
         # later reads off from it.
         return self._backend.sum_trees(self._batch, self._strict)
+
+    @cached_property
+    def _entropy(self) -> Tensor:
+        """The log-partition less the expected score."""
+        total, marginals = self._sums
+        if marginals.numel() == 0:
+            return total
+        scores = torch.where(marginals > 0, self._batch.scores, 0).double()
+        # Measured from each EDU's likeliest arc, or large scores would magnify the
+        # marginals' rounding errors.
+        origin = scores.gather(2, marginals.argmax(2, keepdim=True))
+        expected = (marginals * (scores - origin)).sum((1, 2))
+        return (total - origin.sum((1, 2)) - expected).clamp(min=0)
+
+    def _export(self, result: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+        """A copy that the caller may change, on the device of `scores`."""
+        # A long document's totals would overflow half precision.
+        dtype = dtype or torch.promote_types(self._scores.dtype, torch.float32)
+        return result.to(dtype, copy=True).to(self._scores.device)
+
+    def _without_gradient(self, result: Tensor) -> Tensor:
+        if not self._scores.requires_grad:
+            return result
+        return _WithoutGradient.apply(self._scores, result)
 
 
 def _choose_backend(device: torch.device) -> ModuleType:
@@ -78,36 +110,33 @@ def _choose_backend(device: torch.device) -> ModuleType:
 
 
 class _WithGradient(torch.autograd.Function):
-    """Ties the results to `scores`.
+    """Ties the log-partition to `scores`."""
 
-    Marginals and entropy join the graph only to refuse: detached, they would drop
-    out of a loss's gradient unnoticed.
+    @staticmethod
+    def forward(ctx: Any, scores: Tensor, total: Tensor, marginals: Tensor) -> Tensor:
+        ctx.save_for_backward(marginals)
+        return total.detach()
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
+        return grad[:, None, None] * ctx.saved_tensors[0], None, None
+
+
+class _WithoutGradient(torch.autograd.Function):
+    """Joins the graph only to refuse: detached, a result would drop out of a loss's
+    gradient unnoticed.
     """
 
     @staticmethod
-    def forward(
-        ctx: Any,
-        scores: Tensor,
-        log_partition: Tensor,
-        marginals: Tensor,
-        entropy: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        # A long document's totals would overflow half precision.
-        wide = torch.promote_types(scores.dtype, torch.float32)
-        marginals = marginals.to(scores.dtype, copy=True)
-        ctx.save_for_backward(marginals)
+    def forward(ctx: Any, scores: Tensor, result: Tensor) -> Tensor:
         ctx.set_materialize_grads(False)
-        return log_partition.to(wide, copy=True), marginals, entropy.to(wide, copy=True)
+        return result.detach()
 
     @staticmethod
-    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
-        grad, *others = grads
-        if any(other is not None for other in others):
+    def backward(ctx: Any, grad: Tensor | None) -> tuple[None, None]:
+        if grad is not None:
             raise NotImplementedError(
                 "TreeDistribution has no gradient for marginals or entropy, and no "
                 "second derivative. Call .detach() on them to use them as constants."
             )
-        (marginals,) = ctx.saved_tensors
-        if grad is not None:
-            grad = grad[:, None, None] * marginals
-        return grad, None, None, None
+        return None, None

@@ -6,9 +6,8 @@ that `eisner_numba` describes, applied as masks.
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
-from .batch import ScoreBatch, check_values
+from .batch import TOP_LEVEL, ScoreBatch, check_values
 
 
 def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
@@ -17,44 +16,47 @@ def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
 
 
 def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
-    """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
+    """The log-partition [batch] and the marginals [batch, n, n]."""
     return _decode(batch, strict, add=True)
 
 
 def _decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
     size, n, _ = batch.scores.shape
     if n == 0:
-        total, entropy = batch.scores.new_zeros(2, size)
+        total = batch.scores.new_zeros(size)
         check_values(batch, has_tree=total.isfinite())
-        return total, torch.zeros_like(batch.scores), entropy
+        return total, torch.zeros_like(batch.scores)
     chart = Chart(batch, strict, add)
     total = chart.inside().masked_fill(batch.lengths == 0, 0)
-    marginals, entropy = chart.outside()
+    marginals = chart.outside()
     # Last, so that all the work is queued before the host waits for the flag.
     check_values(batch, has_tree=total.isfinite())
-    return total, marginals, entropy
+    return total, marginals
+
+
+def span_levels(batch: ScoreBatch) -> tuple[Tensor, Tensor]:
+    """[batch, head, end] twice: a complete span's level, and whether it is pruned."""
+    n = batch.gaps.shape[1]
+    positions = torch.arange(n, device=batch.gaps.device)
+    levels = batch.gaps[:, None].expand(-1, n, n).triu(1).cummax(2).values
+    levels = levels + levels.mT
+    before = batch.gaps.masked_fill(positions == 0, TOP_LEVEL)
+    is_last = positions == batch.lengths[:, None] - 1
+    after = batch.gaps.roll(-1, 1).masked_fill(is_last, TOP_LEVEL)
+    leftwards = positions[:, None] > positions
+    return levels, torch.where(leftwards, before[:, None], after[:, None]) < levels
 
 
 class Chart:
     """Each span's best score or, if `add`, its log total weight."""
 
     def __init__(self, batch: ScoreBatch, strict: bool, add: bool) -> None:
-        scores, lengths, sentences, paragraphs = batch
+        scores, lengths = batch.scores, batch.lengths
         self.strict, self.add, self.n = strict, add, scores.shape[1]
-        # Apple's GPUs have no float64.
-        dtype = torch.float32 if scores.device.type == "mps" else torch.float64
-        self.scores = scores.to(dtype).masked_fill(~batch.arc_mask(), -torch.inf)
+        self.scores = scores.double().masked_fill(~batch.arc_mask(), -torch.inf)
         positions = torch.arange(self.n, device=scores.device)
         self.is_last = positions == lengths[:, None] - 1
-
-        # [batch, EDU, EDU]: the level of the span between the two.
-        self.levels = _differ(sentences) + _differ(paragraphs)
-        gaps = self.levels.diagonal(1, 1, 2)
-        before = pad(gaps, (1, 0), value=2)
-        after = pad(gaps, (0, 1), value=2).masked_fill(self.is_last, 2)
-        leftwards = positions[:, None] > positions
-        ends = torch.where(leftwards, before[:, None], after[:, None])
-        self.pruned = ends < self.levels  # [batch, head, end]
+        self.levels, self.pruned = span_levels(batch)
 
         # [batch, head, dependent] and [batch, head, end]
         self.arcs = self.scores.new_zeros(scores.shape)
@@ -72,19 +74,15 @@ class Chart:
                 _spans(self.complete, reach).copy_(complete)
         return self._reduce(self._root_terms())
 
-    def outside(self) -> tuple[Tensor, Tensor]:
-        """Run `inside` backwards for the marginals and the entropy.
+    def outside(self) -> Tensor:
+        """Run `inside` backwards for the marginals.
 
         Autograd would do the same, but keep O(n³) numbers per document to do it.
         """
         arcs, complete = torch.zeros_like(self.arcs), torch.zeros_like(self.complete)
-        entropy = self.scores.new_zeros(len(self.scores))
 
         def spread(terms: Tensor, mass: Tensor) -> Tensor:
-            shares = self._shares(terms)
-            if self.add:
-                entropy.add_((torch.special.entr(shares).sum(2) * mass).sum(1))
-            return shares * mass[..., None]
+            return self._shares(terms) * mass[..., None]
 
         has_edus = self.is_last.any(1, keepdim=True)
         roots = spread(self._root_terms()[:, None], has_edus)[:, 0]
@@ -100,7 +98,7 @@ class Chart:
             usage = spread(self._split_terms(width), mass)
             for half in _halves(complete, width):
                 half.add_(usage)
-        return arcs.mT.contiguous(), entropy
+        return arcs.mT.contiguous()
 
     def _split_terms(self, width: int) -> Tensor:
         # A split at too low a gap needs no mask: one of its halves is pruned.
@@ -124,10 +122,6 @@ class Chart:
         if self.add:
             return terms.softmax(-1).nan_to_num(0)
         return torch.zeros_like(terms).scatter_(-1, terms.argmax(-1, keepdim=True), 1)
-
-
-def _differ(units: Tensor) -> Tensor:
-    return (units[:, :, None] != units[:, None, :]).to(torch.int8)
 
 
 # Views of a contiguous [batch, n, n] table, with a row per span from left to right.

@@ -11,7 +11,7 @@ root. As on the CPU, every cell is a dot product of two contiguous runs of it.
 
 `usage` has the same layout, and holds each cell's probability, or for the best tree
 whether it is used. `notes` holds what the way down needs of each dot product: its total,
-or its best term. The way down leaves the cell's share of the entropy there.
+or its best term.
 """
 
 import torch
@@ -20,6 +20,7 @@ import triton.language as tl
 from torch import Tensor
 
 from .batch import ScoreBatch, check_values
+from .eisner_torch import span_levels
 
 ROWS, COLUMNS = 64, 32
 WARPS = 8
@@ -31,7 +32,7 @@ def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
 
 
 def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
-    """The log-partition [batch], marginals [batch, n, n] and entropy [batch]."""
+    """The log-partition [batch] and the marginals [batch, n, n]."""
     return _decode(batch, strict, add=True)
 
 
@@ -45,32 +46,42 @@ def _decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
         # Triton launches on the current device, whatever its arguments are on.
         with torch.cuda.device_of(scores):
             eisner[(triton.cdiv(size, each),)](
-                scores, batch.lengths.clamp(0, n), _unit_bounds(batch),
+                scores, batch.lengths.clamp(0, n), _skips(batch, strict),
                 chart, usage, notes, totals, size, n, each,
-                ADD=add, STRICT=strict, ROWS=ROWS, COLUMNS=COLUMNS, num_warps=WARPS,
+                ADD=add, ROWS=ROWS, COLUMNS=COLUMNS, num_warps=WARPS,
             )  # fmt: skip
     arcs = usage[:, : n * n].view(size, n, n).mT
     marginals = arcs + usage[:, 3 * n * n :].diag_embed()
-    entropy = notes.sum(1)
     check_values(batch, has_tree=totals.isfinite())
-    return totals, marginals.contiguous(), entropy
+    return totals, marginals.contiguous()
 
 
-def _unit_bounds(batch: ScoreBatch) -> Tensor:
-    """[batch, start or stop, level, n]: the range of each EDU's unit. Level 0 is itself."""
-    own = torch.arange(batch.scores.shape[1], device=batch.scores.device)
-    units = torch.stack([own.expand_as(batch.sentences), *batch[2:]], dim=1)
-    units = units.masked_fill(~batch.edu_mask()[:, None], torch.iinfo(torch.int64).max)
-    sides = [torch.searchsorted(units, units, right=right) for right in (False, True)]
-    return torch.stack(sides, dim=1)
+def _skips(batch: ScoreBatch, strict: bool) -> Tensor:
+    """[batch, head, end]: the constraint on each complete span.
+
+    That many of the EDUs nearest to its head can't be its outermost dependent. For a
+    pruned span it is n.
+    """
+    n = batch.scores.shape[1]
+    levels, pruned = span_levels(batch)
+    skips = torch.zeros_like(levels)
+    if strict:
+        # Signed, so that they ascend along each row.
+        levels = levels.triu(1) - levels.tril(-1)
+        start, stop = (
+            torch.searchsorted(levels, levels, right=r) for r in (False, True)
+        )
+        head = torch.arange(n, device=levels.device)[:, None]
+        skips = ((start - head - 1).triu(1) + (head - stop).tril(-1)).clamp(min=0)
+    return skips.masked_fill(pruned, n).int().contiguous()
 
 
 @triton.jit(do_not_specialize=["size", "n", "each"])
 def eisner(
-    scores: tl.tensor, lengths: tl.tensor, bounds: tl.tensor,
+    scores: tl.tensor, lengths: tl.tensor, skips: tl.tensor,
     chart: tl.tensor, usage: tl.tensor, notes: tl.tensor, totals: tl.tensor,
     size: tl.int32, n: tl.int32, each: tl.int32,
-    ADD: tl.constexpr, STRICT: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
+    ADD: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
     table = n.to(tl.int64) * n
     for width in range(1, n):
@@ -90,7 +101,7 @@ def eisner(
             doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
             for side in tl.static_range(2):
                 cell, twin, a, b, start, stop = _complete(
-                    bounds, doc, first, width, live, n, side, STRICT
+                    skips, doc, first, width, live, n, side
                 )
                 value = _dot(
                     chart, notes + cell, live, a, b, start, stop, width, ADD, COLUMNS
@@ -109,7 +120,7 @@ def eisner(
             doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
             for side in tl.static_range(2):
                 cell, twin, a, b, start, stop = _complete(
-                    bounds, doc, first, width, live, n, side, STRICT
+                    skips, doc, first, width, live, n, side
                 )
                 mass = tl.load(usage + cell, live, 0) + tl.load(usage + twin, live, 0)
                 _spread(
@@ -235,33 +246,20 @@ def _split(
 
 @triton.jit
 def _complete(
-    bounds: tl.tensor, doc: tl.tensor, first: tl.tensor, width: tl.int32,
-    live: tl.tensor, n: tl.int32, RIGHTWARDS: tl.constexpr, STRICT: tl.constexpr,
+    skips: tl.tensor, doc: tl.tensor, first: tl.tensor, width: tl.int32,
+    live: tl.tensor, n: tl.int32, RIGHTWARDS: tl.constexpr,
 ) -> tuple:  # fmt: skip
     """The same for a complete span, which has a cell in two tables."""
     table, last = n.to(tl.int64) * n, first + width
-    starts = bounds + doc * 6 * n
-    stops = starts + 3 * n
-    level = (last >= tl.load(stops + n + first, live, n)).to(tl.int64)
-    level += (last >= tl.load(stops + 2 * n + first, live, n)).to(tl.int64)
     start, stop = tl.zeros_like(first), tl.zeros_like(first) + width
     if RIGHTWARDS:
         head, end, nearest = first, last, first + 1
-        allowed = tl.load(stops + level * n + last, live, 0) == last + 1
-        if STRICT:
-            start = tl.maximum(
-                start, tl.load(stops + level * n + first, live, 0) - nearest
-            )
+        start += tl.load(skips + doc * table + head * n + end, live, n)
     else:
         head, end, nearest = last, first, first
-        allowed = tl.load(starts + level * n + first, live, -1) == first
-        if STRICT:
-            stop = tl.minimum(
-                stop, tl.load(starts + level * n + last, live, 0) - nearest
-            )
+        stop -= tl.load(skips + doc * table + head * n + end, live, n)
     arcs = _block(doc, n) + head * n
     by_end = _block(doc, n) + 2 * table + end * n
-    stop = tl.where(allowed, stop, 0)
     return (
         arcs + table + end,
         by_end + head,
@@ -328,20 +326,15 @@ def _spread(
     used = live & (mass > 0)
     noted = tl.load(note, used, 0)
     if ADD:
-        entropy = tl.zeros_like(mass)
         stop = tl.where(used, stop, 0)
         for column in range(0, width, COLUMNS):
             terms, k = _terms(chart, a, b, start, stop, column, COLUMNS)
             possible = terms > -float("inf")
             log_shares = tl.where(possible, terms - noted[:, None], 0)
             shares = tl.where(possible, mass[:, None] * tl.exp(log_shares), 0)
-            entropy -= tl.sum(shares * log_shares, 1)
             for_a, for_b = usage + a[:, None] + k, usage + b[:, None] + k
             tl.store(for_a, tl.load(for_a, possible) + shares, possible)
             tl.store(for_b, tl.load(for_b, possible) + shares, possible)
-        # Several warps may hold a row, and all must have read its note.
-        tl.debug_barrier()
-        tl.store(note, entropy, live)
     else:
         tl.store(usage + a + noted.to(tl.int64), 1, used)
         tl.store(usage + b + noted.to(tl.int64), 1, used)

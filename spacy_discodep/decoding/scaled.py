@@ -5,8 +5,12 @@ exponent -inf. It has the range of a logarithm and all the digits of a float, an
 adding two takes a few shifts and products, where logarithms need `exp` and `log`.
 
 A table of them is an array [2, row, column]: the mantissas, then the exponents. The
-loops run over the terms a[i, k] * b[j, k]. Their index is unsigned because Numba's
+loops run along the rows a[i] and b[j]. Their index is unsigned because Numba's
 handling of negative indices would keep them from vectorising.
+
+Each loop has an `undo_` twin for the way back down a chart, which passes on usage. A
+cell's usage is the derivative of the log-partition by its mantissa, so usage times
+mantissa is its probability. Usage is kept in plain matrices.
 """
 
 import math
@@ -20,7 +24,7 @@ from .jit import helper
 
 Scaled = tuple[float, float]
 
-ONE = 1.0, 0.0
+ZERO, ONE = (0.0, -np.inf), (1.0, 0.0)
 
 # Smaller probabilities count as 0, so that no product of two is a slow subnormal.
 LOWEST_EXPONENT = -450.0
@@ -64,50 +68,90 @@ def log(value: Scaled) -> float:
     return math.log(value[0]) + value[1] * LOG_2
 
 
-@helper("reassoc", "contract")
-def dot(a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int) -> Scaled:
-    """The sum of the terms, with a mantissa from 1 to 2."""
+@helper()
+def normalize(value: Scaled) -> Scaled:
+    """The same number, with a mantissa from 1 to 2."""
+    bits = np.float64(value[0]).view(np.int64)
+    shift = (bits >> 52) - 1023
+    return np.int64(bits - (shift << 52)).view(np.float64), value[1] + shift
+
+
+@helper()
+def top_exponent(
+    a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int
+) -> float:
+    """The largest exponent of the products a[i, k] * b[j, k]."""
     top = -np.inf
     for k in range(np.uint64(start), np.uint64(stop)):
-        top = larger(top, a[1, i, k] + b[1, j, k])  # type: ignore[call-arg]
-    if top == -np.inf:
-        return 1.0, top
-    total = 0.0
+        top = _larger(top, a[1, i, k] + b[1, j, k])  # type: ignore[call-arg]
+    return top
+
+
+@helper("reassoc", "contract")
+def dot(a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int) -> Scaled:
+    """The sum of those products."""
+    top, total = top_exponent(a, i, b, j, start, stop), 0.0
     for k in range(np.uint64(start), np.uint64(stop)):
-        total += a[0, i, k] * b[0, j, k] * _ratio(a[1, i, k], b[1, j, k], top)
-    bits = np.float64(total).view(np.int64)
-    shift = (bits >> 52) - 1023
-    return np.int64(bits - (shift << 52)).view(np.float64), top + shift
+        mantissa, exponent = times(load(a, i, k), load(b, j, k))
+        total += mantissa * _ratio(exponent, top)
+    return normalize((total, top))
 
 
 @helper("contract")
-def spread(
-    a: ndarray, a_usage: ndarray, i: int,
-    b: ndarray, b_usage: ndarray, j: int,
-    start: int, stop: int, total: Scaled, mass: float,
+def undo_dot(
+    a: ndarray, i: int, a_usage: ndarray, a_row: int,
+    b: ndarray, j: int, b_usage: ndarray, b_row: int,
+    start: int, stop: int, exponent: float, usage: float,
 ) -> None:  # fmt: skip
-    """Share the probability `mass` among the terms, whose sum is `total`."""
-    if mass < NEGLIGIBLE:
+    """Pass on the `usage` of a dot product whose result had this `exponent`."""
+    if usage < NEGLIGIBLE:
         return
-    mass /= total[0]
     for k in range(np.uint64(start), np.uint64(stop)):
-        ratio = _ratio(a[1, i, k], b[1, j, k], total[1])
-        share = mass * a[0, i, k] * b[0, j, k] * ratio
-        a_usage[i, k] += share
-        b_usage[j, k] += share
+        left, right = load(a, i, k), load(b, j, k)
+        share = usage * _ratio(left[1] + right[1], exponent)
+        a_usage[a_row, k] += share * right[0]
+        b_usage[b_row, k] += share * left[0]
+
+
+@helper("contract")
+def push(
+    a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int, factor: Scaled
+) -> None:
+    """Add b[j, k] * factor to each a[i, k]."""
+    for k in range(np.uint64(start), np.uint64(stop)):
+        old, term = load(a, i, k), times(load(b, j, k), factor)
+        top = old[1] if old[1] > term[1] else term[1]
+        total = old[0] * _ratio(old[1], top) + term[0] * _ratio(term[1], top)
+        store(a, i, k, (total, top))
+
+
+@helper("reassoc", "contract")
+def undo_push(
+    a: ndarray, i: int, a_usage: ndarray, a_row: int,
+    b: ndarray, j: int, b_usage: ndarray, b_row: int,
+    start: int, stop: int, factor: Scaled,
+) -> float:  # fmt: skip
+    """Pass on the usage of a[i] to b[j], and return what it adds to the factor's."""
+    usage = 0.0
+    for k in range(np.uint64(start), np.uint64(stop)):
+        mantissa, exponent = load(b, j, k)
+        share = a_usage[a_row, k] * _ratio(exponent + factor[1], a[1, i, k])
+        b_usage[b_row, k] += share * factor[0]
+        usage += share * mantissa
+    return usage
 
 
 # No "reassoc": with large exponents, another order of additions would not cancel.
 @helper("contract")
-def _ratio(a: float, b: float, top: float) -> float:
-    """2 ** (a + b - top), for whole numbers."""
-    exponent = a + b - top
+def _ratio(exponent: float, top: float) -> float:
+    """2 ** (exponent - top), or 0 if that is negligible or both are -inf."""
+    exponent -= top
     power = np.int64(np.float64(exponent + BIAS).view(np.int64) << 52).view(np.float64)
     return power if exponent > LOWEST_EXPONENT else 0.0
 
 
 @intrinsic
-def larger(typing_context: Any, a: Any, b: Any) -> tuple:
+def _larger(typing_context: Any, a: Any, b: Any) -> tuple:
     """`max`, with the flags that LLVM needs to vectorise it, which Numba leaves off."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

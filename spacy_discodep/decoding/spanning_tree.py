@@ -17,10 +17,10 @@ def chu_liu_edmonds(scores: Tensor, *, lengths: Lengths | None = None) -> Tensor
     """
     batch = make_batch(scores, lengths)
     size, n, _ = scores.shape
-    has_tree = torch.ones(size, dtype=torch.bool, device=scores.device)
+    has_tree = torch.ones(size, dtype=torch.bool, device=batch.scores.device)
     check_values(batch, has_tree)
     heads = np.tile(np.arange(n), (size, 1))
-    host_scores, host_lengths, *_ = batch.numpy()
+    host_scores, host_lengths, _ = batch.numpy()
     for doc, length in enumerate(host_lengths):
         # Contracting cycles adds fewer nodes than there are EDUs.
         weights = np.empty((2 * length, length + 1))

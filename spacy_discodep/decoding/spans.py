@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from . import scaled
-from .batch import Lengths, host_gaps, host_matrix
+from .batch import Lengths, from_host, host_gaps, host_matrix
 from .jit import helper, kernel
 
 
@@ -58,7 +58,7 @@ def _sum_bracketings(scores: Tensor, gaps: Lengths | None) -> tuple[float, Tenso
         raise ValueError(
             "A span's score is NaN or +inf. It must be finite, or -inf to forbid it."
         )
-    return total, torch.from_numpy(marginals).to(scores.dtype).to(scores.device)
+    return total, from_host(marginals, scores)
 
 
 @kernel
@@ -101,15 +101,15 @@ def _sum_unit(scores: ndarray, edges: ndarray, marginals: ndarray) -> float:
             scaled.store(inside, left, right, value)
             scaled.store(inside, right, left, value)
 
-    total = scaled.log(scaled.load(inside, size - 1, np.int64(0)))
-    usage[size - 1, 0] = 1.0
+    total = scaled.load(inside, size - 1, np.int64(0))
+    usage[size - 1, 0] = 1 / total[0]
     for right in range(size - 1, 1, -1):
         for left in range(right - 1):
-            mass = usage[left, right] + usage[right, left]
+            mass = (usage[left, right] + usage[right, left]) * inside[0, right, left]
             marginals[edges[left], edges[right] - 1] = mass
-            scaled.spread(
-                inside, usage, left,
-                inside, usage, right,
-                left + 1, right, scaled.load(splits, right, left), mass,
+            mantissa, exponent = scaled.load(splits, right, left)
+            scaled.undo_dot(
+                inside, left, usage, left, inside, right, usage, right,
+                left + 1, right, exponent, mass / mantissa,
             )  # fmt: skip
-    return total
+    return scaled.log(total)

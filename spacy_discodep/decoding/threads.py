@@ -14,26 +14,24 @@ _SCORES_PER_THREAD = 20_000
 
 
 def decode_in_threads(
-    decode: Callable[[list[ndarray], list[ndarray]], int],
-    batch: ScoreBatch,
-    *outputs: ndarray,
+    decode: Callable[..., int], batch: ScoreBatch, strict: bool, *outputs: ndarray
 ) -> tuple[Tensor, ...]:
     """Fill `outputs`, which have a row for each document.
 
-    decode: takes some rows of the batch and of the outputs, and gives the number of
-        documents before the first bad one.
+    decode: takes some rows of the batch, `strict`, and those rows of the outputs. It
+        gives the number of documents before the first bad one.
     """
-    inputs, size = batch.numpy(), len(batch.lengths)
-    most = batch.scores.numel() // _SCORES_PER_THREAD
-    threads = max(1, min(torch.get_num_threads(), size, most))
+    inputs, size = batch.numpy(), len(outputs[0])
+    most = inputs[0].size // _SCORES_PER_THREAD
+    threads = min(torch.get_num_threads(), size, most)
 
     def first_bad(thread: int) -> int:
-        start, stop = size * thread // threads, size * (thread + 1) // threads
-        good = decode([a[start:stop] for a in inputs], [a[start:stop] for a in outputs])
-        return size if start + good == stop else start + good
+        rows = slice(size * thread // threads, size * (thread + 1) // threads)
+        good = decode(*(a[rows] for a in inputs), strict, *(a[rows] for a in outputs))
+        return size if rows.start + good == rows.stop else rows.start + good
 
-    if threads == 1:
-        bad = first_bad(0)
+    if threads <= 1:
+        bad = decode(*inputs, strict, *outputs)
     else:
         # A pool that outlived the call would not survive the fork of `n_process`.
         with ThreadPoolExecutor(threads) as pool:

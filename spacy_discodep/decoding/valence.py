@@ -13,7 +13,7 @@ import torch
 from numpy import ndarray
 from torch import Tensor
 
-from .batch import Units, check_values, make_batch
+from .batch import TOP_LEVEL, Units, check_values, from_host, make_batch, to_host
 from .jit import helper, kernel
 
 LEFT, RIGHT = 0, 1
@@ -31,25 +31,25 @@ def count_rules(
     *,
     sentences: Units | None = None,
     paragraphs: Units | None = None,
+    gaps: Units | None = None,
     viterbi: bool = False,
 ) -> tuple[float, Rules]:
     """The log of the trees' total weight, and the expected count of each rule.
 
     With `viterbi`, the score of the best tree, and the counts of its own rules.
-    `sentences` and `paragraphs` are those of TreeDistribution, for a batch of one.
+    `sentences`, `paragraphs` and `gaps` are those of TreeDistribution, for a batch of
+    one.
     """
-    attach, stop = (s.detach().to("cpu", torch.float64).contiguous() for s in scores)
+    attach, stop = map(to_host, scores)
     # Every score shows in this sum, for `check_values` to name one that is NaN.
-    arcs = attach.amax(2) + stop.amax((1, 2))
-    batch = make_batch(arcs[None], None, sentences, paragraphs)
-    breaks = (batch.sentences.diff() > 0).long() + (batch.paragraphs.diff() > 0)
-    levels = np.concatenate([[2], breaks[0].numpy(), [2]])
-    counts = Rules(torch.zeros_like(attach), torch.zeros_like(stop))
-    arrays = (tensor.numpy() for tensor in (attach, stop, *counts))
-    total = _count(levels, viterbi, *arrays)
-    if not math.isfinite(total):
+    arcs = torch.from_numpy(attach).amax(2) + torch.from_numpy(stop).amax((1, 2))
+    batch = make_batch(arcs[None], None, sentences, paragraphs, gaps)
+    levels = np.concatenate([[TOP_LEVEL], batch.gaps.numpy()[0, 1:], [TOP_LEVEL]])
+    counts = np.zeros(attach.shape), np.zeros(stop.shape)
+    total = _count(levels, viterbi, attach, stop, *counts)
+    if not math.isfinite(total) or levels.min() < 0:
         check_values(batch, has_tree=torch.tensor([False]))
-    return total, Rules(*(count.to(scores.attach) for count in counts))
+    return total, Rules(*(from_host(count, scores.attach) for count in counts))
 
 
 def count_tree(heads: Tensor) -> Rules:
@@ -88,12 +88,15 @@ def _count(
     usage = Chart(
         attach_counts, stop_counts, np.zeros(shape), np.zeros(shape), np.zeros(shape)
     )
-    # [level, gap]: the next gap that reaches the level. Pruned gaps are never visited.
-    after = np.full((3, n + 1), n + 1)
-    for level in range(3):
-        for gap in range(n - 1, -1, -1):
-            reaches = levels[gap + 1] >= level
-            after[level, gap] = gap + 1 if reaches else after[level, gap + 1]
+    # For each gap, the next that is at least as high, and the next that is higher.
+    # Pruned gaps are never visited.
+    after = np.full((2, n + 1), n + 1)
+    for gap in range(n):
+        for later in range(n, gap, -1):
+            if levels[later] >= levels[gap]:
+                after[0, gap] = later
+            if levels[later] > levels[gap]:
+                after[1, gap] = later
     terms = np.empty(n)
     _inside(levels, after, viterbi, chart, terms)
     for root in range(n):
@@ -116,11 +119,11 @@ def _inside(
         chart.sealed[last, last] = chart.stop[last, LEFT, 0]
         chart.sealed[last, last + 1] = chart.stop[last, RIGHT, 0]
         for first in range(last - 1, -1, -1):
-            level = _level(after, first, last)
+            highest = _first_split(after, first, last)
             for head, end, gap, side in _both_ways(first, last):
-                size = _arc_terms(chart, after[level], head, end, terms)
+                size = _arc_terms(chart, after, highest, head, end, terms)
                 chart.arcs[head, end] = _share(terms, size, viterbi)
-                if levels[gap] >= level:
+                if levels[gap] >= levels[highest]:
                     size = _span_terms(chart, head, gap, terms)
                     span = chart.spans[head, gap] = _share(terms, size, viterbi)
                     chart.sealed[head, gap] = span + chart.stop[head, side, 1]
@@ -133,7 +136,7 @@ def _outside(
     """Run `_inside` backwards, sharing each span's count among its terms."""
     for last in range(len(terms) - 1, -1, -1):
         for first in range(last):
-            level = _level(after, first, last)
+            highest = _first_split(after, first, last)
             for head, end, gap, side in _both_ways(first, last):
                 usage.stop[head, side, 1] += usage.sealed[head, gap]
                 mass = usage.spans[head, gap] + usage.sealed[head, gap]
@@ -146,14 +149,15 @@ def _outside(
                         usage.sealed[dependent, gap] += mass * terms[i]
                 mass = usage.arcs[head, end]
                 if mass > 0:
-                    size = _arc_terms(chart, after[level], head, end, terms)
+                    size = _arc_terms(chart, after, highest, head, end, terms)
                     _share(terms, size, viterbi)
-                    split = first
+                    split = highest
                     for i in range(size):
-                        split, count = after[level, split], mass * terms[i]
+                        count = mass * terms[i]
                         usage.attach[end, head, _valence(head, split)] += count
                         usage.spans[head, split] += count
                         usage.sealed[end, split] += count
+                        split = after[0, split]
     for edu in range(len(terms)):
         usage.stop[edu, LEFT, 0] = usage.sealed[edu, edu]
         usage.stop[edu, RIGHT, 0] = usage.sealed[edu, edu + 1]
@@ -171,8 +175,12 @@ def _both_ways(first: int, last: int) -> tuple[tuple, tuple]:
 
 
 @helper()
-def _level(after: ndarray, first: int, last: int) -> int:
-    return (after[1, first] <= last) + (after[2, first] <= last)
+def _first_split(after: ndarray, first: int, last: int) -> int:
+    """The first of the highest gaps inside a span."""
+    gap = first + 1
+    while after[1, gap] <= last:
+        gap = after[1, gap]
+    return gap
 
 
 @helper()
@@ -182,14 +190,14 @@ def _valence(head: int, gap: int) -> int:
 
 @helper(inline=False)
 def _arc_terms(
-    chart: Chart, after: ndarray, head: int, dependent: int, terms: ndarray
+    chart: Chart, after: ndarray, split: int, head: int, dependent: int, terms: ndarray
 ) -> int:
-    """Score each gap at which an arc's span may split; return how many there are."""
-    size, split = 0, after[min(head, dependent)]
+    """Score each gap where an arc's span may split, from `split` on; return how many."""
+    size = 0
     while split <= max(head, dependent):
         arc = chart.attach[dependent, head, _valence(head, split)]
         terms[size] = chart.spans[head, split] + arc + chart.sealed[dependent, split]
-        size, split = size + 1, after[split]
+        size, split = size + 1, after[0, split]
     return size
 
 

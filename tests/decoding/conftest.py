@@ -71,8 +71,11 @@ def all_trees(n, projective):
 def enumerate_trees():
     """A function that gives the heads [tree, n] of every tree allowed."""
 
-    def enumerate_trees(n, levels=(), *, strict=False, projective=True):
+    def enumerate_trees(n, levels=(), *, gaps=(), strict=False, projective=True):
         trees = all_trees(n, projective)
+        levels = list(levels)
+        for level in set(gaps[1:]) - {0}:
+            levels.append(list(itertools.accumulate(int(g >= level) for g in gaps)))
         for units in levels:
             trees = [heads for heads in trees if obeys(heads, units, strict)]
         return torch.tensor(trees)

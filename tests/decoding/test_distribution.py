@@ -115,6 +115,38 @@ def test_every_way_to_divide_five_edus_matches_enumeration(
 
 
 @pytest.mark.parametrize("strict", [False, True])
+def test_any_number_of_levels_matches_enumeration(device, enumerate_trees, strict):
+    levels = [0, 1, 2, 5, 300, 2**63 - 1]
+    lengths = [6] * 40 + [1, 2, 3, 4, 5] * 2
+    gaps = [
+        [random.randint(-9, 9), *random.choices(levels, k=n - 1), *[-7] * (6 - n)]
+        for n in lengths
+    ]
+    scores = randn(len(gaps), 6, 6)
+    trees = TreeDistribution(
+        scores.to(device), lengths=lengths, gaps=gaps, strict=strict
+    )
+    for doc, n in enumerate(lengths):
+        allowed = enumerate_trees(n, gaps=gaps[doc][:n], strict=strict)
+        assert_matches(trees, doc, scores[doc, :n, :n], allowed)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_back_ends_agree_on_a_hundred_levels(monkeypatch, strict):
+    gaps = torch.stack(
+        [torch.arange(101), torch.arange(101).flip(0), torch.randperm(101)]
+    )
+    build = partial(TreeDistribution, randn(3, 101, 101), gaps=gaps, strict=strict)
+    compiled = build()
+    if strict:
+        # Every unit has two parts, and the head of either may take the other's.
+        counted = TreeDistribution(torch.zeros(3, 101, 101), gaps=gaps, strict=True)
+        assert_close(counted.log_partition, torch.full((3,), 100 * math.log(2)))
+    monkeypatch.setattr(distribution, "_choose_backend", lambda _: eisner_torch)
+    assert_same_results(compiled, build())
+
+
+@pytest.mark.parametrize("strict", [False, True])
 @pytest.mark.parametrize("levels", LEVELS, ids="+".join)
 def test_ragged_batches_with_ties_and_forbidden_arcs_match_enumeration(
     device, enumerate_trees, levels, strict
@@ -334,6 +366,7 @@ def test_nan_and_infinite_scores_are_refused(device, name, score):
     [
         ({"lengths": [3, 4]}, "length outside 0 to 3"),
         ({"lengths": [3, -1]}, "length outside 0 to 3"),
+        ({"gaps": [[-1, 0, 1], [0, 1, -1]]}, "negative gap"),
         ({"sentences": [[0, 0, 1], [0, 1, 0]]}, "decrease"),
         ({"paragraphs": [[0, 0, 1], [1, 0, 0]]}, "decrease"),
         (
@@ -363,6 +396,9 @@ def test_bad_lengths_and_units_are_refused(device, name, options, message):
         (torch.zeros(1, 2, 2), {"lengths": [1.5]}, "lengths must be integers"),
         (torch.zeros(1, 2, 2), {"sentences": [0, 1]}, r"sentences .* shape \[1, 2\]"),
         (torch.zeros(2, 2, 2), {"paragraphs": [[0, 1], [0]]}, "Pad short rows"),
+        (torch.zeros(1, 2, 2), {"gaps": [[0, 1, 0]]}, r"gaps .* shape \[1, 2\]"),
+        (torch.zeros(1, 2, 2), {"gaps": [[0, 0.5]]}, "gaps must be integers"),
+        (torch.zeros(1, 1, 1), {"gaps": [[0]], "sentences": [[0]]}, "not both"),
     ],
 )
 def test_bad_shapes_and_types_are_refused_at_once(scores, options, message):

@@ -2,10 +2,9 @@ import re
 
 import numba
 import numpy as np
-import pytest
 from numba.core import caching
 
-from spacy_discodep.decoding import eisner_numba
+from spacy_discodep.decoding import scaled
 from spacy_discodep.decoding.jit import kernel
 
 
@@ -33,9 +32,9 @@ def test_a_kernel_runs_where_nothing_is_writable(monkeypatch):
 def test_inner_loops_are_vectorised():
     @numba.njit
     def dot(a, stop):
-        return eisner_numba._dot(a, 0, a, 1, np.int64(0), stop, np.True_)
+        return scaled.dot(a, 0, a, 1, np.int64(0), stop)
 
-    assert dot(np.zeros((2, 9)), 9) == pytest.approx(np.log(9))
+    assert dot(np.ones((2, 2, 9)), 9) == (9 / 8, 5)
     code = dot.inspect_llvm(dot.signatures[0])
     assert "llvm.vector.reduce.fmax" in code or "llvm.maxnum.v" in code
     assert re.search(r"fmul [\w ]*<\d+ x double>", code)

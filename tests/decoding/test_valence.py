@@ -34,12 +34,15 @@ def random_scores(n, scale=1.0):
 def test_every_way_to_divide_a_document_matches_enumeration(enumerate_trees, n):
     torch.manual_seed(n)
     rules = {tuple(heads): generate(heads) for heads in enumerate_trees(n).tolist()}
-    for gaps in itertools.product(range(3), repeat=n - 1):
-        units = {
-            name: [list(itertools.accumulate((g >= level for g in gaps), initial=0))]
-            for name, level in [("sentences", 1), ("paragraphs", 2)]
-        }
-        allowed = enumerate_trees(n, [numbers for [numbers] in units.values()]).tolist()
+    for inner in itertools.product([0, 1, 2, 70], repeat=n - 1):
+        gaps = [0, *inner]
+        units = {"gaps": [gaps]}
+        if max(gaps) <= 2:
+            units = {
+                name: [list(itertools.accumulate(int(g >= level) for g in gaps))]
+                for name, level in [("sentences", 1), ("paragraphs", 2)]
+            }
+        allowed = enumerate_trees(n, gaps=gaps).tolist()
         used = [
             torch.stack(k)
             for k in zip(*(rules[tuple(h)] for h in allowed), strict=True)
@@ -75,3 +78,8 @@ def test_bad_scores_are_named(score, problem):
     scores.attach[1] = score
     with pytest.raises(ValueError, match=problem):
         count_rules(scores)
+
+
+def test_a_negative_gap_is_refused():
+    with pytest.raises(ValueError, match="negative gap"):
+        count_rules(random_scores(3), gaps=[[0, -1, 0]])
