@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import find_arcs, register_extensions, render, summarize
+    from .api import chunk, find_arcs, register_extensions, render, summarize
 
-__all__ = ["find_arcs", "register_extensions", "render", "summarize"]
+__all__ = ["chunk", "find_arcs", "register_extensions", "render", "summarize"]
 
 
 def __getattr__(name: str) -> Any:

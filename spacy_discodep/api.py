@@ -1,6 +1,7 @@
 """The functions that the package exports: those of trees and views, for Docs."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
@@ -8,8 +9,11 @@ from spacy.tokens import Doc, Span
 
 from .annotation import attributes, storage
 from .annotation.convert import doc_to_tree
-from .trees import Tree, pruning
+from .trees import Tree, chunking, pruning
 from .trees.arcs import arc_records
+from .trees.relations import is_kind_of
+from .trees.salience import count_words
+from .trees.statements import find_sentences
 from .view.page import make_page
 from .view.svg import draw
 
@@ -41,30 +45,67 @@ def render(doc: Doc, *, page: bool = False, width: int = 800) -> str:
     return Markup(make_page([(tree, None)]) if page else draw(tree, width))
 
 
-def summarize(doc: Doc, max_words: int = 100) -> list[Span]:
-    """The EDUs, in text order, of the heaviest rooted subtree that fits in the budget.
+def summarize(doc: Doc, max_words: int = 100, *, sentences: bool = False) -> list[Span]:
+    """The EDUs, in text order, that say most of what the text is about within a budget.
 
-    It is empty if the root alone, with what can't be parted from it, is too long.
+    A statement is kept only with what limits it, so the list is empty if none fits.
+    sentences: give whole sentences instead of EDUs.
     """
     tree = _tree(doc)
     stop_words = {token.lower_ for token in doc if token.is_stop}
-    kept = pruning.summarize(tree, max_words, stop_words)
-    return [storage.read_edu(doc, edu) for edu in kept]
+    kept = pruning.summarize(tree, max_words, stop_words, sentences=sentences)
+    edus = storage.read_edus(doc)
+    if not sentences:
+        return [edus[edu] for edu in kept]
+    chosen = set(kept)
+    whole = (own for own in find_sentences(tree) if chosen.issuperset(own))
+    return [doc[edus[own[0]].start : edus[own[-1]].end] for own in whole]
+
+
+def chunk(
+    doc: Doc, max_size: float, *, size: Callable[[str], float] | None = None
+) -> list[Span]:
+    """Cut a Doc into Spans, in order, at the places where that does least harm.
+
+    They hold all but the whitespace between them. Only one of a single token may be
+    over `max_size`. Each knows its headings, as `span._.disc_headings`.
+    size: measures a text, such as `len` or a tokeniser's count. By default, in words.
+    """
+    tree = _tree(doc, needs_arcs=False)
+    words = [token for token in doc if not token.is_space]
+    tokens = [(token.idx, token.idx + len(token)) for token in words]
+    chunks = chunking.chunk(tree, tokens, max_size, size or count_words)
+    return [doc[words[own[0]].i : words[own[-1]].i + 1] for own in chunks]
 
 
 def find_arcs(
-    docs: Doc | Iterable[Doc], *relations: str, min_probability: float = 0.0
+    docs: Doc | Iterable[Doc],
+    *relations: str,
+    min_probability: float = 0.0,
+    min_relation_probability: float = 0.0,
 ) -> list[dict[str, Any]]:
     """A record for each arc, which pandas and NetworkX take as it is.
 
     relations: labels, classes, or parts of labels such as "cause". None means all.
-    min_probability: leave out the arcs that the parser is less sure of.
+    min_probability: leave out the arcs whose head the parser is less sure of.
+    min_relation_probability: the same, for the head and the relation together.
     """
-    return [
-        record
-        for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs)
-        for record in arc_records(_tree(doc), number, relations, min_probability)
-    ]
+    records: list[dict[str, Any]] = []
+    labels: set[str] = set()
+    for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
+        tree = _tree(doc)
+        labels.update(filter(None, tree.relations))
+        records += arc_records(
+            tree, number, relations, min_probability, min_relation_probability
+        )
+    for name in relations:
+        if labels and not any(is_kind_of(label, name) for label in labels):
+            warnings.warn(
+                f"No relation in these documents matches {name!r}. "
+                f"Their labels are: {', '.join(sorted(labels))}.",
+                stacklevel=2,
+            )
+    return records
 
 
 def _tree(doc: Doc, *, needs_arcs: bool = True) -> Tree:

@@ -192,3 +192,40 @@ def commonmark(treebanks):
         pytest.skip("needs commonmark/spec.txt beside the treebanks")
     spec = path.read_text("utf-8").replace("→", "\t")
     return re.findall(r"(?ms)^`{32} example\n(.*?)^\.\n(.*?)^`{32}$", spec)
+
+
+@pytest.fixture(scope="session")
+def marked():
+    """Makes a Tree of a text in which "¦" starts an EDU, as each block of markup does.
+
+    Unless heads are given, each EDU depends on the one before.
+    """
+    from itertools import accumulate, pairwise
+
+    from spacy_discodep.trees import ROOT, Tree
+    from spacy_discodep.trees.tree import number_units
+
+    def marked(text, heads=None, relations=None, read=None, **fields):
+        cuts = {0, *accumulate(map(len, text.split("¦")))}
+        text = text.replace("¦", "")
+        blocks = tuple(read(text).blocks) if read else ()
+        breaks = {match.end() for match in re.finditer("\n\n", text)}
+        paragraphs = {block.start for block in blocks} or breaks
+        edus = [
+            (b - len(text[a:b].lstrip()), a + len(text[a:b].rstrip()))
+            for a, b in pairwise(sorted(cuts | paragraphs))
+            if text[a:b].strip()
+        ]
+        heads = heads or [max(0, edu - 1) for edu in range(len(edus))]
+        relations = relations or ["elaboration-additional"] * len(edus)
+        return Tree(
+            text,
+            edus,
+            heads,
+            [ROOT if head == i else relations[i] for i, head in enumerate(heads)],
+            paragraphs=number_units(start in paragraphs for start, _ in edus),
+            blocks=blocks,
+            **fields,
+        )
+
+    return marked

@@ -5,7 +5,7 @@ import pandas
 import pytest
 import spacy
 
-from spacy_discodep import find_arcs, render, summarize
+from spacy_discodep import chunk, find_arcs, render, summarize
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -45,10 +45,25 @@ def test_summary_is_spans_in_text_order(doc):
 
 @pytest.mark.parametrize(
     ("names", "edus"),
-    [([], [1, 2]), (["cause"], [1]), (["Adversative", "ROOT"], [0, 2]), (["cau"], [])],
+    [([], [1, 2]), (["cause"], [1]), (["Adversative", "ROOT"], [0, 2])],
 )
 def test_arcs_are_found_by_label_class_or_part(doc, names, edus):
     assert [arc["edu"] for arc in find_arcs(doc, *names)] == edus
+
+
+def test_a_name_that_matches_nothing_warns_and_lists_the_labels(doc):
+    with pytest.warns(UserWarning, match="'cau'.*adversative-contrast, causal-cause"):
+        assert find_arcs(doc, "cau") == []
+
+
+def test_whole_sentences_are_one_span_each(doc):
+    assert summarize(doc, sentences=True) == [doc[:]]
+    assert summarize(doc, 5, sentences=True) == []
+
+
+def test_chunks_are_spans_of_words_or_of_any_size(doc):
+    assert [span.text for span in chunk(doc, 5)] == [doc[:6].text, doc[6:].text]
+    assert [span.text for span in chunk(doc, 1, size=len)] == [t.text for t in doc]
 
 
 def test_records_go_into_pandas_and_networkx(doc):
@@ -59,7 +74,9 @@ def test_records_go_into_pandas_and_networkx(doc):
     assert networkx.is_arborescence(graph)
 
 
-@pytest.mark.parametrize("function", [render, summarize, find_arcs])
+@pytest.mark.parametrize(
+    "function", [render, summarize, find_arcs, lambda doc: chunk(doc, 9)]
+)
 def test_a_doc_without_a_tree_is_refused_but_an_empty_one_is_not(function):
     nlp = spacy.blank("en")
     with pytest.raises(ValueError, match="no discourse tree"):

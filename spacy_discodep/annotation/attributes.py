@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..trees import ROOT, Tree
 from ..trees.tree import check_heads
-from . import nodes, storage
+from . import blocks, nodes, storage
 
 
 def install() -> None:
@@ -28,6 +28,8 @@ def install() -> None:
     _add(Span, "disc_depth", get_depth)
     _add(Span, "disc_root", get_root)
     _add(Span, "edus", get_touched_edus)
+    _add(Span, "disc_block", blocks.get_kind)
+    _add(Span, "disc_headings", blocks.get_headings)
     _add(Token, "edu", get_edu)
     _add(Token, "disc_rel", get_token_relation)
 

@@ -14,7 +14,7 @@ from thinc.types import Ints2d
 
 from ..trees import Tree
 from ..trees.tree import hide_arcs, if_all, if_any
-from . import storage
+from . import blocks, storage
 
 
 def doc_to_tree(doc: Doc) -> Tree:
@@ -35,6 +35,7 @@ def doc_to_tree(doc: Doc) -> Tree:
         multinuclear=[n == storage.NUCLEUS for n in nuclearity] if nuclearity else None,
         attachments=if_all(numbers(storage.ATTACHMENTS, int)),
         relation_probabilities=if_any(numbers(storage.RELATION_PROBABILITIES, float)),
+        blocks=blocks.read_blocks(doc),
     )
 
 
@@ -87,6 +88,7 @@ def set_tree(doc: Doc, tree: Tree) -> None:
     if not bounds or bounds != storage.read_bounds(doc):
         storage.write_edus(doc, [])
     storage.write_arcs(doc, tree.heads, tree.relations, bounds)
+    blocks.write_blocks(doc, tree.blocks)
     units = {storage.SENTENCES: tree.sentences, storage.PARAGRAPHS: tree.paragraphs}
     for key, numbers in units.items():
         if numbers is not None:

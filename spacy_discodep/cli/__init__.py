@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..view.terminal import printable
+from .chunk import chunk
 from .convert import convert
 from .evaluate import evaluate
 from .export import export
@@ -23,7 +24,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (parse, show, summarize, convert, evaluate, stats, export):
+for command in (parse, show, summarize, chunk, convert, evaluate, stats, export):
     app.command(no_args_is_help=True)(command)
 
 

@@ -4,11 +4,18 @@ from typing import Annotated
 
 import typer
 
-from ..corpus.parsed import with_trees
-from ..corpus.records import find_documents, read_texts
-from ..trees import pruning
 from ..view.layout import plain
-from .options import DocumentFormat, Documents, Pipeline, Pretrained, make_recipe
+from .options import (
+    DocumentFormat,
+    Documents,
+    Lang,
+    Markup,
+    Pipeline,
+    Pretrained,
+    TextField,
+    make_recipe,
+    parsed_trees,
+)
 
 
 def summarize(
@@ -19,19 +26,24 @@ def summarize(
     pretrained: Pretrained = None,
     pipeline: Pipeline = None,
     source: DocumentFormat = None,
+    sentences: Annotated[
+        bool, typer.Option("--sentences", help="Keep only whole sentences.")
+    ] = False,
+    markup: Markup = None,
+    lang: Lang = None,
+    text_field: TextField = None,
 ) -> None:
     """Print the core of each document, on one line. Text is parsed first."""
-    recipe = make_recipe(pretrained, pipeline, -1)
-    documents = read_texts(find_documents(inputs, source), source)
-    for given, predicted in with_trees(
-        documents, recipe, always=bool(pretrained or pipeline)
-    ):
-        from spacy.lang.en.stop_words import STOP_WORDS
+    from spacy.util import get_lang_class
 
-        tree = predicted or given
-        kept = pruning.summarize(tree, max_words, STOP_WORDS)
+    from ..trees import pruning
+    from ..trees.statements import join_edus
+
+    stop_words = get_lang_class(lang or "en").Defaults.stop_words
+    recipe = make_recipe(pretrained, pipeline, -1)
+    for tree in parsed_trees(inputs, recipe, source, markup, text_field):
+        kept = pruning.summarize(tree, max_words, stop_words, sentences=sentences)
         if tree.edus and not kept:
             name = plain(tree.id or "The text")
-            typer.echo(f"{name}: the root alone is over --max-words.", err=True)
-        texts = tree.edu_texts
-        print(plain(" ".join(texts[edu] for edu in kept)))
+            typer.echo(f"{name}: no whole statement fits in --max-words.", err=True)
+        print(plain(join_edus(tree, kept)))

@@ -5,11 +5,13 @@ import re
 from typing import Any
 
 from ..trees import ROOT, Tree, TreeError
+from ..trees.blocks import Block
 from ..trees.tree import if_all, if_any, number_units, unit_starts
 from .source import Source
 
 NEW_DOCUMENT = re.compile(rb"\s*\S")
 
+_BLOCKS = "disc_blocks"
 _NUMBER = ("a whole number", (int,))
 _OPTIONAL_NUMBER = ("a whole number or null", (int, type(None)))
 _PROBABILITY = ("a number or null", (float, int, type(None)))
@@ -52,6 +54,8 @@ def to_record(tree: Tree) -> dict[str, Any]:
     fields = dict(tree.fields)
     own = fields.pop("id", None)
     id = own if own is not None and str(own) == tree.id else tree.id
+    if tree.blocks:
+        fields[_BLOCKS] = [block._asdict() for block in tree.blocks]
     return {"id": id, "text": tree.text, "edus": edus, **fields}
 
 
@@ -70,6 +74,7 @@ def read(source: Source) -> Tree:
             )
     if source.require_edus and text.strip() and not edus:
         raise TreeError('the record has text, but no "edus".')
+    blocks = _read_blocks(fields.pop(_BLOCKS, None) or [])
     heads = columns["head"]
     paragraph_starts = _unit_starts(columns, "paragraph")
     sentence_starts = _unit_starts(columns, "sentence")
@@ -97,7 +102,20 @@ def read(source: Source) -> Tree:
         multinuclear=if_all(columns["multinuclear"]),
         attachments=if_all(columns["attachment"]),
         relation_probabilities=if_any(columns["relation_probability"]),
+        blocks=blocks,
     )
+
+
+def _read_blocks(records: Any) -> tuple[Block, ...]:
+    try:
+        return tuple(
+            Block(r["kind"], int(r["start"]), int(r["end"]), str(r.get("title") or ""))
+            for r in records
+        )
+    except (KeyError, OverflowError, TypeError, ValueError):
+        raise TreeError(
+            f'each of "{_BLOCKS}" needs a "kind", a "start" and an "end".'
+        ) from None
 
 
 def _column(edus: list[Any], name: str) -> list[Any]:

@@ -52,3 +52,27 @@ def headings_at(blocks: Sequence[Block], offsets: Sequence[int]) -> list[list[st
         for i in own if block.title else ():
             found[i].append(block.title)
     return found
+
+
+def find_parents(blocks: Sequence[Block]) -> list[int | None]:
+    """The index of the innermost group in which each block starts."""
+    parents: list[int | None] = []
+    around: list[int] = []
+    for i, block in enumerate(blocks):
+        while around and blocks[around[-1]].end <= block.start:
+            around.pop()
+        parents.append(around[-1] if around else None)
+        around.append(i)
+    return parents
+
+
+def find_misfit(blocks: Sequence[Block], length: int) -> int | None:
+    """The first block that has no known kind, is out of order, or is not in a group."""
+    last = 0
+    for i, (block, parent) in enumerate(zip(blocks, find_parents(blocks), strict=True)):
+        group = Block("section", 0, length) if parent is None else blocks[parent]
+        is_known = block.kind in PROSE + LEAVES + GROUPS and group.kind in GROUPS
+        if not (is_known and last <= block.start < block.end <= group.end):
+            return i
+        last = block.start
+    return None

@@ -1,22 +1,17 @@
-"""Cutting a tree down to its core: the tree knapsack of Hirao et al. (2013)."""
+"""Cutting a tree down to its core."""
 
-from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
 
-import numpy
-import regex
-
+from .blocks import LEAVES, edu_kinds, edu_ranges
+from .limits import find_units
 from .relations import is_binding, is_multinuclear
+from .salience import count_words, find_terms, weigh_terms
 from .tree import Tree, top_down
 
-_SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_WORD = regex.compile(rf"[{_SPACELESS}]\p{{P}}*|[^\s{_SPACELESS}]+")
-_TERM = regex.compile(rf"(?V1)[{_SPACELESS}]|[\w--[{_SPACELESS}]]+")
-
-
-def count_words(text: str) -> int:
-    """As a word processor counts: by spaces, and by characters in Chinese and Japanese."""
-    return len(_WORD.findall(text))
+# A term that is less likely than this to be in a summary only pads one.
+_PADDING = 0.08
+_BEAM, _CANDIDATES = 64, 1000
 
 
 def levels(tree: Tree) -> list[int]:
@@ -30,91 +25,99 @@ def levels(tree: Tree) -> list[int]:
     return found
 
 
-def summarize(tree: Tree, max_words: int, stop_words: Container[str] = ()) -> list[int]:
-    """The EDUs, in order, of the heaviest rooted subtree that has at most so many words."""
+def summarize(
+    tree: Tree,
+    max_words: int,
+    stop_words: Container[str] = (),
+    *,
+    sentences: bool = False,
+) -> list[int]:
+    """The EDUs, in order, that cover the weightiest terms in at most so many words.
+
+    sentences: keep or drop each sentence whole.
+    """
     if max_words < 0:
         raise ValueError(f"max_words must be 0 or more, not {max_words}.")
-    # EDUs that stand or fall together become one node, numbered as the topmost of them.
-    nodes = list(range(len(tree)))
-    parents: list[int | None] = [None] * len(tree)
-    costs, weights = [0] * len(tree), [0.0] * len(tree)
-    own = _weigh(tree, stop_words)
-    texts = tree.edu_texts
-    for edu in top_down(tree.heads):
-        head = tree.heads[edu]
-        if head is not None and head != edu:
-            parents[edu] = nodes[head]
-            if is_binding(tree.relations[edu] or ""):
-                nodes[edu] = nodes[head]
-        costs[nodes[edu]] += count_words(texts[edu])
-        weights[nodes[edu]] += own[edu]
-    kept = knapsack(parents, costs, weights, max_words)
-    return [edu for edu, node in enumerate(nodes) if node in kept]
-
-
-def knapsack(
-    parents: Sequence[int | None],
-    costs: Sequence[int],
-    weights: Sequence[float],
-    budget: int,
-) -> set[int]:
-    """The heaviest set of nodes that is within the budget, and holds each one's parent.
-
-    Nodes are taken children first, so that a subtree is a run that ends with its top.
-    Each is either added to the best of the nodes before it, or skipped with its run.
-    """
-    budget = min(budget, sum(costs))
-    order, sizes = _postorder(parents)
-    best = numpy.zeros(budget + 1)
-    before: list[tuple[int, numpy.ndarray]] = []  # `best` where each open run starts.
-    taken = []
-    for place, node in enumerate(order):
-        if sizes[node] == 1:
-            before.append((place, best))
-        while before[-1][0] > place + 1 - sizes[node]:
-            before.pop()
-        with_node = numpy.full_like(best, -numpy.inf)
-        with_node[costs[node] :] = (
-            best[: max(0, len(best) - costs[node])] + weights[node]
-        )
-        taken.append(numpy.packbits(with_node >= before[-1][1]))
-        best = numpy.maximum(with_node, before[-1][1])
-    kept, place = set(), len(order) - 1
-    while place >= 0:
-        node = order[place]
-        if taken[place][budget // 8] >> (7 - budget % 8) & 1:
-            kept.add(node)
-            budget -= costs[node]
-            place -= 1
-        else:
-            place -= sizes[node]
-    return kept
-
-
-def _postorder(parents: Sequence[int | None]) -> tuple[list[int], list[int]]:
-    """The nodes with each after its subtree, and the size of each one's subtree."""
-    children: list[list[int]] = [[] for _ in parents]
-    stack: list[int] = []
-    for node, parent in enumerate(parents):
-        (stack if parent is None else children[parent]).append(node)
-    order = []
-    while stack:
-        order.append(stack.pop())
-        stack += children[order[-1]]
-    sizes = [1] * len(parents)
-    for node in reversed(order):
-        sizes[node] += sum(sizes[child] for child in children[node])
-    return order[::-1], sizes
-
-
-def _weigh(tree: Tree, stop_words: Container[str]) -> list[float]:
-    """How often an EDU's terms occur in the document, divided by its level."""
+    units, needs = find_units(tree, sentences=sentences)
+    texts, allowed = tree.edu_texts, _own_prose(tree)
     terms = [
-        [term for term in _TERM.findall(text.lower()) if term not in stop_words]
-        for text in tree.edu_texts
+        find_terms(text, stop_words) if edu in allowed else []
+        for edu, text in enumerate(texts)
     ]
-    counts = Counter(term for own in terms for term in own)
-    return [
-        (1 + sum(counts[term] for term in set(own))) / (1 + level)
-        for own, level in zip(terms, levels(tree), strict=True)
-    ]
+    costs = [0] * len(tree)
+    unit_terms: list[list[str]] = [[] for _ in units]
+    for edu in sorted(allowed):
+        costs[units[edu]] += count_words(texts[edu])
+        unit_terms[units[edu]] += terms[edu]
+    candidates = list(map(Unit, costs, unit_terms, needs))
+    kept = select(candidates, weigh_terms(tree, terms), max_words)
+    return [edu for edu in sorted(allowed) if units[edu] in kept]
+
+
+def _own_prose(tree: Tree) -> set[int]:
+    """The EDUs that are not leaves, nor in a quoted mail unless no others are left."""
+    kinds = edu_kinds(tree.blocks, tree.edus)
+    prose = {edu for edu, kind in enumerate(kinds) if kind not in LEAVES}
+    ranges = edu_ranges(tree.blocks, tree.edus)
+    quoted = {edu for block, own in ranges if block.kind == "message" for edu in own}
+    return prose - quoted or prose
+
+
+class Unit(NamedTuple):
+    """EDUs that are kept or dropped whole. `needs` is another unit that it must go with."""
+
+    cost: int
+    terms: list[str]
+    needs: int | None
+
+
+class _Choice(NamedTuple):
+    """Some units. They and their terms are sets of bits, which are quick to copy."""
+
+    value: float = 0.0
+    cost: int = 0
+    units: int = 0
+    terms: int = 0
+
+
+def select(
+    units: Sequence[Unit], weights: Mapping[str, float], budget: int
+) -> set[int]:
+    """Units that are within the budget, have what they need, and cover weighty terms.
+
+    A term counts once, so the best set is NP-hard to find. This is a beam search: it
+    tries the densest units first, and keeps the best choice so far of each length.
+    """
+    if sum(unit.cost for unit in units) <= budget:
+        return set(range(len(units)))
+    bits = {term: bit for bit, term in enumerate(weights)}
+    terms = [{bits[term]: weights[term] for term in unit.terms} for unit in units]
+
+    def extend(choice: _Choice, index: int | None) -> _Choice | None:
+        value, cost, chosen, covered = choice
+        while index is not None and not chosen >> index & 1:
+            if (cost := cost + units[index].cost) > budget:
+                return None
+            gain = 0.0
+            for bit, weight in terms[index].items():
+                if not covered >> bit & 1:
+                    gain += weight
+                    covered |= 1 << bit
+            # Room that is left goes to a weak statement, but not to a stray word.
+            least = gain / 100 if units[index].cost > 3 else 0
+            value += max(gain - _PADDING * len(units[index].terms), least)
+            chosen |= 1 << index
+            index = units[index].needs
+        return _Choice(value, cost, chosen, covered)
+
+    order = [i for i, unit in enumerate(units) if 0 < unit.cost <= budget]
+    order.sort(key=lambda i: -sum(terms[i].values()) / units[i].cost)
+    beam = {0: _Choice()}
+    for index in order[: max(_CANDIDATES, budget)]:
+        for choice in list(beam.values()):
+            if longer := extend(choice, index):
+                length = -(-longer.cost * _BEAM // budget)
+                if length not in beam or longer.value > beam[length].value:
+                    beam[length] = longer
+    best = max(beam.values(), key=lambda choice: (choice.value, -choice.cost))
+    return {index for index in range(len(units)) if best.units >> index & 1}

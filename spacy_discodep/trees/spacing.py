@@ -61,7 +61,7 @@ def detokenize(tree: Tree) -> Tree:
             text += _ESCAPES.get(word, word)
             previous, previous_end, previous_clings = word, match.end(), right
         edus.append((new_start, len(text)))
-    return replace(tree, text=text + tree.text[previous_end:], edus=edus)
+    return replace(tree, text=text + tree.text[previous_end:], edus=edus, blocks=())
 
 
 def _clings(word: str, previous: str, open_quotes: set[str]) -> tuple[bool, bool]:

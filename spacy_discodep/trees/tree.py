@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar, cast
 
+from .blocks import Block, find_misfit
+
 ROOT = "ROOT"
 
 T = TypeVar("T")
@@ -29,8 +31,8 @@ class TreeError(ValueError):
 class Tree:
     """A text, its EDUs, and what is known of the arcs between them.
 
-    Each sequence but `sentence_offsets` has one entry per EDU. There may be several
-    roots, and arcs may cross.
+    Each sequence but `sentence_offsets` and `blocks` has one entry per EDU. There may be
+    several roots, and arcs may cross.
 
     edus: (start, end) character offsets, in order. Only whitespace lies between them.
     heads: an index into `edus`. A root is its own head, and None is not annotated.
@@ -44,6 +46,7 @@ class Tree:
         number. With `multinuclear`, this fixes the RST constituents.
     relation_probabilities: how likely each head and relation are to be both right.
     sentence_offsets: where sentences start in a text that has no EDUs yet, if known.
+    blocks: the sections, lists, paragraphs and so on of a text that has markup.
 
     Some formats can't hold constituents, so they play no part in comparing trees.
     """
@@ -61,6 +64,7 @@ class Tree:
     attachments: Sequence[int] | None = field(default=None, compare=False)
     relation_probabilities: Sequence[float | None] | None = None
     sentence_offsets: Sequence[int] = ()
+    blocks: Sequence[Block] = ()
 
     def __post_init__(self) -> None:
         for name in _PER_EDU:
@@ -69,6 +73,8 @@ class Tree:
                 raise TreeError(f"there are {len(values)} {name} for {len(self)} EDUs.")
         _check_edus(self.text, self.edus)
         check_heads(self.heads)
+        if (i := find_misfit(self.blocks, len(self.text))) is not None:
+            raise TreeError(f"block {i} has an unknown kind, or is out of place.")
 
     def __len__(self) -> int:
         return len(self.edus)

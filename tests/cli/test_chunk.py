@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from spacy_discodep.corpus import write_trees
+from spacy_discodep.markup.markdown import read_markdown
+
+
+@pytest.fixture
+def parsed(marked, tmp_path):
+    text = "# Bread\n\nIt rises. ¦It bakes.\n\n## Crust\n\nIt is dark."
+    path = tmp_path / "bread.jsonl"
+    write_trees([marked(text, read=read_markdown, id="b", fields={"url": "u"})], path)
+    return path
+
+
+def test_a_chunk_has_its_place_its_headings_and_its_documents_fields(discodep, parsed):
+    first, second = discodep("chunk", parsed, "--max-size", 7).splitlines()
+    assert json.loads(first)["text"] == "# Bread\n\nIt rises. It bakes."
+    assert json.loads(second) == {
+        "id": "b",
+        "chunk": 1,
+        "start": 30,
+        "end": 51,
+        "size": 5,
+        "headings": ["Bread", "Crust"],
+        "text": "## Crust\n\nIt is dark.",
+        "fields": {"url": "u"},
+    }
+
+
+def test_a_tokeniser_counts_with_its_special_tokens(discodep, parsed, tiny_encoder):
+    from transformers import AutoTokenizer
+
+    output = parsed.with_name("chunks.jsonl")
+    discodep(
+        "chunk", parsed, "--max-size", 12, "--tokenizer", tiny_encoder, "-o", output
+    )
+    encode = AutoTokenizer.from_pretrained(tiny_encoder).encode
+    chunks = list(map(json.loads, output.read_text().splitlines()))
+    assert len(chunks) > 2
+    assert all(len(encode(chunk["text"])) == chunk["size"] <= 12 for chunk in chunks)
+
+
+def test_a_bad_tokeniser_or_output_is_refused(discodep, parsed):
+    with pytest.raises(SystemExit, match="Can't load the tokeniser"):
+        discodep("chunk", parsed, "--max-size", 9, "--tokenizer", parsed.parent)
+    with pytest.raises(SystemExit, match="is also an input"):
+        discodep("chunk", parsed, "--max-size", 9, "-o", parsed)
+
+
+def test_summarize_keeps_whole_sentences_if_asked(discodep, marked, tmp_path):
+    write_trees([marked("It rises, ¦and it bakes.")], path := tmp_path / "a.jsonl")
+    assert discodep("summarize", path, "--max-words", 3) == "It rises,\n"
+    assert discodep("summarize", path, "--max-words", 3, "--sentences") == "\n"
