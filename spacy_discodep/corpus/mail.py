@@ -62,4 +62,4 @@ def _decode(part: EmailMessage) -> str:
         from .web import to_markdown
 
         return to_markdown(text, plain=True)
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

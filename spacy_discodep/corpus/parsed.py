@@ -32,12 +32,6 @@ def pair_trees(
         yield (document, predicted) if document.has_arcs else (predicted, None)
 
 
-def with_trees(
-    documents: Iterable[Tree], recipe: Recipe, *, always: bool = False
-) -> Iterator[tuple[Tree, Tree | None]]:
-    return pair_trees(((document, None) for document in documents), recipe)
-
-
 @contextmanager
 def using_markup(nlp: "Language", markup: str | None) -> Iterator[None]:
     """Change the setting of the parser and any segmenter for a while, unless it is None."""

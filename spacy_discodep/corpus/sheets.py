@@ -18,7 +18,7 @@ _SEPARATORS = ",;\t|"
 # With one column there is no separator, and no comma or semicolon need be quoted.
 _NO_SEPARATOR = "\x1f"
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
-_NOT_UTF8 = 'is not in UTF-8. Save the file as "CSV UTF-8".'
+_NOT_UTF8 = 'has null bytes, or is not in UTF-8. Save the file as "CSV UTF-8".'
 
 
 def read_rows(

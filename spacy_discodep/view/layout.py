@@ -1,6 +1,8 @@
 """What the drawings share: where each arc runs, and what colour it has."""
 
+import unicodedata
 import zlib
+from collections import Counter
 from dataclasses import dataclass
 
 from ..trees import ROOT, Tree, coarse_relation
@@ -87,7 +89,7 @@ def lines(arcs: list[Arc]) -> list[Arc]:
 
 def colour_of(relation: str | None) -> str:
     if relation is None or relation == ROOT:
-        return "#222222"
+        return "currentColor"
     name = coarse_relation(relation)
     return (
         _COLOURS.get(name) or list(_CLASSES)[zlib.crc32(name.encode()) % len(_CLASSES)]
@@ -97,3 +99,10 @@ def colour_of(relation: str | None) -> str:
 def plain(text: str) -> str:
     """On one line, with the characters that XML forbids spelled out."""
     return printable(" ".join(text.split()))
+
+
+def direction_of(text: str) -> str:
+    """That of most of its words, since a name in another script may come first."""
+    letters = (filter(str.isalpha, word) for word in text.split())
+    kinds = Counter(unicodedata.bidirectional(next(own, " ")) for own in letters)
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"

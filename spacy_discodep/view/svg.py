@@ -7,7 +7,7 @@ import regex
 
 from ..trees import Tree
 from ..trees.tree import unit_starts
-from .layout import lay_out, plain
+from .layout import direction_of, lay_out, plain
 from .markup import fill
 
 _FONT, _LABEL_FONT, _LINE = 14, 11.5, 19
@@ -22,6 +22,7 @@ class Row:
     top: float
     lines: list[str]
     opens_paragraph: bool
+    direction: str
 
 
 def draw(tree: Tree, width: int) -> str:
@@ -41,7 +42,7 @@ def draw(tree: Tree, width: int) -> str:
                 edu in paragraphs
             )
         wrapped = _wrap(plain(own), (width - text - _MARGIN - 6) / _FONT)
-        rows.append(Row(y, wrapped, edu > 0 and edu in paragraphs))
+        rows.append(Row(y, wrapped, edu > 0 and edu in paragraphs, direction_of(own)))
         if edu in sentences:
             bands.append([y, y])
         y += _GAP + _LINE * len(wrapped)

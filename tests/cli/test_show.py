@@ -17,10 +17,9 @@ def test_treebank_is_shown_with_predictions_only_if_a_model_is_named(
     page = Path("trees.html").read_text("utf-8")
     assert (page.count("<template>"), page.count("Heads that differ")) == (6, 0)
     arguments = ["--pretrained", tiny_weights, "--first", 2, "-o", "-"]
-    assert (
-        discodep("show", root / "assets/treebank", *arguments).count("that differ: 0")
-        == 2
-    )
+    page = discodep("show", root / "assets/treebank", *arguments)
+    assert page.count("Heads that differ") == 2
+    assert "<mark>" not in page
 
 
 def test_text_and_docbin_are_parsed_and_drawn(discodep, parse, tiny_weights, trees):

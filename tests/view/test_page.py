@@ -1,12 +1,15 @@
 """The page and the picture, in a real Chromium."""
 
 import random
+import re
 import shutil
 from dataclasses import replace
+from html import escape
 
 import pytest
 
 from spacy_discodep.trees import Tree
+from spacy_discodep.trees.blocks import Block
 from spacy_discodep.view.layout import lay_out
 from spacy_discodep.view.page import make_page
 from spacy_discodep.view.svg import draw
@@ -25,20 +28,32 @@ def browser():
         yield driver.chromium.launch(executable_path=chromium, args=flags)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
 @pytest.fixture
-def visit(browser):
+def visit(tab, tmp_path):
     """Opens markup, and in the end checks that it made no request and had no error."""
-    page, problems = browser.new_page(), []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: problems.append(request.url))
+    path, problems = tmp_path / "page.html", []
 
-    def visit(markup, width=1100):
-        page.set_viewport_size({"width": width, "height": 700})
-        page.set_content(markup)
-        return page
+    def note(problem):
+        if not getattr(problem, "url", "").startswith(path.as_uri()):
+            problems.append(problem)
 
+    def visit(markup, width=1100, theme="light"):
+        path.write_text(markup, "utf-8")
+        tab.set_viewport_size({"width": width, "height": 700})
+        tab.emulate_media(color_scheme=theme)
+        tab.goto(path.as_uri())
+        return tab
+
+    for event in ("pageerror", "request"):
+        tab.on(event, note)
     yield visit
-    page.close()
+    for event in ("pageerror", "request"):
+        tab.remove_listener(event, note)
     assert problems == []
 
 
@@ -69,12 +84,38 @@ def shown(page):
     return page.locator(".edu:visible p").all_inner_texts()
 
 
+def row(page, edu):
+    return page.locator(".edu").nth(edu)
+
+
+def fold_button(page, edu):
+    return row(page, edu).get_by_role("button")
+
+
+def top(locator):
+    return locator.bounding_box()["y"]
+
+
+def is_in_view(page, locator):
+    return page.locator("header").bounding_box()["height"] <= top(locator) < 690
+
+
+def late_root(name="late"):
+    """90 EDUs in threes, a head between its dependents, which all lead to EDU 70."""
+    heads = [70 if i % 3 == 1 else i - i % 3 + 1 for i in range(90)]
+    return make_tree([f"Clause {i}." for i in range(90)], heads, id=name)
+
+
+def style(locator, name):
+    return locator.evaluate("(e, name) => getComputedStyle(e)[name]", name)
+
+
 def test_folding_and_the_slider_hide_subtrees_and_their_arcs(visit):
     relations = ["ROOT", "cause", "cause", "same-unit"]
     page = visit(make_page([(make_tree("abcd", [0, 0, 1, 0], relations), None)]))
-    page.get_by_role("button", name="1").click()
+    fold_button(page, 1).click()
     assert (shown(page), page.locator(".arc:visible").count()) == (["a", "b", "d"], 2)
-    page.get_by_role("button", name="1").press("Enter")
+    fold_button(page, 1).press("Enter")
     assert shown(page) == list("abcd")
     page.locator("#level").fill("0")
     assert shown(page) == ["a", "d"]
@@ -92,12 +133,170 @@ def test_reader_steps_through_documents_even_empty_ones(visit):
     assert shown(page) == ["a"]
 
 
-def test_differences_from_gold_are_marked(visit):
-    gold = make_tree("abcd", [0, 0, 1, 1], ["ROOT", "x", "x", "x"])
-    predicted = replace(gold, heads=[0, 0, 0, 1], relations=["ROOT", "x", "x", "y"])
-    page = visit(make_page([(gold, predicted)]))
-    assert page.locator(".edu:has(mark) p").all_inner_texts() == ["c", "d"]
-    assert page.locator("mark").all_inner_texts() == ["≠ head", "≠ relation"]
+def test_meaning_of_a_label_is_in_the_key_and_at_the_label(visit):
+    tree = make_tree("ab", [0, 0], ["ROOT", "joint-other"], probabilities=[1, 0.25])
+    page = visit(make_page([(tree, None)]), 360)
+    assert row(page, 1).get_by_text("0.25").is_visible()
+    label = row(page, 1).get_by_text("joint-other")
+    label.click()
+    tip = label.evaluate("e => getComputedStyle(e, '::after').content")
+    assert "stands beside the head" in tip
+    page.get_by_text("Key to labels").click()
+    assert page.locator("dd", has_text="stands beside the head").is_visible()
+    page.keyboard.press("Escape")
+    assert not page.locator("dl").is_visible()
+
+
+def test_root_and_head_are_one_click_away_and_back_returns(visit):
+    page = visit(make_page([(late_root(), None)]))
+    page.get_by_role("button", name="Go to root").click()
+    assert is_in_view(page, row(page, 70))
+    page.go_back()
+    assert is_in_view(page, row(page, 1))
+    row(page, 1).get_by_role("link", name="70").press("Enter")
+    assert page.locator(".edu:focus p").inner_text() == "Clause 70."
+    assert is_in_view(page, row(page, 70))
+
+
+def test_reload_and_back_keep_the_document_the_place_and_the_controls(visit):
+    page = visit(make_page((late_root(name), None) for name in "abc"))
+
+    def state():
+        values = [page.input_value(control) for control in ("#documents", "#level")]
+        return page.title(), values, shown(page), round(top(row(page, 43)))
+
+    page.locator("#next").click()
+    page.locator("#level").fill("1")
+    fold_button(page, 1).click()
+    page.evaluate("scrollTo(0, 300)")
+    page.wait_for_url(re.compile(r"#doc=2&edu=[1-9]\d&level=1&fold=1$"))
+    before = state()
+    assert before[0].startswith("b ")
+    page.reload()
+    assert state() == before
+    page.locator("#next").click()
+    assert (page.title()[0], page.input_value("#level")) == ("c", "1")
+    page.go_back()
+    assert state() == before
+
+
+def test_search_finds_a_document_by_a_part_of_its_name_or_path(visit):
+    names = {"2023/minutes.txt": "a", "2024/minutes.txt": "b", "Café.txt": "c"}
+    trees = [
+        make_tree(text, [0], id=path.split("/")[-1], fields={"path": path})
+        for path, text in names.items()
+    ]
+    page = visit(make_page((tree, None) for tree in trees))
+    page.get_by_role("searchbox").fill("minutes")
+    page.get_by_role("link", name="2024/minutes.txt").click()
+    assert shown(page) == ["b"]
+    page.get_by_role("searchbox").fill("CAFE")
+    page.keyboard.press("Enter")
+    assert shown(page) == ["c"]
+
+
+def test_folding_and_pruning_keep_the_place_and_say_what_is_hidden(visit):
+    page = visit(make_page([(late_root(), None)]))
+    row(page, 85).scroll_into_view_if_needed()
+    before = top(row(page, 85))
+    fold_button(page, 85).click()
+    assert top(row(page, 85)) == pytest.approx(before, abs=1)
+    assert "2 EDUs folded, 4 words: Clause 84." in row(page, 85).inner_text()
+    for level in "102":
+        page.locator("#level").fill(level)
+        assert level == "0" or top(row(page, 85)) == pytest.approx(before, abs=1)
+    page.get_by_role("button", name="Unfold all").click()
+    assert len(shown(page)) == 90
+
+
+def test_focus_never_goes_under_the_header(visit):
+    page = visit(make_page([(late_root(), late_root())] * 2), 360)
+    fold_button(page, 40).focus()
+    page.evaluate("scrollBy(0, document.activeElement.getBoundingClientRect().y - 170)")
+    for _ in range(8):
+        page.keyboard.press("Shift+Tab")
+        assert is_in_view(page, page.locator(":focus"))
+    assert 0 < top(page.get_by_text("Predicted", exact=True)) < 200
+
+
+def test_differences_from_gold_are_marked_and_counted(visit):
+    gold = make_tree("abcde", [0, 0, 1, 1, 1], ["ROOT", *"xxxx"])
+    predicted = replace(gold, heads=[0, 0, 0, 1, 0], relations=["ROOT", *"xxyy"])
+    page = visit(make_page([(gold, predicted), (gold, gold)]))
+    marks = [row(page, edu).locator("mark").all_inner_texts() for edu in range(1, 5)]
+    assert marks == [[], ["≠ head"], ["≠ relation"], ["≠ head", "≠ relation"]]
+    assert [line.split("\t") for line in page.locator("tr").all_inner_texts()[1:]] == [
+        ["This document", "5", "2", "2", "60.0", "40.0"],
+        ["All 2 documents", "10", "2", "2", "80.0", "70.0"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "warns"),
+    [
+        ("cause elab-addition", "causal-cause joint-list", True),
+        ("mode-means topic-question", "causal-cause joint-list", False),
+        ("mode-means topic-question", "joint-list joint-list", False),
+        ("ours ours", "theirs other", True),
+        ("ours rare", "ours ours", False),
+    ],
+)
+def test_warning_is_for_other_label_sets_and_not_for_mistakes(gold, predicted, warns):
+    trees = (make_tree("abc", [0] * 3, ["ROOT", *r.split()]) for r in (gold, predicted))
+    assert ("label sets differ" in make_page([tuple(trees)])) == warns
+
+
+@pytest.mark.parametrize("as_page", [False, True])
+def test_each_edu_has_the_direction_of_most_of_its_words(visit, as_page):
+    tree = make_tree(
+        ["It was late,", "BBC قالت إن العبارة", "قال means said."], [0] * 3
+    )
+    page = visit(make_page([(tree, None)]) if as_page else draw(tree, 800))
+    texts = page.locator(".edu p" if as_page else "text:has(tspan)").all()
+    assert [style(text, "direction") for text in texts] == ["ltr", "rtl", "ltr"]
+    assert all(text.bounding_box()["x"] > 100 for text in texts)
+
+
+def test_page_has_a_language_and_follows_a_dark_theme(visit):
+    page = visit(make_page([(make_tree("a", [0]), None)], "de"), theme="dark")
+    languages = [page.get_attribute(part, "lang") for part in ("html", ".edu p")]
+    assert languages == ["en", "de"]
+    paper, ink = (
+        max(map(int, re.findall(r"\d+", style(page.locator(part), name))))
+        for part, name in (("body", "backgroundColor"), (".edu p", "color"))
+    )
+    assert paper < 50 < 200 < ink
+
+
+def test_sections_and_blocks_are_shown(visit):
+    texts = ["# Bread", "- Mix.", "- Stir.", "```\na\n  b\n```"]
+    tree = make_tree(texts, [0, 0, 1, 0])
+    (_, _), (mix, _), (stir, end), (code, last) = tree.edus
+    blocks = [
+        Block("section", 0, last, "Bread"),
+        Block("heading", 0, mix),
+        Block("entry", mix, end),
+        Block("item", mix, stir),
+        Block("entry", stir, end),
+        Block("item", stir, end),
+        Block("code", code, last),
+    ]
+    page = visit(make_page([(replace(tree, blocks=blocks), None)]))
+    assert shown(page) == texts
+    lefts = [text.bounding_box()["x"] for text in page.locator(".edu p").all()]
+    assert lefts[0] < lefts[1] < lefts[2]
+    page.get_by_role("link", name="Bread").click()
+    assert page.locator(".edu:focus").get_by_role("heading").inner_text() == "# Bread"
+
+
+def test_page_works_in_a_notebook_s_frame(visit):
+    inner = escape(make_page([(late_root(), None)]))
+    page = visit(
+        f'<iframe sandbox="allow-scripts" height=600 srcdoc="{inner}"></iframe>'
+    )
+    frame = page.frame_locator("iframe")
+    row(frame, 1).get_by_role("link").click()
+    assert frame.locator(".edu:focus p").inner_text() == "Clause 70."
 
 
 @pytest.mark.parametrize("as_page", [False, True])

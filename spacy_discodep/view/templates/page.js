@@ -1,52 +1,153 @@
-const [chooser, slider, shown, previous, next] =
-  ["documents", "level", "shown", "previous", "next"].map(id => document.getElementById(id));
-const main = document.querySelector("main");
+// The controls, and the reader's state, which the URL holds: #doc=2&edu=57&level=3&fold=4,9
+
+const byId = id => document.getElementById(id);
+const [chooser, slider, search, matches, key] = ["documents", "level", "search", "matches", "key"].map(byId);
 const templates = document.querySelectorAll("template");
-let rows = [];
+const folds = [...templates].map(() => new Set());
+let current = -1, level = Infinity, place = null, settledAt = 0;
 
 function openDocument(index) {
-  if (!templates[index]) return;
-  chooser.selectedIndex = index;
-  previous.disabled = index === 0;
-  next.disabled = index === templates.length - 1;
+  if (index === current) return;
+  chooser.selectedIndex = current = index;
+  byId("previous").disabled = index === 0;
+  byId("next").disabled = index === templates.length - 1;
   main.replaceChildren(templates[index].content.cloneNode(true));
   rows = [...main.querySelectorAll(".edu")];
-  slider.max = rows.reduce((most, row) => Math.max(most, row.dataset.level), 0);
-  slider.value = slider.max;
-  scrollTo(0, 0);
-  update();
+  document.title = `${chooser.options[index].dataset.name} · Discourse tree`;
+  byId("sides").hidden = !main.querySelector(".compared");
+  byId("root").disabled = !main.querySelector(".edu.root");
+  slider.max = rows.reduce((most, _, edu) => Math.max(most, levelOf(edu)), 0);
 }
 
 function update() {
-  const dependents = rows.map(() => []);
-  const kept = [];
-  rows.forEach((row, edu) => (dependents[row.dataset.head] ?? kept).push(edu));
-  for (const edu of kept) {
-    if (rows[edu].querySelector("[aria-expanded=false]")) continue;
-    kept.push(...dependents[edu].filter(own => +rows[own].dataset.level <= +slider.value));
-  }
-  const isKept = new Set(kept);
-  rows.forEach((row, edu) => (row.hidden = !isKept.has(edu)));
-  for (const arc of main.querySelectorAll(".arc")) {
-    arc.hidden = rows[arc.dataset.edu].hidden || rows[arc.dataset.head].hidden;
-  }
-  const visible = rows.filter(row => !row.hidden);
-  visible.forEach((row, i) => {
-    for (const unit of ["sentence", "paragraph"]) {
-      row.classList.toggle(`ends-${unit}`, row.dataset[unit] !== (visible[i + 1] ?? row).dataset[unit]);
-    }
-  });
-  const words = some => some.reduce((sum, row) => sum + +row.dataset.words, 0);
-  shown.value = `${words(visible)} of ${words(rows)} words`;
+  const visible = showRows(level, folds[current]);
+  slider.value = Math.min(level, slider.max);
+  byId("shown").value = `${countWords(visible)} of ${countWords(rows)} words`;
+  scrollToPlace(place);
+  settledAt = scrollY;
 }
 
-main.addEventListener("click", ({ target }) => {
-  if (!target.matches("button")) return;
-  target.setAttribute("aria-expanded", target.getAttribute("aria-expanded") === "false");
+// Until the reader scrolls, the place stays, even while its EDU is pruned away.
+function notePlace() {
+  if (scrollY !== settledAt) place = currentPlace();
+  settledAt = scrollY;
+}
+
+function writeUrl(method = "replaceState") {
+  // In a notebook's frame, the history is the notebook's.
+  if (window !== top) return;
+  const parts = [`doc=${current + 1}`];
+  if (place) parts.push(`edu=${place.edu}`);
+  if (level < Infinity) parts.push(`level=${level}`);
+  if (folds[current].size) parts.push(`fold=${[...folds[current]]}`);
+  history[method]({ top: place?.top }, "", `${location.href.split("#")[0]}#${parts.join("&")}`);
+}
+
+function numbersIn(hash, name) {
+  return (new URLSearchParams(hash.slice(1)).get(name)?.match(/\d+/g) ?? []).map(Number);
+}
+
+function readUrl() {
+  const numbers = name => numbersIn(location.hash, name);
+  const [index, edu] = [numbers("doc")[0] - 1, numbers("edu")[0]];
+  openDocument(templates[index] ? index : 0);
+  level = numbers("level")[0] ?? Infinity;
+  folds[current] = new Set(numbers("fold"));
+  place = rows[edu] ? { edu, top: history.state?.top ?? header.offsetHeight } : null;
+  update();
+}
+
+// A step that Back undoes: to a document, and perhaps to one of its EDUs.
+function go(index, edu) {
+  if (!templates[index]) return;
+  notePlace();
+  writeUrl();
+  openDocument(index);
+  place = null;
+  if (rows[edu]) {
+    for (let head = headOf(edu); head !== null; head = headOf(head)) folds[current].delete(head);
+    level = Math.max(level, levelOf(edu));
+    place = { edu, top: header.offsetHeight + 40 };
+  }
+  update();
+  rows[edu]?.focus({ preventScroll: true });
+  writeUrl("pushState");
+}
+
+function findDocuments() {
+  const fold = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const wanted = fold(search.value.trim());
+  const found = [...chooser.options].filter(option => fold(option.dataset.name).includes(wanted));
+  const items = found.slice(0, 50).map(option => {
+    const link = document.createElement("a");
+    Object.assign(link, { href: `#doc=${option.index + 1}`, textContent: option.dataset.name, dir: "auto" });
+    return link;
+  });
+  if (found.length > items.length) items.push(`and ${found.length - items.length} more`);
+  if (!found.length) items.push("No document has that name.");
+  matches.replaceChildren();
+  items.forEach(item => matches.appendChild(document.createElement("li")).append(item));
+  matches.hidden = !wanted;
+}
+
+function closePanels(except) {
+  if (!key.contains(except)) key.open = false;
+  if (except !== search && !matches.contains(except)) matches.hidden = true;
+}
+
+document.addEventListener("click", event => {
+  const { target } = event;
+  const link = target.closest("a");
+  closePanels(link ? null : target);
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    go(numbersIn(link.hash, "doc")[0] - 1, numbersIn(link.hash, "edu")[0]);
+  } else if (target.matches("button.number")) {
+    const edu = rows.indexOf(target.closest(".edu"));
+    if (!folds[current].delete(edu)) folds[current].add(edu);
+    place = { edu, top: topOf(edu) };
+    update();
+    writeUrl();
+  }
+});
+document.addEventListener("focusin", ({ target }) => closePanels(target));
+document.addEventListener("keydown", event => event.key === "Escape" && closePanels(null));
+search.addEventListener("input", findDocuments);
+search.addEventListener("keydown", event => {
+  if (event.key !== "Enter") return;
+  findDocuments();
+  if (!matches.hidden) matches.querySelector("a")?.click();
+});
+slider.addEventListener("input", () => {
+  notePlace();
+  level = slider.value === slider.max ? Infinity : +slider.value;
   update();
 });
-slider.addEventListener("input", update);
-chooser.addEventListener("change", () => openDocument(chooser.selectedIndex));
-previous.addEventListener("click", () => openDocument(chooser.selectedIndex - 1));
-next.addEventListener("click", () => openDocument(chooser.selectedIndex + 1));
-openDocument(0);
+slider.addEventListener("change", () => writeUrl());
+byId("unfold").addEventListener("click", () => {
+  notePlace();
+  folds[current].clear();
+  level = Infinity;
+  update();
+  writeUrl();
+});
+byId("root").addEventListener("click", () => {
+  // Of several roots, the one after that last gone to.
+  const roots = rows.flatMap((row, edu) => (row.matches(".root") ? [edu] : []));
+  go(current, roots[(roots.indexOf(place?.edu) + 1) % roots.length]);
+});
+chooser.addEventListener("change", () => go(chooser.selectedIndex));
+byId("previous").addEventListener("click", () => go(current - 1));
+byId("next").addEventListener("click", () => go(current + 1));
+
+if (templates.length) {
+  let timer;
+  addEventListener("scroll", () => {
+    // Browsers limit how often the URL may change.
+    clearTimeout(timer);
+    timer = setTimeout(() => (notePlace(), writeUrl()), 100);
+  });
+  addEventListener("popstate", readUrl);
+  history.scrollRestoration = "manual";
+  readUrl();
+}
