@@ -40,7 +40,10 @@ def doc_to_tree(doc: Doc) -> Tree:
 
 
 def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
-    """Tokenise a tree's text, splitting any token that an EDU boundary falls in."""
+    """Tokenise a tree's text, splitting any token that an EDU boundary falls in.
+
+    A tree that has its own tokens keeps them.
+    """
     doc = nlp.tokenizer(tree.text)
     bounds = {
         0,
@@ -49,9 +52,9 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
         *tree.sentence_offsets,
     }
     token_bounds = {0, len(tree.text)}
-    for token in doc:
-        token_bounds.update((token.idx, token.idx + len(token)))
-    if not bounds <= token_bounds:
+    tokens = tree.token_offsets or [(t.idx, t.idx + len(t)) for t in doc]
+    token_bounds.update(chain.from_iterable(tokens))
+    if tree.token_offsets or not bounds <= token_bounds:
         words: list[str] = []
         spaces: list[bool] = []
         for start, end in pairwise(sorted(bounds | token_bounds)):

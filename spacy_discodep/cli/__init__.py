@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from importlib.metadata import version
 from typing import Annotated
 
@@ -49,11 +50,17 @@ def _options(
     pass
 
 
+def _format_warning(message: Warning | str, *args: object, **kwargs: object) -> str:
+    return f"Warning: {printable(str(message))}\n"
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         # On Windows, a pipe would get the old code page, which lacks most characters.
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A user of the command needs the message, and not the line of ours that gave it.
+    warnings.formatwarning = _format_warning
     try:
         app(prog_name="discodep")
     except MemoryError:

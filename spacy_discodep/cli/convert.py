@@ -36,7 +36,7 @@ def convert(
         typer.Option(
             "--from",
             metavar="FORMAT",
-            help="The inputs' format: any of --to's, or rs3, dis, tok or edus.",
+            help="The inputs' format: any of --to's, or rels or edus.",
         ),
     ] = None,
     target: Annotated[
@@ -44,7 +44,7 @@ def convert(
         typer.Option(
             "--to",
             metavar="FORMAT",
-            help="The output's format: scidtb, rsd, conllu, jsonl or docbin.",
+            help="The output's format: scidtb, rsd, conllu, jsonl, docbin, rs3, dis or tok.",
         ),
     ] = None,
     convention: Annotated[
@@ -96,7 +96,7 @@ def _with_rst_dt_classes(trees: Iterable[Tree]) -> Iterator[Tree]:
         classes = {r: rst_dt_class(r) for r in tree.relations if r and r != ROOT}
         unknown |= {label for label, name in classes.items() if name is None}
         relations = [r and (classes.get(r) or r) for r in tree.relations]
-        yield replace(tree, relations=relations)
+        yield replace(tree, relations=relations, relation_probabilities=None)
     if unknown:
         labels = ", ".join(sorted(unknown))
         typer.echo(f"These are not RST-DT's labels, and were kept: {labels}.", err=True)

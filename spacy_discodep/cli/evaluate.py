@@ -1,16 +1,18 @@
 """discodep evaluate"""
 
 import json
+from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..corpus.files import Inputs, atomic_write
+from ..corpus.files import atomic_write
 from ..corpus.recipe import Recipe
-from ..corpus.treebanks import find_treebank_files, read_trees
+from ..corpus.treebanks import find_treebank_files, protect_inputs, read_trees
 from ..trees import Tree
 from ..view.tables import print_scores
+from ..view.terminal import printable
 from .options import (
     Decoder,
     GpuId,
@@ -23,6 +25,9 @@ from .options import (
     make_recipe,
     report_skipped,
 )
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 
 def evaluate(
@@ -64,11 +69,12 @@ def evaluate(
     if plots is not None:
         from ..view import plots as _  # noqa: F401  A missing extra shows before the wait.
 
+    on_invalid = report_skipped if skip_invalid else None
+
     def read(paths: list[Path]) -> list[Tree]:
         files = find_treebank_files(paths, source)
         if output is not None:
-            Inputs(files).protect(output)
-        on_invalid = report_skipped if skip_invalid else None
+            protect_inputs(files).protect(output)
         return list(read_trees(files, format=source, on_invalid=on_invalid))
 
     if not (gold := read(inputs)):
@@ -79,21 +85,42 @@ def evaluate(
     rival = theirs = None
     if versus is not None:
         rival = Recipe.named(versus, gpu_id, recipe.settings).load()
+
+    def parse(nlp: "Language", name: str, gold: list[Tree]) -> evaluation.Predictions:
+        predictions = evaluation.predict(nlp, gold)
+        _warn_of_labels(name, evaluation.unknown_relations(nlp, gold), gold)
+        return predictions
+
     if predicted is None:
-        ours = evaluation.predict(recipe.load(), gold)
+        ours = parse(recipe.load(), "the model", gold)
     else:
-        ours = evaluation.match(read([predicted]), gold)
+        ours = evaluation.match(
+            read([predicted]), gold, on_missing=on_invalid, on_extra=report_skipped
+        )
+        gold = [tree for _, tree in ours.gold_edus or ours.raw_text or ()]
     if rival is not None:
-        theirs = evaluation.predict(rival, gold)
+        theirs = parse(rival, str(versus), gold)
     scores = evaluation.evaluate(ours, theirs)
     try:
-        print_scores(scores, versus)
+        print_scores(scores, versus, parsed=predicted is None)
     finally:  # A reader such as `head` may have closed the pipe.
         if output is not None:
             with atomic_write(output) as temporary:
                 temporary.write_text(json.dumps(scores, indent=2) + "\n")
         if plots is not None:
             _write_plots(scores.get("errors", {}), plots)
+
+
+def _warn_of_labels(name: str, unknown: Counter[str], gold: list[Tree]) -> None:
+    if unknown:
+        examples = ", ".join(label for label, _ in unknown.most_common(3))
+        warning = (
+            f"Warning: the labels of {name} are not the treebank's. "
+            f"{unknown.total():,} of {sum(map(len, gold)):,} EDUs have a relation that it "
+            f"can't give, such as {examples}. Scores that count relations are too low; "
+            "UAS is not affected."
+        )
+        typer.echo(printable(warning), err=True)
 
 
 def _write_plots(errors: dict[str, Any], folder: Path) -> None:

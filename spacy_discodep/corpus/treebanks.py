@@ -17,7 +17,18 @@ from ..formats.reading import (
     reject,
     with_id,
 )
-from ..formats.registry import DOCBIN, FORMATS, JSONL, Format, format_named, format_of
+from ..formats.registry import (
+    DISRPT,
+    DOCBIN,
+    FORMATS,
+    JSONL,
+    RELS,
+    Format,
+    document_name,
+    format_named,
+    format_of,
+    words_beside,
+)
 from ..trees import Tree, TreeError
 from .files import FileNames, Inputs, visible_files, write_parts
 
@@ -42,7 +53,7 @@ def read_trees(
     convention: how RST constituents become dependencies: "li", "chain" or "hirao".
     on_invalid: is given the error of each bad document, which is then skipped.
         Without it, the error is raised.
-    require_edus: whether a JSONL record or a Doc that has only text is an error.
+    require_edus: whether JSONL, CoNLL-U or a Doc that has no EDUs is an error.
     """
     # All are found first, so that a wrong path fails at once and new output isn't read.
     return chain.from_iterable(
@@ -82,7 +93,7 @@ def write_trees(
         encode = partial(_encode_docbin, nlp=_blank(lang))
     else:
         encode = partial(_encode_text, format=chosen)
-    protected = Inputs(map(Path, inputs))
+    protected = protect_inputs(inputs)
 
     def write_file(path: Path, trees: Iterable[Tree]) -> None:
         protected.protect(path)
@@ -97,6 +108,13 @@ def write_trees(
             write_file(output / (names.claim(tree.id) + chosen.extensions[0]), [tree])
     else:
         write_file(output, trees)
+
+
+def protect_inputs(inputs: Iterable[Path]) -> Inputs:
+    """The files that reading these opens, which for a .rels file are two."""
+    paths = list(map(Path, inputs))
+    beside = [words_beside(path) for path in paths if format_of(path) is RELS]
+    return Inputs([*paths, *filter(None, beside)])
 
 
 def find_treebank_files(inputs: Iterable[Path], format: str | None) -> list[Path]:
@@ -115,7 +133,7 @@ def find_treebank_files(inputs: Iterable[Path], format: str | None) -> list[Path
 def _in_folder(folder: Path, format: str | None) -> list[Path]:
     files = visible_files(folder)
     if format is None:
-        found = [path for path in files if format_of(path)]
+        found = _once_each([path for path in files if format_of(path)])
     else:
         wanted = format_named(format)
         found = [path for path in files if format_of(path) is wanted]
@@ -126,6 +144,18 @@ def _in_folder(folder: Path, format: str | None) -> list[Path]:
             + (f"{format}." if format else "a treebank. Name the format with --from.")
         )
     return found
+
+
+def _once_each(files: list[Path]) -> list[Path]:
+    """Of DISRPT's files with the same documents, keep the one that tells most."""
+    keys = [(path.parent, document_name(path), format_of(path)) for path in files]
+    present = set(keys)
+    return [
+        path
+        for path, (folder, name, format) in zip(files, keys, strict=True)
+        if format not in DISRPT
+        or all((folder, name, f) not in present for f in DISRPT[: DISRPT.index(format)])
+    ]
 
 
 def is_folder(output: Path) -> bool:

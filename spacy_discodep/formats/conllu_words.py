@@ -14,18 +14,27 @@ _UNESCAPES = {escape: space for space, escape in _ESCAPES.items()}
 
 @dataclass
 class Word:
+    """parts: the words of a multiword token that they don't spell, such as "du".
+
+    The first of them then has the token's form, and the others have none.
+    """
+
     line: int
     form: str
     misc: dict[str, str]
     gap: str = " "
     opens_sentence: bool = False
     opens_paragraph: bool = False
+    parts: tuple[str, ...] = ()
 
     @property
     def opens_edu(self) -> bool:
+        return "Discourse" in self.misc or self.has_disrpt_mark
+
+    @property
+    def has_disrpt_mark(self) -> bool:
         return (
-            "Discourse" in self.misc
-            or self.misc.get("BeginSeg", "").lower() == "yes"
+            self.misc.get("BeginSeg", "").lower() == "yes"
             or self.misc.get("Seg", "").lower() == "b-seg"
         )
 
@@ -111,6 +120,7 @@ def _respell(words: list[Word], token: Word) -> None:
             # "du" can't be cut where "de le" can, so the words stand for the token.
             words[-1].gap = token.gap
             return
+        words[0].parts = tuple(word.form for word in words)
         for word in words:
             word.form = ""
         words[0].form = token.form

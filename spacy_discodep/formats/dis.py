@@ -1,10 +1,12 @@
 """The bracketed trees of the RST Discourse Treebank."""
 
 import re
+from dataclasses import replace
 
 from ..trees import Tree, TreeError
 from ..trees.constituents import Constituent, to_dependencies
-from .marks import read_marks
+from .marks import marked_texts, read_marks
+from .nuclearity import SPAN, writable_brackets
 from .segments import Segment, assemble, attach
 from .source import Source
 
@@ -20,6 +22,9 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
+_TEXT_MARK = re.compile(r"_!\s*\)|\(text _!", re.IGNORECASE)
+# Indenting every level would make a deep tree's file quadratic in size.
+_MAX_INDENT = 50
 
 
 def read(source: Source) -> Tree:
@@ -49,15 +54,61 @@ def read(source: Source) -> Tree:
                 segments.append(read_marks(token["leaf"], token["text"]))
                 edu = len(segments) - 1 if segments[-1].text else None
             parent = open_nodes[-1][0] if open_nodes else None
-            relation = (token["relation"] or "span").strip()
+            relation = (token["relation"] or SPAN).strip()
             is_nucleus = token["open"].lower() != "satellite"
             open_nodes.append((len(nodes), token))
             nodes.append(
                 Constituent(
-                    parent, None if relation == "span" else relation, is_nucleus, edu
+                    parent, None if relation == SPAN else relation, is_nucleus, edu
                 )
             )
     if open_nodes:
         raise error(open_nodes[-1][1], "opens a node that the file ends before closing")
     attach(segments, to_dependencies(nodes, source.convention))
     return assemble(segments)
+
+
+def write(tree: Tree) -> str:
+    tops = [edu + 1 for edu, head in enumerate(tree.heads) if head in (None, edu)]
+    if len(tops) > 1:
+        raise TreeError(
+            f"a .dis file holds one whole tree, but EDUs {tops[0]} and {tops[1]} both "
+            "have no head above them. Write .rs3 or JSONL."
+        )
+    nodes, texts = writable_brackets(tree, separators="()"), _leaf_texts(tree)
+    lines = []
+    # Nodes still to write, with their depth, role and relation. None closes one.
+    stack: list[tuple[int | None, int, str, str]] = [(len(nodes) - 1, 0, "Root", "")]
+    while stack:
+        i, depth, role, link = stack.pop()
+        indent = "  " * min(depth, _MAX_INDENT)
+        if i is None:
+            lines.append(f"{indent})")
+            continue
+        first, last, children, nuclearity, relation = nodes[i]
+        if not children:
+            lines.append(
+                f"{indent}( {role} (leaf {i + 1}){link} (text _!{texts[i]}_!) )"
+            )
+            continue
+        lines.append(f"{indent}( {role} (span {first + 1} {last + 1}){link}")
+        stack.append((None, depth, "", ""))
+        satellite = {"SN": children[0], "NS": children[-1]}.get(nuclearity or "")
+        for child in reversed(children):
+            name = relation if satellite in (None, child) else None
+            role = "Satellite" if child == satellite else "Nucleus"
+            stack.append((child, depth + 1, role, f" (rel2par {name or SPAN})"))
+    return "\n".join(lines) + "\n"
+
+
+def _leaf_texts(tree: Tree) -> list[str]:
+    # Other tools know RST-DT's <P> between paragraphs, but would take <S> for a word.
+    texts = [" ".join(t.split()) for t in marked_texts(replace(tree, sentences=None))]
+    texts[-1] = texts[-1].removesuffix(" <P>")
+    for number, text in enumerate(texts, 1):
+        if mark := _TEXT_MARK.search(text):
+            raise TreeError(
+                f"EDU {number} holds {mark[0]!r}, which would be read back as the edge "
+                "of a text. Write .rs3 or JSONL."
+            )
+    return texts

@@ -2,12 +2,13 @@
 
 import json
 import re
+from functools import partial
 from typing import Any
 
 from ..trees import ROOT, Tree, TreeError
 from ..trees.blocks import Block
 from ..trees.tree import if_all, if_any, number_units, unit_starts
-from .source import Source
+from .source import Source, whole
 
 NEW_DOCUMENT = re.compile(rb"\s*\S")
 
@@ -86,7 +87,7 @@ def read(source: Source) -> Tree:
     )
     return Tree(
         text,
-        [_trim(text, edu["start"], edu["end"]) for edu in edus],
+        list(map(partial(_trim, text), columns["start"], columns["end"])),
         heads,
         [
             None if head is None else ROOT if head == i else relation or None
@@ -120,10 +121,13 @@ def _read_blocks(records: Any) -> tuple[Block, ...]:
 
 def _column(edus: list[Any], name: str) -> list[Any]:
     description, types = _FIELDS[name]
-    for i, edu in enumerate(edus):
-        if not isinstance(edu, dict) or type(edu.get(name)) not in types:
+    values = [edu.get(name) if isinstance(edu, dict) else None for edu in edus]
+    if float not in types:
+        values = list(map(whole, values))
+    for i, value in enumerate(values):
+        if type(value) not in types:
             raise TreeError(f'EDU {i} needs "{name}" to be {description}.')
-    return [edu.get(name) for edu in edus]
+    return values
 
 
 def _unit_starts(columns: dict[str, list[Any]], name: str) -> set[int]:

@@ -1,10 +1,13 @@
-"""What GUM's formats add to an arc, so that constituents can be rebuilt from it."""
+"""How formats hold nuclearity and the order of attachment."""
 
 import re
 
 from ..trees import ROOT, Tree, TreeError
+from ..trees.brackets import Bracket, bracket, find_crossing
 
 BLANK = "_"
+# What the formats of constituents call the relation of a satellite's nucleus.
+SPAN = "span"
 
 
 def read_label(label: str) -> tuple[str | None, bool | None]:
@@ -29,11 +32,31 @@ def write_label(tree: Tree, edu: int, *, separators: str = "") -> str:
     if head is None or not relation:
         return BLANK
     if set(relation) & set(separators + "\t\r\n"):
-        raise TreeError(
-            f"EDU {edu + 1} has the relation {relation!r}, in which this format would "
-            "see a separator. Rename the relation, or write JSONL."
-        )
+        raise _misread(tree, edu, "see a separator")
     return relation + ("_m" if tree.multinuclear[edu] else "_r")
+
+
+def writable_brackets(tree: Tree, *, separators: str = "") -> list[Bracket]:
+    """The constituents, unless a format of constituents can't hold them."""
+    for edu, relation in enumerate(tree.relations):
+        if set(relation or "") & set(separators + "\t\r\n"):
+            raise _misread(tree, edu, "see a separator")
+        if relation and relation.strip().lower() == SPAN:
+            raise _misread(tree, edu, "see its word for a nucleus")
+    nodes = bracket(tree)
+    if node := find_crossing(nodes):
+        raise TreeError(
+            f"arcs cross among EDUs {node.first + 1} to {node.last + 1}, so the tree is "
+            "not projective and has no constituents. Write .rsd, CoNLL-U or JSONL."
+        )
+    return nodes
+
+
+def _misread(tree: Tree, edu: int, problem: str) -> TreeError:
+    return TreeError(
+        f"EDU {edu + 1} has the relation {tree.relations[edu]!r}, in which this format "
+        f"would {problem}. Rename the relation, or write JSONL."
+    )
 
 
 def write_height(tree: Tree, edu: int) -> str:

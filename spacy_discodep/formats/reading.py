@@ -13,14 +13,18 @@ from typing import BinaryIO, cast
 
 from ..trees import Tree, TreeError
 from ..trees.constituents import CONVENTIONS
+from . import rels
 from .registry import (
+    CONLLU,
     JSONL,
     NAMES,
+    RELS,
     Format,
     document_name,
     format_named,
     format_of,
     is_gzipped,
+    words_beside,
 )
 from .source import Source
 
@@ -46,7 +50,7 @@ def read(
     convention: how RST constituents become dependencies: "li", "chain" or "hirao".
     on_invalid: is given the error of each bad document, which is then skipped.
         Without it, the error is raised.
-    require_edus: whether a JSONL record that has only text is an error.
+    require_edus: whether JSONL or CoNLL-U that has no EDUs is an error.
     """
     path = Path(path)
     chosen = input_format(path, format)
@@ -59,17 +63,24 @@ def read(
             f"There is no convention {convention!r}. "
             f"Choose from: {', '.join(CONVENTIONS)}."
         )
+    for first_line, data in _split_or_reject(path, chosen, on_invalid):
+        source = Source(data, first_line, convention, require_edus, str(path))
+        try:
+            tree = read_one(source, chosen)
+        except TreeError as error:
+            place = f", document at line {first_line}" if first_line > 1 else ""
+            reject(f"{path}{place}: {error}", on_invalid)
+        else:
+            yield with_id(tree, path)
+
+
+def _split_or_reject(
+    path: Path, format: Format, on_invalid: OnInvalid
+) -> Iterator[tuple[int, bytes]]:
     try:
-        for first_line, data in split_documents(path, chosen):
-            try:
-                tree = read_one(
-                    Source(data, first_line, convention, require_edus), chosen
-                )
-            except TreeError as error:
-                place = f", document at line {first_line}" if first_line > 1 else ""
-                reject(f"{path}{place}: {error}", on_invalid)
-            else:
-                yield with_id(tree, path)
+        yield from split_documents(path, format)
+    except TreeError as error:
+        reject(f"{path}: {error}", on_invalid)
     except GZIP_ERRORS as error:
         reject(f"{path}: {describe_gzip_error(error)}", on_invalid)
 
@@ -118,8 +129,23 @@ def reject(message: str, on_invalid: OnInvalid) -> None:
     on_invalid(TreeError(message))
 
 
+def _split_rels(path: Path) -> Iterator[tuple[int, bytes]]:
+    with open_input(path) as stream:
+        if path == STANDARD_STREAM or (words := words_beside(path)) is None:
+            raise TreeError(
+                "a .rels file needs the .conllu or .tok file of the same name beside it, "
+                "which has its words."
+            )
+        table = Source(stream.read())
+    has_sentences = format_of(words) is CONLLU
+    return rels.split(table, words.name, has_sentences, split_documents(words, CONLLU))
+
+
 def split_documents(path: Path, format: Format) -> Iterator[tuple[int, bytes]]:
     """Each document's first line number and bytes, cut short once over the limit."""
+    if format is RELS:
+        yield from _split_rels(path)
+        return
     with open_input(path) as stream:
         if format.new_document is None:
             yield 1, stream.read(MAX_DOCUMENT_BYTES + 1)

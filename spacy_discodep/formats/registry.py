@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..trees import Tree
-from . import conllu, dis, edus, jsonl, rs3, rsd, scidtb
+from . import conllu, dis, edus, jsonl, rels, rs3, rsd, scidtb
 from .source import Source
 
 
@@ -24,16 +24,22 @@ class Format:
 # It needs spaCy, so the corpus layer reads and writes it.
 DOCBIN = Format("docbin", (".spacy",))
 JSONL = Format("jsonl", (".jsonl",), jsonl.read, jsonl.write, jsonl.NEW_DOCUMENT)
+CONLLU = Format("conllu", (".conllu",), conllu.read, conllu.write, conllu.NEW_DOCUMENT)
+TOK = Format("tok", (".tok",), conllu.read_tok, conllu.write_tok, conllu.NEW_DOCUMENT)
+RELS = Format("rels", (".rels",), rels.read, None, conllu.NEW_DOCUMENT)
+# DISRPT has each document in all of these. Each tells more of it than the next.
+DISRPT = (RELS, CONLLU, TOK)
 
 FORMATS = (
     Format("scidtb", (".dep",), scidtb.read, scidtb.write),
     Format("rsd", (".rsd",), rsd.read, rsd.write),
-    Format("conllu", (".conllu",), conllu.read, conllu.write, conllu.NEW_DOCUMENT),
+    CONLLU,
     JSONL,
     DOCBIN,
-    Format("rs3", (".rs3", ".rs4"), rs3.read),
-    Format("dis", (".dis",), dis.read),
-    Format("tok", (".tok",), conllu.read_tok, None, conllu.NEW_DOCUMENT),
+    Format("rs3", (".rs3", ".rs4"), rs3.read, rs3.write),
+    Format("dis", (".dis",), dis.read, dis.write),
+    TOK,
+    RELS,
     Format("edus", (".edus", ".edu"), edus.read),
 )
 NAMES = ", ".join(format.name for format in FORMATS)
@@ -64,6 +70,14 @@ def extension_of(path: Path) -> str:
 
 def format_of(path: Path) -> Format | None:
     return _BY_EXTENSION.get(extension_of(path))
+
+
+def words_beside(path: Path) -> Path | None:
+    """The .conllu, or else the .tok, whose words a .rels file counts."""
+    name = document_name(path)
+    beside = sorted(p for p in path.parent.iterdir() if document_name(p) == name)
+    found = (p for format in (CONLLU, TOK) for p in beside if format_of(p) is format)
+    return next(found, None)
 
 
 def document_name(path: Path) -> str:

@@ -1,23 +1,30 @@
 """The XML of rstWeb and RSTTool: .rs3, and its superset .rs4."""
 
 import re
+import warnings
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from ..trees import Tree, TreeError
 from ..trees.constituents import Constituent, to_dependencies
-from .nuclearity import read_label
+from .nuclearity import BLANK, SPAN, read_label, writable_brackets
 from .segments import Segment, assemble, attach, index_parents
 from .source import Source
 
-_SPAN = "span"
+_MULTINUC = "multinuc"
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Where an ampersand is right as it stands.
+_ESCAPED = (
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);"
+)
 
 
 def read(source: Source) -> Tree:
-    document = _parse(source.data)
+    document = _parse(source)
     elements = [e for e in document.iter() if e.tag in ("segment", "group")]
     parents = _read_parents(elements)
     nuclei = _find_nuclei(document, elements, parents)
@@ -33,18 +40,71 @@ def read(source: Source) -> Tree:
                 edu = len(segments)
             segments.append(Segment(element.attrib["id"], text))
         relation, _ = read_label(element.get("relname", "").strip())
-        if _name(element) == _SPAN:
+        if _name(element) == SPAN:
             relation = None
         nodes.append(Constituent(parent, relation, i in nuclei, edu))
     attach(segments, to_dependencies(nodes, source.convention))
     return assemble(segments)
 
 
-def _parse(data: bytes) -> Element:
-    # XML allows nothing before its declaration. Moving blank lines keeps line numbers.
-    data = re.sub(rb"^(\xef\xbb\xbf)?(\s+)(<\?xml.*?>)", rb"\1\3\2", data, count=1)
+def write(tree: Tree) -> str:
+    nodes = writable_brackets(tree)
+    document = Element("rst")
+    declarations = SubElement(SubElement(document, "header"), "relations")
+    types = {
+        (_relname(node.relation), _MULTINUC if node.nuclearity == "NN" else "rst")
+        for node in nodes[len(tree) :]
+    }
+    for name, type in sorted(types):
+        SubElement(declarations, "rel", name=name, type=type)
+    nuclear_names = {name.lower() for name, type in types if type == _MULTINUC}
+    body = SubElement(document, "body")
+
+    def add(tag: str, **attributes: str) -> Element:
+        return SubElement(body, tag, id=str(len(body) + 1), **attributes)
+
+    def link(child: Element, parent: Element, name: str) -> None:
+        child.attrib.update(parent=parent.attrib["id"], relname=name)
+
+    elements = [add("segment") for _ in tree.edus]
+    for element, text in zip(elements, tree.edu_texts, strict=True):
+        element.text = " ".join(text.split())
+    for node in nodes[len(tree) :]:
+        children, name = [elements[i] for i in node.children], _relname(node.relation)
+        if node.nuclearity == "NN":
+            elements.append(add("group", type=_MULTINUC))
+            for child in children:
+                link(child, elements[-1], name)
+            continue
+        nucleus, satellite = children if node.nuclearity == "NS" else children[::-1]
+        if nucleus.get("type") == _MULTINUC and name.lower() in nuclear_names:
+            # Linked to the group itself, this satellite would pass for a nucleus.
+            group, nucleus = nucleus, add("group", type=SPAN)
+            link(group, nucleus, SPAN)
+        elements.append(add("group", type=SPAN))
+        link(nucleus, elements[-1], SPAN)
+        link(satellite, nucleus, name)
+    indent(document, "\t")
+    xml = tostring(document, encoding="unicode")
+    if found := _NOT_XML.search(xml):
+        raise TreeError(
+            f"the text holds the character {found[0]!a}, which XML can't. Write JSONL."
+        )
+    return xml + "\n"
+
+
+def _relname(relation: str | None) -> str:
+    # Reading takes one _r or _m off a name.
+    has_suffix = read_label(relation or "")[1] is not None
+    return f"{relation}_r" if has_suffix else relation or BLANK
+
+
+def _parse(source: Source) -> Element:
     try:
-        return ElementTree.fromstring(data)
+        try:
+            return ElementTree.fromstring(source.data)
+        except ElementTree.ParseError:
+            return ElementTree.fromstring(_mend(source))
     except DefusedXmlException:
         raise TreeError(
             "the XML declares an entity, and we never expand one."
@@ -58,6 +118,31 @@ def _parse(data: bytes) -> Element:
         raise TreeError(
             f"the XML declares an encoding that can't be read ({error}); UTF-8 can."
         ) from None
+
+
+def _mend(source: Source) -> bytes:
+    """Put right what annotation tools and their users get wrong, keeping line numbers."""
+    # Latin-1 leaves the bytes of UTF-8, and of any one-byte encoding, as they are.
+    is_wide = source.data.startswith((BOM_UTF16_BE, BOM_UTF16_LE))
+    codec = "utf-16" if is_wide else "latin-1"
+    xml = source.data.decode(codec)
+    # XML allows nothing before its declaration.
+    xml = re.sub(r"^(\xef\xbb\xbf)?(\s+)(<\?xml.*?>)", r"\1\3\2", xml, count=1)
+    # With a DOCTYPE, an unknown name may be an entity that is declared elsewhere.
+    spared = r"&[A-Za-z_][\w.-]*;|" if "<!DOCTYPE" in xml else ""
+    xml = re.sub(
+        rf"({spared}{_ESCAPED})|&", lambda found: found[1] or "&amp;", xml, flags=re.S
+    )
+    head, end, tail = xml.partition("</rst>")
+    if tail.strip() and "<segment" not in tail:
+        line = len(re.findall(r"\r\n?|\n", xml[: -len(tail.lstrip())])) + 1
+        warnings.warn(
+            f"{source.name or 'An .rs3 file'}: line {line} has text after </rst>, which "
+            "is left out.",
+            stacklevel=1,
+        )
+        xml = head + end
+    return xml.encode(codec)
 
 
 def _read_parents(elements: Sequence[Element]) -> list[int | None]:
@@ -90,8 +175,8 @@ def _find_nuclei(
             groups[parent][i] = _name(elements[i])
     nuclei = set()
     for group, children in groups.items():
-        names = {_SPAN}
-        if _name(elements[group], "type") != _SPAN:
+        names = {SPAN}
+        if _name(elements[group], "type") != SPAN:
             names |= _nuclear_relations(list(children.values()), types)
         nuclei |= {child for child, name in children.items() if name in names}
     return nuclei
@@ -99,7 +184,7 @@ def _find_nuclei(
 
 def _nuclear_relations(names: Sequence[str], types: Mapping[str, set[str]]) -> set[str]:
     """Which relations of a multinuclear group's children are those of its nuclei."""
-    if declared := {name for name in names if types[name] == {"multinuc"}}:
+    if declared := {name for name in names if types[name] == {_MULTINUC}}:
         return declared
     # If a name is undeclared, or has both types, the nuclei are the majority.
     counts = Counter([name for name in names if types[name] != {"rst"}] or names)

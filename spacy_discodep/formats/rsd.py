@@ -10,11 +10,17 @@ from .nuclearity import BLANK, read_height, read_label, write_height, write_labe
 from .segments import Segment, assemble, resolve_head
 from .source import Source
 
+_NUMBER_COLUMNS = (0, 2, 6)
+
 
 def read(source: Source) -> Tree:
     segments, features = [], []
     for number, line in source.lines():
         columns = [column.strip() for column in line.split("\t")]
+        for i in _NUMBER_COLUMNS:
+            if i < len(columns):
+                # pandas writes whole numbers as floats, in a column that has a gap.
+                columns[i] = columns[i].removesuffix(".0")
         if len(columns) < 10 or any(columns[10:]) or not columns[0].isdigit():
             raise TreeError(
                 f"line {number} is cut off, or is not an EDU's number and nine more "

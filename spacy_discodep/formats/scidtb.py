@@ -6,7 +6,7 @@ from typing import Any
 from ..trees import ROOT, Tree, TreeError
 from .marks import marked_texts, read_marks
 from .segments import Segment, assemble, resolve_head
-from .source import Source
+from .source import Source, whole
 
 _NO_HEAD = -1
 _NO_RELATION = "null"
@@ -37,6 +37,8 @@ def write(tree: Tree) -> str:
 
 
 def _read_node(node: Any, position: int) -> Segment | None:
+    if isinstance(node, dict):
+        node = {key: whole(value) for key, value in node.items()}
     match node:
         case {"id": 0 | "0", "parent": -1 | "-1" | None}:
             return None

@@ -8,14 +8,23 @@ from typing import Any
 from ..trees import TreeError
 
 
+def whole(value: Any) -> Any:
+    """A float such as 2.0, as pandas writes one, as an int. Anything else as it is."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 @dataclass(frozen=True)
 class Source:
-    """The bytes of a document, where they start, and how to read them."""
+    """The bytes of a document, where they start, and how to read them.
+
+    name: the file's, for warnings.
+    """
 
     data: bytes
     first_line: int = 1
     convention: str = "li"
     require_edus: bool = True
+    name: str = ""
 
     def text(self) -> str:
         """The decoded text, with every line ending as a line feed."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy
 
 from ..trees import Tree
-from .scoring import count_arcs, count_edus
+from .scoring import count_arcs, count_edus, count_parseval
 
 SAMPLES = 2000
 
@@ -13,7 +13,9 @@ Pairs = Sequence[tuple[Tree, Tree]]
 
 
 def intervals(pairs: Pairs) -> dict[str, list[float]]:
-    """Each score's 95% interval, over (predicted, gold) pairs."""
+    """Each score's 95% interval, over (predicted, gold) pairs. One pair gives none."""
+    if len(pairs) < 2:
+        return {}
     return {name: _interval(scores[1:]) for name, scores in _resample(pairs).items()}
 
 
@@ -21,23 +23,26 @@ def compare(first: Pairs, second: Pairs) -> dict[str, dict]:
     """The first's lead in each score, on the same samples of the same documents.
 
     p is two-sided: twice the share of samples in which the lead has the rarer sign.
+    One document gives a lead, but no interval or p.
     """
     ours, theirs = _resample(first), _resample(second)
     differences = {}
     for name in (name for name in ours if name in theirs):
         lead, leads = numpy.split(ours[name] - theirs[name], [1])
         rarer = min((leads <= 0).sum(), (leads >= 0).sum())
-        differences[name] = {
-            "lead": lead.item(),
-            "interval": _interval(leads),
-            "p": min(1.0, 2 * (int(rarer) + 1) / (SAMPLES + 1)),
-        }
+        differences[name] = {"lead": lead.item(), "interval": None, "p": None}
+        if len(first) > 1:
+            p = min(1.0, 2 * (int(rarer) + 1) / (SAMPLES + 1))
+            differences[name].update(interval=_interval(leads), p=p)
     return differences
 
 
 def _resample(pairs: Pairs) -> dict[str, numpy.ndarray]:
     """Each score on the documents as they are, and then on each sample of them."""
-    counts = [{"edu_f": count_edus([pair])} | count_arcs([pair])[0] for pair in pairs]
+    counts = [
+        {"edu_f": count_edus([pair])} | count_arcs([pair])[0] | count_parseval([pair])
+        for pair in pairs
+    ]
     rng, size = numpy.random.default_rng(0), len(pairs)
     samples = numpy.vstack(
         [numpy.arange(size), rng.integers(size, size=(SAMPLES, size))]

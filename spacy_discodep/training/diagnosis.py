@@ -8,8 +8,11 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..trees import Tree
+from ..trees.relations import FAMILIES, relation_family
 
 BINS = 10
+# The probability of head and relation from which an arc counts as confident.
+CONFIDENT = 0.5
 COVERAGES = tuple(step / 20 for step in range(1, 21))
 
 # Each group of arc lengths, by the longest in it.
@@ -26,6 +29,7 @@ class Arc(NamedTuple):
     predicted: str | None
     right: bool
     probability: float | None
+    relation_probability: float | None = None
 
 
 def list_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> list[Arc]:
@@ -33,6 +37,7 @@ def list_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> list[Arc]:
     arcs = []
     for predicted, gold in pairs:
         sentences = gold.sentences or predicted.sentences
+        unknown = [None] * len(gold)
         for edu, head in enumerate(gold.heads):
             if head is None:
                 continue
@@ -48,9 +53,10 @@ def list_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> list[Arc]:
                     relation=gold.relations[edu],
                     predicted=predicted.relations[edu],
                     right=predicted.heads[edu] == head,
-                    probability=predicted.probabilities[edu]
-                    if predicted.probabilities
-                    else None,
+                    probability=(predicted.probabilities or unknown)[edu],
+                    relation_probability=(predicted.relation_probabilities or unknown)[
+                        edu
+                    ],
                 )
             )
     return arcs
@@ -66,7 +72,39 @@ def diagnose(arcs: Sequence[Arc]) -> dict[str, Any]:
         "by_length": _by(arcs, "length", _LENGTHS.values()),
         "confusion": {name: dict(confusion[name]) for name in sorted(confusion)},
         "calibration": measure_calibration(arcs),
+        "relation_calibration": measure_calibration(with_relations(arcs)),
+        "confident": _confident(arcs),
     }
+
+
+def with_relations(arcs: Iterable[Arc]) -> list[Arc]:
+    """The labelled arcs, with `right` and `probability` for head and relation at once."""
+    return [
+        arc._replace(
+            right=arc.right and arc.relation == arc.predicted,
+            probability=arc.relation_probability,
+        )
+        for arc in arcs
+        if arc.relation
+    ]
+
+
+def _confident(arcs: Sequence[Arc]) -> dict[str, Any] | None:
+    """How many confident arcs of each family have the right head and family."""
+    if all(arc.relation_probability is None for arc in arcs):
+        return None
+    scores = {}
+    for family in FAMILIES:
+        right = [
+            arc.right and relation_family(arc.relation) == family
+            for arc in arcs
+            if arc.relation
+            and (arc.relation_probability or 0) >= CONFIDENT
+            and relation_family(arc.predicted or "") == family
+        ]
+        precision = sum(right) / len(right) if right else None
+        scores[family] = {"arcs": len(right), "precision": precision}
+    return scores
 
 
 def measure_calibration(arcs: Sequence[Arc]) -> dict[str, Any] | None:

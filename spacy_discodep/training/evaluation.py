@@ -1,18 +1,20 @@
 """Scoring a pipeline, or another annotation, against a treebank."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Any, cast
 
 from spacy.language import Language
 
 from ..annotation.convert import parse_trees
-from ..trees import Tree
+from ..formats.reading import OnInvalid
+from ..trees import ROOT, Tree, TreeError
 from . import bootstrap
 from .bootstrap import Pairs
 from .diagnosis import diagnose, list_arcs
-from .scoring import score_arcs, score_edus
+from .scoring import score_arcs, score_edus, score_parseval
 
 
 @dataclass
@@ -33,22 +35,70 @@ def predict(nlp: Language, gold: Sequence[Tree]) -> Predictions:
     )
 
 
-def match(trees: Iterable[Tree], gold: Sequence[Tree]) -> Predictions:
-    """Pair another annotation with the gold one, by their texts."""
-    by_text: dict[str, deque[Tree]] = defaultdict(deque)
-    for tree in trees:
-        by_text[tree.text].append(tree)
+def unknown_relations(nlp: Language, gold: Iterable[Tree]) -> Counter[str]:
+    """How often the treebank has each label that the pipeline's parser can't give."""
+    parsers = (n for n, f in nlp.pipe_factories.items() if f == "discourse_parser")
+    known = {ROOT}.union(*(cast(Any, nlp.get_pipe(name)).labels for name in parsers))
+    return Counter(r for tree in gold for r in tree.relations if r and r not in known)
+
+
+def match(
+    trees: Iterable[Tree],
+    gold: Sequence[Tree],
+    *,
+    on_missing: OnInvalid = None,
+    on_extra: OnInvalid = None,
+) -> Predictions:
+    """Pair another annotation with the gold one, by their texts without whitespace.
+
+    on_missing: is told of each gold tree without a partner, which is otherwise an error.
+    on_extra: is told of each other tree without one.
+    """
+    unused = dict(enumerate(trees, 1))
+    by_text: dict[str, dict[int, Tree]] = defaultdict(dict)
+    for number, tree in unused.items():
+        by_text[_unspaced(tree.text)][number] = tree
     pairs = []
     for number, tree in enumerate(gold, 1):
-        if not (found := by_text[tree.text]):
-            raise ValueError(
-                f"The gold document {tree.id or number} has no predicted one with the "
-                "same text. Both must be in one format, or have the same spacing."
+        if found := by_text[_unspaced(tree.text)]:
+            # Among equal texts, one with the same id, and else one that is not taken.
+            best = max(found, key=lambda n: (found[n].id == tree.id, n in unused))
+            unused.pop(best, None)
+            pairs.append((_respace(found[best], tree.text), tree))
+            continue
+        problem = (
+            f"gold document {tree.id or number} has no predicted one with the same text"
+        )
+        if on_missing is None:
+            raise TreeError(f"The {problem}. Add it, or pass --skip-invalid.")
+        on_missing(TreeError(f"as unpaired: the {problem}."))
+    if on_extra is not None:
+        for number, tree in unused.items():
+            on_extra(
+                TreeError(
+                    f"as unpaired: the predicted document {tree.id or number} has no gold "
+                    "one with the same text."
+                )
             )
-        pairs.append((found.popleft() if len(found) > 1 else found[0], tree))
+    if not pairs:
+        raise TreeError("No gold document has a predicted one with the same text.")
     if all(list(ours.edus) == list(theirs.edus) for ours, theirs in pairs):
         return Predictions(pairs, None)
     return Predictions(None, pairs)
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
+def _respace(tree: Tree, text: str) -> Tree:
+    """The tree over a text that differs from its own only in whitespace."""
+    if text == tree.text:
+        return tree
+    visible = [i for i, character in enumerate(text) if not character.isspace()]
+    cuts = accumulate((len(_unspaced(edu)) for edu in tree.edu_texts), initial=0)
+    edus = [(visible[start], visible[stop - 1] + 1) for start, stop in pairwise(cuts)]
+    return replace(tree, text=text, edus=edus)
 
 
 def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, Any]:
@@ -57,6 +107,10 @@ def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, 
     scores: dict[str, Any] = {
         "documents": len(documents),
         "edus": sum(len(gold) for _, gold in documents),
+        "unmarked": {
+            level: sum(getattr(gold, level) is None for _, gold in documents)
+            for level in ("sentences", "paragraphs")
+        },
     }
     if ours.gold_edus:
         scores["gold_edus"] = score_arcs(ours.gold_edus)
@@ -66,6 +120,7 @@ def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, 
     for setting, pairs in vars(ours).items():
         if pairs:
             own = scores[setting]
+            own |= score_parseval(pairs)
             own["intervals"] = _only(bootstrap.intervals(pairs), own)
             if others := getattr(theirs, setting, None):
                 own["versus"] = _only(bootstrap.compare(pairs, others), own)

@@ -46,6 +46,17 @@ _MULTINUCLEAR = re.compile(
     re.IGNORECASE,
 )
 
+# The coarse classes of GUM and of SciDTB that applications ask for most.
+_FAMILIES = {
+    "causal": "cause",
+    "cause-effect": "cause",
+    "contingency": "condition",
+    "condition": "condition",
+    "adversative": "contrast",
+    "contrast": "contrast",
+}
+FAMILIES = tuple(dict.fromkeys(_FAMILIES.values()))
+
 
 def coarse_relation(label: str) -> str:
     """The class of a SciDTB or GUM label, in lower case. ROOT stays as it is."""
@@ -56,6 +67,11 @@ def coarse_relation(label: str) -> str:
         return label
     prefix = label.partition("-")[0]
     return _SCIDTB_CLASSES.get(prefix, prefix)
+
+
+def relation_family(label: str) -> str | None:
+    """Whether a GUM or SciDTB label is a "cause", a "condition" or a "contrast"."""
+    return _FAMILIES.get(coarse_relation(label))
 
 
 def rst_dt_class(label: str) -> str | None:

@@ -31,7 +31,7 @@ class TreeError(ValueError):
 class Tree:
     """A text, its EDUs, and what is known of the arcs between them.
 
-    Each sequence but `sentence_offsets` and `blocks` has one entry per EDU. There may be
+    Each sequence but `blocks` and the offsets has one entry per EDU. There may be
     several roots, and arcs may cross.
 
     edus: (start, end) character offsets, in order. Only whitespace lies between them.
@@ -45,7 +45,8 @@ class Tree:
         over both sides, and 0 without a head. The further nuclei of one node share a
         number. With `multinuclear`, this fixes the RST constituents.
     relation_probabilities: how likely each head and relation are to be both right.
-    sentence_offsets: where sentences start in a text that has no EDUs yet, if known.
+    sentence_offsets, token_offsets: for a text that has no EDUs yet, where its
+        sentences start, and where its tokens start and end, if the file said.
     blocks: the sections, lists, paragraphs and so on of a text that has markup.
 
     Some formats can't hold constituents, so they play no part in comparing trees.
@@ -64,6 +65,7 @@ class Tree:
     attachments: Sequence[int] | None = field(default=None, compare=False)
     relation_probabilities: Sequence[float | None] | None = None
     sentence_offsets: Sequence[int] = ()
+    token_offsets: Sequence[tuple[int, int]] = ()
     blocks: Sequence[Block] = ()
 
     def __post_init__(self) -> None:

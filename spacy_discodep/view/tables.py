@@ -16,6 +16,16 @@ _SCORES = {
     "LAS, fine": "disc_las",
     "LAS, coarse": "disc_coarse_las",
 }
+_PARSEVAL = {
+    "Parseval S": "parseval_s",
+    "Parseval N": "parseval_n",
+    "Parseval R": "parseval_r",
+    "Parseval F": "parseval_f",
+}
+_CALIBRATIONS = {
+    "calibration": ("Surest arcs", "UAS"),
+    "relation_calibration": ("Surest by disc_rel_probs", "LAS"),
+}
 _STATS = {
     "Documents": "documents",
     "EDUs": "edus",
@@ -28,10 +38,23 @@ _STATS = {
 }
 
 
-def print_scores(scores: dict[str, Any], rival: str | None = None) -> None:
-    """Print what `evaluate` gives."""
+def print_scores(
+    scores: dict[str, Any], rival: str | None = None, *, parsed: bool = True
+) -> None:
+    """Print what `evaluate` gives.
+
+    parsed: whether a parser made the trees, from what the gold ones gave it.
+    """
     console = Console(highlight=False)
     console.print(f"{scores['documents']} documents, {scores['edus']} EDUs")
+    for level, count in scores["unmarked"].items():
+        if count and parsed:
+            console.print(
+                f"The treebank marks no {level} in {count} of {scores['documents']} "
+                "documents. There the parser had to find its own, which changes the "
+                "scores with gold EDUs.",
+                soft_wrap=True,
+            )
     settings = {title: scores[key] for title, key in _SETTINGS.items() if key in scores}
     tables = [_totals(settings), *_leads(settings, rival), _relations(settings)]
     if errors := scores.get("errors"):
@@ -41,27 +64,32 @@ def print_scores(scores: dict[str, Any], rival: str | None = None) -> None:
 
 
 def _totals(settings: dict[str, Any]) -> Table:
-    table = _table("Score", *(x for title in settings for x in (title, "95% interval")))
-    for name, key in _SCORES.items():
+    has_intervals = any(own["intervals"] for own in settings.values())
+    beside = ["95% interval"] if has_intervals else []
+    table = _table("Score", *(x for title in settings for x in (title, *beside)))
+    has_constituents = any(own["parseval_s"] is not None for own in settings.values())
+    for name, key in (_SCORES | _PARSEVAL if has_constituents else _SCORES).items():
         cells = []
         for own in settings.values():
-            cells += [_percent(own.get(key)), _range(own["intervals"].get(key))]
+            cells.append(_percent(own.get(key)))
+            if has_intervals:
+                cells.append(_range(own["intervals"].get(key)))
         table.add_row(name, *cells)
     return table
 
 
 def _leads(settings: dict[str, Any], rival: str | None) -> Iterator[Table]:
     if rival is not None:
-        table = _table(
-            Text(printable(f"Lead over {rival}")), "Points", "95% interval", "p"
-        )
+        has_intervals = any(own["intervals"] for own in settings.values())
+        beside = ["95% interval", "p"] if has_intervals else []
+        table = _table(Text(printable(f"Lead over {rival}")), "Points", *beside)
         for title, own in settings.items():
-            for name, key in _SCORES.items():
+            for name, key in (_SCORES | _PARSEVAL).items():
                 if found := own["versus"].get(key):
-                    lead, p = f"{100 * found['lead']:+.1f}", f"{found['p']:.3f}"
-                    table.add_row(
-                        f"{title}: {name}", lead, _range(found["interval"]), p
-                    )
+                    cells = [f"{100 * found['lead']:+.1f}"]
+                    if has_intervals:
+                        cells += [_range(found["interval"]), f"{found['p']:.3f}"]
+                    table.add_row(f"{title}: {name}", *cells)
         yield table
 
 
@@ -82,13 +110,19 @@ def _errors(errors: dict[str, Any]) -> Iterator[Table]:
                 name, f"{own['arcs']:,}", _percent(own["uas"]), _percent(own["las"])
             )
         yield table
-    if calibration := errors["calibration"]:
-        table = _table("Surest arcs", "Probability from", "UAS")
-        for step in calibration["coverage"][4::5]:
-            cells = f"{step['threshold']:.2f}", _percent(step["accuracy"])
-            table.add_row(f"{step['coverage']:.0%}", *cells)
-        table.caption = f"Expected calibration error: {calibration['ece']:.3f}"
-        table.caption_justify = "left"
+    for key, (title, score) in _CALIBRATIONS.items():
+        if calibration := errors[key]:
+            table = _table(title, "Probability from", score)
+            for step in calibration["coverage"][4::5]:
+                cells = f"{step['threshold']:.2f}", _percent(step["accuracy"])
+                table.add_row(f"{step['coverage']:.0%}", *cells)
+            table.caption = f"Expected calibration error: {calibration['ece']:.3f}"
+            table.caption_justify = "left"
+            yield table
+    if confident := errors["confident"]:
+        table = _table("At disc_rel_probs of 0.5 or more", "Arcs", "Precision")
+        for name, own in confident.items():
+            table.add_row(name, f"{own['arcs']:,}", _percent(own["precision"]))
         yield table
 
 

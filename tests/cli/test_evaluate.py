@@ -1,9 +1,21 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import spacy
+from typer.testing import CliRunner
+
+from spacy_discodep.cli import app
+from spacy_discodep.corpus import write_trees
+
+
+def evaluate(*arguments):
+    command = ["evaluate", *map(str, arguments)]
+    result = CliRunner().invoke(app, command, catch_exceptions=False)
+    rows = [" ".join(line.split()) for line in result.stdout.splitlines()]
+    return rows, result.stderr
 
 
 def test_scores_with_gold_edus_and_from_raw_text(
@@ -42,6 +54,50 @@ def test_parser_never_sees_the_gold_arcs(discodep, root, tiny_pipeline, tmp_path
     ]
     discodep("evaluate", root / "assets/treebank", *arguments)
     assert 0 < json.loads(output.read_text())["gold_edus"]["disc_uas"] < 0.8
+
+
+def test_two_annotators_pair_up_whatever_their_spacing(root):
+    first, second = (root / "tests/cases/formats" / n for n in ("first", "second"))
+    with pytest.raises(ValueError, match=r"road has no predicted .* --skip-invalid"):
+        evaluate(first, "--predicted", second)
+    for gold, other, *flags in (first, second, "--skip-invalid"), (second, first):
+        rows, messages = evaluate(gold, "--predicted", other, *flags)
+        assert {"Score Gold EDUs", "UAS 100.0", "Parseval F 100.0"} <= set(rows)
+        assert "road" in messages
+
+
+def test_parseval_is_given_both_ways_with_a_note_on_what_the_format_lacks(
+    trees, tiny_weights, tmp_path
+):
+    write_trees(trees, tmp_path / "gold", format="rs3")
+    output = tmp_path / "scores.json"
+    rows, messages = evaluate(
+        tmp_path / "gold", "--pretrained", tiny_weights, "-o", output
+    )
+    scores = json.loads(output.read_text())
+    both = [
+        f"{100 * scores[key]['parseval_f']:.1f}" for key in ("gold_edus", "raw_text")
+    ]
+    [row] = [row.split() for row in rows if row.startswith("Parseval F")]
+    assert row[2::4] == both
+    assert "marks no sentences in 6 of 6" in rows[1] and "no paragraphs" in rows[2]
+    assert "labels" not in messages
+
+
+def test_other_labels_than_the_models_get_a_warning(trees, tiny_weights, tmp_path):
+    tree = replace(trees[0], relations=["Grund"] * len(trees[0]), attachments=None)
+    write_trees([tree], tmp_path / "a.jsonl")
+    rows, messages = evaluate(tmp_path / "a.jsonl", "--pretrained", tiny_weights)
+    assert "not the treebank's" in messages and "such as Grund" in messages
+    assert not any("Parseval" in row or "interval" in row for row in rows)
+
+
+def test_the_probabilities_of_relations_are_reported(trees, tmp_path):
+    tree = replace(trees[0], relation_probabilities=[0.75] * len(trees[0]))
+    write_trees([tree], path := tmp_path / "a.jsonl")
+    rows, _ = evaluate(path, "--predicted", path)
+    assert "Expected calibration error: 0.250" in rows
+    assert "At disc_rel_probs of 0.5 or more Arcs Precision" in rows
 
 
 def test_pipeline_without_a_parser_is_refused(discodep, root):

@@ -115,7 +115,7 @@ def test_ids_neither_clash_nor_leave_the_folder(tmp_path):
         ([TREE, TREE], "a.rsd", "-o FOLDER --to rsd"),
         ([TREE, Tree("", [], [], [], id="blank")], "a.conllu", "blank: .* one EDU"),
         ([], "a.spacy", "no trees"),
-        ([TREE], "a.rs3", "rs3 can only be read"),
+        ([TREE], "a.rels", "rels can only be read"),
         ([TREE], "a.csv", "Pass --to"),
         ([TREE], "folder", "Pass --to"),
     ],

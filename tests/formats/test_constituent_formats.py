@@ -2,6 +2,7 @@
 
 import pytest
 
+from spacy_discodep.formats import read
 from spacy_discodep.trees import TreeError
 
 
@@ -90,6 +91,33 @@ def test_entities_are_neither_expanded_nor_fetched(load, tmp_path, doctype):
 
 def test_xmls_own_escapes_are_read(load):
     assert load(rs3("1 R&amp;D&#233;"), "rs3").text == "R&Dé"
+
+
+def test_a_bare_ampersand_is_text(root):
+    [tree] = read(root / "tests/cases/formats/ampersand.rs3")
+    assert tree.text == "The R&D unit closed because salt & fuel cost too much."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_escapes_beside_a_bare_ampersand_are_still_read(load, encoding):
+    xml = rs3("1 é&Q&A;&amp;&#233;&nbsp;<![CDATA[&]]>")
+    assert load(xml.encode(encoding), "rs3").text == "é&Q&A;&é&nbsp;&"
+
+
+def test_text_after_the_end_is_left_out_with_a_warning(root):
+    with pytest.warns(UserWarning, match=r"stray-line\.rs3: line 9 "):
+        [tree] = read(root / "tests/cases/formats/stray-line.rs3")
+    assert tree.heads == [0, 0]
+
+
+def test_a_second_tree_after_the_end_is_an_error(load):
+    with pytest.raises(TreeError, match="junk after"):
+        load(rs3("1 a") + rs3("1 b"), "rs3")
+
+
+def test_only_lis_convention_has_an_order_of_attachment(load, samples):
+    assert load(samples["dis"], "dis").attachments == [1, 0, 2]
+    assert load(samples["dis"], "dis", convention="chain").attachments is None
 
 
 def test_dis_text_is_opaque(load, samples):

@@ -1,9 +1,11 @@
 """The untidy corners of SciDTB, CoNLL-U and JSONL."""
 
 import json
+import re
 
 import pytest
 
+from spacy_discodep.formats import read
 from spacy_discodep.trees import TreeError
 
 
@@ -92,6 +94,23 @@ def test_conllu_cut_between_words_is_an_error(load, samples):
     text = samples["conllu"]
     with pytest.raises(TreeError, match="sentence at line 13 is cut off"):
         load(text[: text.index("2\tstayed")], "conllu")
+
+
+def test_whole_floats_are_offsets_and_heads(load, root):
+    path = root / "tests/cases/formats/floats.jsonl"
+    [tree] = read(path)
+    assert repr((tree.edus, tree.heads)) == "([(0, 10), (11, 22)], [1, 1])"
+    with pytest.raises(TreeError, match='EDU 0 needs "start" to be a whole number'):
+        load(path.read_text().replace('"start": 0.0', '"start": 0.5'), "jsonl")
+
+
+@pytest.mark.parametrize(
+    ("extension", "number"), [("dep", r'(?<=": )-?\d'), ("rsd", r"(?m)(^|\t)\d(?=\t)")]
+)
+def test_whole_floats_are_ids_and_heads(load, samples, extension, number):
+    floats = re.sub(number, r"\g<0>.0", samples[extension])
+    assert "2.0" in floats
+    assert load(floats, extension) == load(samples[extension], extension)
 
 
 def test_a_users_own_jsonl_is_tidied(load):

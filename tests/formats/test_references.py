@@ -8,7 +8,8 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from spacy_discodep.formats import conllu, read, rsd
+from spacy_discodep.corpus import read_trees
+from spacy_discodep.formats import conllu, dis, read, rs3, rsd
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.brackets import binarize, bracket
 
@@ -120,6 +121,34 @@ def test_rst2dep_turns_a_prediction_into_rs3(load, rst2dep, satellite, nucleus):
         assert xml.count('<group id="') == 5
         assert leaves_are_contiguous(xml)
         assert arcs(load(xml, "rs3")) == arcs(tree)
+
+
+def test_gum_survives_our_rs3_and_dis(load, gum):
+    for _, tree in gum[::5]:
+        for again in load(rs3.write(tree), "rs3"), load(dis.write(tree), "dis"):
+            assert (again.text, arcs(again)) == (tree.text, arcs(tree))
+            assert bracket(again) == bracket(tree)
+
+
+def test_rst2dep_reads_our_rs3(load, gum, rst2dep):
+    nuclei = [False, False, True, False]
+    edus = [(0, 1), (2, 3), (4, 5), (6, 7)]
+    awkward = Tree(
+        "a & < b", edus, [1] * 4, ["x", "ROOT", "x", "x"], multinuclear=nuclei
+    )
+    for tree in [awkward, *(tree for _, tree in gum[::20])]:
+        theirs = load(rst2dep.make_rsd(rs3.write(tree), as_text=True), "rsd")
+        assert bracket(theirs) == bracket(tree)
+
+
+@pytest.mark.parametrize(
+    ("folder", "size"), [("gcdt/data/rs3/dev", 5), ("pcc/rst", 176), ("persian", 150)]
+)
+def test_treebanks_of_other_languages_have_constituents(treebanks, folder, size):
+    if not (treebanks / folder).exists():
+        pytest.skip(f"needs {folder} in DISCODEP_TREEBANKS")
+    trees = list(read_trees([treebanks / folder]))
+    assert [tree.attachments is not None for tree in trees] == [True] * size
 
 
 def test_gum_survives_the_way_into_rs3(load, gum, rst2dep):

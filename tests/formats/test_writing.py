@@ -1,5 +1,6 @@
 """What is written reads back the same."""
 
+import re
 from dataclasses import replace
 from itertools import accumulate
 
@@ -7,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_discodep.formats import conllu, jsonl, rsd, scidtb
+from spacy_discodep.formats import conllu, dis, jsonl, rs3, rsd, scidtb
 from spacy_discodep.trees import Tree, TreeError
+from spacy_discodep.trees.brackets import complete
 from spacy_discodep.trees.tree import number_units
 
 WORDS = st.text('aé🦉0_#|=:"\\&<>\ufeff', min_size=1) | st.sampled_from(["ROOT", "\\s"])
@@ -65,6 +67,83 @@ def test_any_spacing_reads_back_the_same(load_all, module, extension, forest):
     assert load_all("".join(map(module.write, forest)), extension) == forest
 
 
+@st.composite
+def constituent_trees(draw):
+    """Projective trees with any nuclearity and order, made by joining neighbours."""
+    tree = draw(trees(exact_spacing=False))
+    n = len(tree)
+    tops, heads = list(range(n)), list(range(n))
+    relations, nuclei, order = ["ROOT"] * n, [False] * n, [0] * n
+    for step in range(1, n):
+        i = draw(st.integers(0, len(tops) - 2))
+        edu = tops.pop(i + draw(st.booleans()))
+        heads[edu], relations[edu] = (
+            tops[i],
+            draw(st.sampled_from(LABELS[:3] + LABELS[-4:])),
+        )
+        nuclei[edu], order[edu] = draw(st.booleans()), step // 2
+    fields = {"multinuclear": nuclei, "attachments": order}
+    return complete(replace(tree, heads=heads, relations=relations, **fields))
+
+
+@pytest.mark.parametrize(
+    ("module", "extension"), [(rs3, "rs3"), (dis, "dis"), (jsonl, "jsonl")]
+)
+@given(tree=constituent_trees())
+def test_constituents_read_back_the_same(load, module, extension, tree):
+    again = complete(load(module.write(tree), extension))
+    for name in ("edu_texts", "heads", "relations", "multinuclear", "attachments"):
+        assert getattr(again, name) == getattr(tree, name)
+
+
+def line_up(heads, **fields):
+    edus = [(2 * i, 2 * i + 1) for i in range(len(heads))]
+    names = [h if h is None else "ROOT" if h == i else "x" for i, h in enumerate(heads)]
+    return Tree(" ".join("a" * len(heads)), edus, heads, names, id="sample", **fields)
+
+
+@pytest.mark.parametrize(
+    ("module", "extension"), [(rsd, "rsd"), (conllu, "conllu"), (rs3, "rs3")]
+)
+def test_a_satellite_with_a_multinuclear_label_stays_a_satellite(
+    load, module, extension
+):
+    fields = {"multinuclear": [False, False, True, False], "attachments": [2, 0, 1, 3]}
+    again = load(module.write(line_up([1, 1, 1, 1], **fields)), extension)
+    assert {name: getattr(again, name) for name in fields} == fields
+
+
+@pytest.mark.parametrize("module", [rs3, dis])
+@pytest.mark.parametrize("heads", [[0, 0, 0, 1], [2, 1, 1]])
+def test_crossing_arcs_are_refused_as_constituents(module, heads):
+    with pytest.raises(TreeError, match=r"arcs cross among EDUs .* not projective"):
+        module.write(line_up(heads))
+
+
+def test_only_rs3_holds_a_title_and_several_trees(load):
+    tree = line_up([None, 1, 1, 4, 4])
+    assert load(rs3.write(tree), "rs3") == tree
+    with pytest.raises(TreeError, match="one whole tree, but EDUs 1 and 2"):
+        dis.write(tree)
+
+
+@pytest.mark.parametrize(("module", "extension"), [(rs3, "rs3"), (dis, "dis")])
+def test_a_tree_thousands_of_levels_deep_is_written(load, module, extension):
+    tree = line_up([0, *range(1500)])
+    assert load(module.write(tree), extension) == tree
+
+
+def test_dis_marks_only_the_breaks_between_paragraphs(load):
+    tree = line_up([0, 0, 0], sentences=[0, 1, 2], paragraphs=[0, 0, 1])
+    assert re.findall("<.>", dis.write(tree)) == ["<P>"]
+    assert load(dis.write(tree), "dis").paragraphs == [0, 0, 1]
+
+
+def test_a_character_that_xml_lacks_is_refused():
+    with pytest.raises(TreeError, match=r"\\x07"):
+        rs3.write(pair("Ring", " ", "\a"))
+
+
 WRITERS = [(scidtb, "dep"), (rsd, "rsd"), (conllu, "conllu"), (jsonl, "jsonl")]
 
 
@@ -99,6 +178,9 @@ def test_rsd_turns_tabs_and_line_breaks_into_spaces(load):
         (scidtb, pair("Type", " ", "<P> here.")),
         (rsd, pair("We left", " ", "early.", "a\tb")),
         (conllu, pair("We left", " ", "early.", "a:b")),
+        (dis, pair("We left", " ", "early.", "a(b)")),
+        (dis, pair("We left", " ", "early_!)")),
+        (rs3, pair("We left", " ", "early.", "span")),
     ],
 )
 def test_what_would_be_misread_is_refused(module, tree):
@@ -132,7 +214,7 @@ def test_the_conllu_library_reads_our_conllu(load, samples):
     library = pytest.importorskip("conllu")
     first, _ = library.parse(conllu.write(load(samples["conllu"], "conllu")))
     assert first.metadata["text"] == "When it rained, Zoë left."
-    assert first[0]["misc"] == {"Discourse": "circumstance:1->2:0"}
+    assert first[0]["misc"] == {"Discourse": "circumstance:1->2:0", "Seg": "B-seg"}
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,39 @@ def test_errors_are_counted_by_place_length_and_relation():
         },
         "confusion": {"ROOT": {"ROOT": 1}, "a": {"a": 1}, "b": {"a": 1}},
         "calibration": None,
+        "relation_calibration": None,
+        "confident": None,
     }
+
+
+def test_relation_probabilities_are_judged_by_head_and_relation():
+    names = ["ROOT", "causal-cause", "causal-cause", "condition", "joint", "contrast"]
+    gold = make_tree([0] * 6, names)
+    predicted = make_tree(
+        [0, 0, 1, 0, 0, 0],
+        ["ROOT", "causal-result", "causal-cause", "condition", "condition", "contrast"],
+        relation_probabilities=[1.0, 0.5, 0.5, 0.5, 0.5, 0.25],
+    )
+    errors = diagnose(list_arcs([(predicted, gold)]))
+    assert errors["confident"] == {
+        "cause": {"arcs": 2, "precision": 0.5},
+        "condition": {"arcs": 2, "precision": 0.5},
+        "contrast": {"arcs": 0, "precision": None},
+    }
+    # One of the four arcs at 0.5 is right, and so is the one at 0.25.
+    assert errors["relation_calibration"]["ece"] == pytest.approx((1 + 0.75) / 6)
+
+
+def test_one_document_has_a_lead_but_no_interval():
+    pairs = noisy_pairs(0, 0.4)[:1]
+    assert bootstrap.intervals(pairs) == {}
+    lead = bootstrap.compare(pairs, pairs)["disc_uas"]
+    assert lead == {"lead": 0, "interval": None, "p": None}
+
+
+def test_equal_texts_pair_up_by_their_ids():
+    gold = [make_tree([0, 0], id="a"), make_tree([1, 1], id="b")]
+    assert evaluation.match(gold[::-1], gold).gold_edus == [(t, t) for t in gold]
 
 
 def test_calibration_error_agrees_with_scikit_learn():
