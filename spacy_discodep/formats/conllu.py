@@ -21,6 +21,8 @@ _ID = re.compile(r"^#\s*newdoc[ _]id *=(.*)", re.MULTILINE)
 _DISCOURSE = re.compile(r"([^:]*):(\d+)(?:->(\d+|_))?(?::([^:;]*))?(?:[:;].*)?")
 # The format can't do without sentences, so this tells real ones from stand-ins.
 _NO_SENTENCES = "# meta::sentences = unmarked"
+# The same goes for heights, which other tools need to rebuild constituents.
+_NO_HEIGHTS = "# meta::heights = by rule"
 _OPENS_EDU = "Seg=B-seg"
 
 
@@ -37,6 +39,8 @@ def read(source: Source) -> Tree:
     if not source.require_edus and not any(word.opens_edu for word in words):
         return keep_tokens(_read_unsegmented(source, words), words)
     tree = assemble(list(read_segments(source, words).values()), read_id(source))
+    if _NO_HEIGHTS in source.text():
+        tree = replace(tree, attachments=None)
     is_disrpt = any(word.has_disrpt_mark for word in words)
     return keep_tokens(tree, words) if is_disrpt else tree
 
@@ -96,6 +100,8 @@ def write(tree: Tree) -> str:
     lines = [f"# newdoc id = {id}" if id else "# newdoc"]
     if tree.sentences is None:
         lines.append(_NO_SENTENCES)
+    if tree.attachments is None and tree.has_arcs:
+        lines.append(_NO_HEIGHTS)
     tree, tokens = complete(tree), tokens_by_edu(tree)
     paragraph_starts = unit_starts(tree.paragraphs)
     bounds = sorted({0, len(tree)} | unit_starts(tree.sentences) | paragraph_starts)

@@ -11,6 +11,8 @@ from .segments import Segment, assemble, resolve_head
 from .source import Source
 
 _NUMBER_COLUMNS = (0, 2, 6)
+# Other tools need heights, so this feature tells stand-ins from annotated ones.
+_NO_HEIGHT = "height=rule"
 
 
 def read(source: Source) -> Tree:
@@ -28,9 +30,8 @@ def read(source: Source) -> Tree:
             )
         id, text, height, _, _, row_features, head, label = columns[:8]
         head_id = None if head in (BLANK, "", "-1") else resolve_head(id, head)
-        segments.append(
-            Segment(id, text, head_id, *read_label(label), read_height(height))
-        )
+        known = None if _NO_HEIGHT in row_features.split("|") else read_height(height)
+        segments.append(Segment(id, text, head_id, *read_label(label), known))
         features.append(row_features)
     for edu in _unit_ends(features, "sid"):
         segments[edu].ends_sentence = True
@@ -41,10 +42,12 @@ def read(source: Source) -> Tree:
 
 def write(tree: Tree) -> str:
     units = {"sid": tree.sentences, "pid": tree.paragraphs}
-    tree = complete(tree)
+    has_order, tree = tree.attachments is not None, complete(tree)
     lines = []
     for i, (text, head) in enumerate(zip(tree.edu_texts, tree.heads, strict=True)):
         features = [f"{key}={unit[i] + 1}" for key, unit in units.items() if unit]
+        if not has_order and head not in (None, i):
+            features.append(_NO_HEIGHT)
         columns = [
             str(i + 1),
             " ".join(text.split()),

@@ -113,6 +113,11 @@ def test_a_satellite_with_a_multinuclear_label_stays_a_satellite(
     assert {name: getattr(again, name) for name in fields} == fields
 
 
+@pytest.mark.parametrize(("module", "extension"), [(rsd, "rsd"), (conllu, "conllu")])
+def test_heights_by_the_rule_are_not_read_back_as_annotation(load, module, extension):
+    assert load(module.write(line_up([1, 1, 1])), extension).attachments is None
+
+
 @pytest.mark.parametrize("module", [rs3, dis])
 @pytest.mark.parametrize("heads", [[0, 0, 0, 1], [2, 1, 1]])
 def test_crossing_arcs_are_refused_as_constituents(module, heads):
