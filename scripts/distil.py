@@ -14,8 +14,8 @@ from thinc.api import Adam, warmup_linear
 
 from spacy_discodep.annotation.normalized import read_normalized
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.layers.encoder import find_adapted
-from spacy_discodep.pretrained.shipped import Shipped
+from spacy_discodep.layers.encoder import find_encoder_shim
+from spacy_discodep.pretrained.file import WeightsFile
 
 BATCH, RATE = 2, 2e-3
 
@@ -59,13 +59,13 @@ def main() -> None:
             losses += [(error**2).mean() for error in errors]
         print(f"Epoch {epoch + 1}: mean squared error {sum(losses) / len(losses):.4f}")
 
-    source, encoder = Shipped.read(args.teacher), find_adapted(student)
+    source, encoder = WeightsFile.read(args.teacher), find_encoder_shim(student)
     tensors = {k: v for k, v in source.tensors.items() if not k.startswith("encoder.")}
     tensors |= {f"encoder.{k}": v for k, v in encoder.get_trained().items()}
     args.output.parent.mkdir(parents=True, exist_ok=True)
-    Shipped(architecture, source.labels, encoder.module.base_hash(), tensors).write(
-        args.output
-    )
+    hashes = encoder.module.base_hash, encoder.base.setup_hash()
+    file = WeightsFile(architecture, source.labels, *hashes, source.license, tensors)
+    file.write(args.output)
 
 
 if __name__ == "__main__":

@@ -128,8 +128,28 @@ def tiny_weights(tmp_path_factory, tiny_pipeline, trees):
 
     path = tmp_path_factory.mktemp("weights") / "tiny.safetensors"
     nlp = spacy.load(tiny_pipeline)
-    export_parser(nlp.get_pipe("discourse_parser"), trees, n_clusters=4).write(path)
+    file = export_parser(nlp, nlp.get_pipe("discourse_parser"), trees, n_clusters=4)
+    # It was trained without, but any dropout while predicting is to show.
+    file.architecture["dropout"] = 0.3
+    file.license = "CC0 1.0"
+    file.write(path)
     return str(path)
+
+
+@pytest.fixture(scope="session")
+def pipeline(tiny_weights):
+    """Makes a pipeline of components. Only the last is told the model and the settings."""
+    import spacy
+
+    def make(*names, **settings):
+        *others, last = names or ["discourse_parser"]
+        nlp = spacy.blank("en")
+        for name in others:
+            nlp.add_pipe(name)
+        nlp.add_pipe(last, config={"pretrained": tiny_weights, **settings})
+        return nlp
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_discodep.pretrained.shipped import Shipped
+from spacy_discodep.pretrained.file import WeightsFile
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -38,4 +38,6 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("model", ["general", "science"])
 def test_every_relation_is_documented(model):
     page = (ROOT / "docs" / "relations.md").read_text("utf-8")
-    assert [r for r in Shipped.read(model).labels if f"`{r}`" not in page] == []
+    assert [
+        r for r in WeightsFile.read(model, tensors=False).labels if f"`{r}`" not in page
+    ] == []

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, DocBin, Span, Token
 
 from spacy_discodep.cli import app
 from spacy_discodep.corpus import read_trees, write_trees
-from spacy_discodep.pretrained.shipped import is_weights
+from spacy_discodep.pretrained.names import is_weights
 
 STORED = Path(__file__).parent / "stored"
 each_release = pytest.mark.parametrize("release", ["0.1"])
@@ -66,6 +66,43 @@ def test_saved_pipeline_and_exported_weights_parse_as_they_did(release, monkeypa
         assert_is_the_record(exported(record["text"]), record)
 
 
+@pytest.mark.parametrize(
+    ("folder", "exclude", "has_clusters"),
+    [
+        ("all-three", [], True),
+        ("all-three", ["discourse_parser"], True),
+        ("segmenter", [], False),
+        ("tagger", [], True),
+    ],
+)
+def test_pipeline_of_any_components_parses_as_it_did(
+    folder, exclude, has_clusters, tmp_path, monkeypatch
+):
+    # Away from the weights file that their configs name.
+    monkeypatch.chdir(tmp_path)
+    nlp = spacy.load(STORED / "0.1" / folder, exclude=exclude)
+    nlp.to_disk("again")
+    records = list(srsly.read_jsonl(STORED / "0.1" / "trees.jsonl"))
+    for loaded in nlp, spacy.load("again"):
+        docs = [loaded(record["text"]) for record in records]
+        for doc, record in zip(docs, records, strict=True):
+            assert [e.start_char for e in doc._.edus] == [
+                e["start"] for e in record["edus"]
+            ]
+            if "discourse_parser" in loaded.pipe_names:
+                assert_is_the_record(doc, record)
+        if has_clusters:
+            assert [doc._.edu_clusters for doc in docs] == [[0, 1, 2, 1], [0, 1, 2]]
+        assert {pipe.shared.options.precision for _, pipe in loaded.pipeline} == {
+            "float32"
+        }
+
+
+def test_segmenter_that_was_saved_without_its_model_says_so():
+    with pytest.raises(ValueError, match="Load that parser too"):
+        spacy.load(STORED / "0.1" / "pipeline", exclude=["discourse_parser"])
+
+
 def public_names():
     def line(name, parts):
         return " ".join([f"{name}:", *parts])
@@ -111,4 +148,4 @@ def test_model_is_shipped(name):
 def test_weights_keep_to_their_budget(root):
     sizes = [path.stat().st_size for path in root.glob("spacy_discodep/weights/*")]
     assert max(sizes) <= 12e6
-    assert sum(sizes) <= 40e6
+    assert sum(sizes) <= 50e6

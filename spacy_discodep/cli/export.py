@@ -32,6 +32,13 @@ def export(
     n_clusters: Annotated[
         int, typer.Option(min=1, help="The number of clusters for edu_cluster_tagger.")
     ] = 50,
+    license: Annotated[
+        str | None,
+        typer.Option(help="The weights' licence, if not the one that they inherit."),
+    ] = None,
+    quantize: Annotated[
+        bool, typer.Option("--quantize", help="Store in 8 bits, for half the size.")
+    ] = False,
 ) -> None:
     """Make a trained parser a small file for `pretrained`, with clusters fitted on GOLD."""
     if output.suffix != ".safetensors":
@@ -40,13 +47,16 @@ def export(
     read = partial(read_trees, format=source, on_invalid=on_invalid)
     trees, held_out = read(inputs), list(read([dev] if dev else []))
     recipe = Recipe.named(pipeline)
-    parser = recipe.find_parser(recipe.load())
+    nlp = recipe.load()
 
     from ..training.export import export_parser
 
-    shipped = export_parser(parser, trees, n_clusters=n_clusters, dev=held_out)
+    parser = recipe.find_parser(nlp)
+    file = export_parser(nlp, parser, trees, n_clusters=n_clusters, dev=held_out)
+    file.license = license or file.license
     if held_out:
-        typer.echo(f"The temperature is {shipped.architecture['temperature']}.")
+        typer.echo(f"The temperature is {file.architecture['temperature']}.")
+        typer.echo(f"That of relations is {file.architecture['relation_temperature']}.")
     with atomic_write(output) as temporary:
-        shipped.write(temporary)
+        file.write(temporary, quantize=quantize)
     typer.echo(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")

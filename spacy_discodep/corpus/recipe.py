@@ -16,12 +16,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recipe:
-    """settings: those of the parser to change."""
+    """settings: those of the parser to change.
+
+    lang: the language of the tokeniser and the stop words, for a `pretrained` model.
+    """
 
     pretrained: str | None = None
     pipeline: str | None = None
     gpu_id: int = -1
     settings: dict[str, Any] = field(default_factory=dict)
+    lang: str | None = None
 
     def __post_init__(self) -> None:
         if self.pretrained is not None and self.pipeline is not None:
@@ -30,7 +34,7 @@ class Recipe:
     @classmethod
     def named(cls, name: str, *others: Any) -> Self:
         """From a name that is for `pretrained` if it can be, or else for `pipeline`."""
-        from ..pretrained.shipped import is_weights
+        from ..pretrained.names import is_weights
 
         return (
             cls(name, None, *others) if is_weights(name) else cls(None, name, *others)
@@ -42,10 +46,14 @@ class Recipe:
         if self.gpu_id >= 0:
             spacy.require_gpu(self.gpu_id)
         if self.pipeline is None:
-            nlp = spacy.blank("en")
+            nlp = blank(self.lang or "en")
             nlp.add_pipe("discourse_parser", config={"pretrained": self.pretrained})
         else:
             nlp = spacy.load(self.pipeline)
+            if self.lang not in (None, nlp.lang):
+                raise ValueError(
+                    f"{self.pipeline} has its own language, {nlp.lang}. Leave out --lang."
+                )
         parser = self.find_parser(nlp)
         for key, value in self.settings.items():
             setattr(parser, key, value)
@@ -53,6 +61,36 @@ class Recipe:
         parser.check_settings()
         parser.encode([])
         return nlp
+
+    def precision(self) -> str:
+        """The precision that the setting stands for on this machine. No model is loaded."""
+        import torch
+
+        from ..models.precision import resolve_precision
+
+        setting = self.settings.get("precision")
+        if self.pipeline is not None and (config := self._saved_parser()):
+            if not self._has_our_encoder(config):
+                return setting or "auto"
+            setting = setting or config.get("precision")
+        if self.gpu_id >= 0:
+            # Every card has the same half precision.
+            return setting or "auto"
+        return resolve_precision(setting or "auto", torch.device("cpu"))
+
+    def _saved_parser(self) -> dict[str, Any]:
+        from spacy.util import load_config
+
+        for file in (file for file in self._files() if file.name == "config.cfg"):
+            for config in load_config(file, interpolate=True)["components"].values():
+                if config.get("factory") == "discourse_parser":
+                    return config
+        return {}
+
+    @staticmethod
+    def _has_our_encoder(config: dict[str, Any]) -> bool:
+        encoder = (config.get("model") or {}).get("tok2vec")
+        return encoder is None or "AdaptedTransformer" in encoder["@architectures"]
 
     def find_parser(self, nlp: "Language") -> "DiscourseParser":
         from ..pipeline.parser import DiscourseParser
@@ -66,25 +104,37 @@ class Recipe:
 
     def fingerprint(self) -> str:
         """A digest of the weights, the settings and this package's version."""
-        from spacy import util
-
-        from ..pretrained import shipped
-
-        if self.pipeline is None:
-            files = [shipped.locate(self.pretrained or shipped.DEFAULT)]
-        else:
-            installed = util.is_package(self.pipeline)
-            folder = (
-                util.get_package_path(self.pipeline)
-                if installed
-                else Path(self.pipeline)
-            )
-            files = [file for file in visible_files(folder) if file.suffix != ".pyc"]
-            if not files:
-                raise ValueError(f"{self.pipeline}: there is no such pipeline.")
         parts = (
-            digest_files(files),
+            digest_files(self._files()),
             sorted(self.settings.items()),
             version("spacy-discodep"),
+            *([self.lang] if self.lang not in (None, "en") else []),
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _files(self) -> list[Path]:
+        from spacy import util
+
+        from ..pretrained import names
+
+        if self.pipeline is None:
+            return [names.locate(self.pretrained or names.DEFAULT)]
+        installed = util.is_package(self.pipeline)
+        folder = (
+            util.get_package_path(self.pipeline) if installed else Path(self.pipeline)
+        )
+        if files := [file for file in visible_files(folder) if file.suffix != ".pyc"]:
+            return files
+        raise ValueError(f"{self.pipeline}: there is no such pipeline.")
+
+
+def blank(lang: str) -> "Language":
+    import spacy
+
+    try:
+        return spacy.blank(lang)
+    except ImportError as error:
+        raise ValueError(
+            f"spaCy has no tokenizer ready for --lang {lang}; xx suits most languages. "
+            f"{error}"
+        ) from None

@@ -9,21 +9,20 @@ from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
-from thinc.api import ArgsKwargs, Model, torch2xp, xp2torch
-from thinc.types import Floats2d
+from thinc.api import Model, torch2xp, xp2torch
 
-from ..annotation.normalized import NormalizedText
-from ..models.base import Parser, ParserInput
+from ..models.base import Parser
 from ..models.biaffine import BiaffineParser
 from ..models.deep_biaffine import CRFAutoencoder, DeepBiaffineParser
 from ..models.dmv import VariationalDMV
 from ..models.inference import LEVELS
+from .encoder import Tok2Vec, find_encoder_shim, predict_tensors
+from .inputs import normalize
+from .options import ReadingOptions
 from .shims import ModuleShim
 from .words import WordVectors
 
-Tok2Vec = Model[list[Doc], list[Floats2d]]
-# Each document, and what makes its tensors, or None if it has no EDUs.
-Batch = list[tuple[NormalizedText, Callable[[WordVectors], ParserInput] | None]]
+ParserModel = Model[list[Doc], list[WordVectors]]
 
 _ALL_LEVELS = list(LEVELS)
 
@@ -36,7 +35,9 @@ def build_biaffine_parser_v1(
     levels: list[str] = _ALL_LEVELS,
     by_marginals: bool = False,
     temperature: float = 1.0,
-) -> Model[Batch, float]:
+    relation_temperature: float = 1.0,
+    span_weight: float = 0.0,
+) -> ParserModel:
     """A boundary tagger and a biaffine parser that also reads distances.
 
     tok2vec: any layer that gives a vector for each token.
@@ -46,9 +47,14 @@ def build_biaffine_parser_v1(
     levels: the units that the hierarchical decoder keeps whole.
     by_marginals: decode for the most right arcs, not for the likeliest tree.
     temperature: calibrates the probabilities, and leaves the tree as it is.
+    relation_temperature: the same for the probabilities of relations.
+    span_weight: above 0, constituents are learned too, and each right one is worth this
+        many right arcs to the decoder.
     """
-    if temperature <= 0:
-        raise ValueError(f"The temperature must be above 0, not {temperature}.")
+    if (lowest := min(temperature, relation_temperature)) <= 0:
+        raise ValueError(f"A temperature must be above 0, not {lowest}.")
+    if span_weight < 0:
+        raise ValueError(f"span_weight must be 0 or more, not {span_weight}.")
     return _wrap(
         tok2vec,
         BiaffineParser,
@@ -58,6 +64,8 @@ def build_biaffine_parser_v1(
         dropout=dropout,
         by_marginals=by_marginals,
         temperature=temperature,
+        relation_temperature=relation_temperature,
+        span_weight=span_weight,
     )
 
 
@@ -70,7 +78,7 @@ def build_deep_biaffine_parser_v1(
     relation_width: int = 100,
     dropout: float = 0.33,
     levels: list[str] = _ALL_LEVELS,
-) -> Model[Batch, float]:
+) -> ParserModel:
     """A boundary tagger and the parser of Fu (2022).
 
     edu_width: the size of an EDU's vector.
@@ -102,7 +110,7 @@ def build_crf_autoencoder_v1(
     relation_width: int = 200,
     dropout: float = 0.33,
     levels: list[str] = _ALL_LEVELS,
-) -> Model[Batch, float]:
+) -> ParserModel:
     """NCRFAE: the deep biaffine parser, and a decoder that rebuilds the EDUs' clusters.
 
     n_clusters: that of edu_cluster_tagger.
@@ -136,7 +144,7 @@ def build_variational_dmv_v1(
     latent_width: int = 32,
     dropout: float = 0.3,
     levels: list[str] = _ALL_LEVELS,
-) -> Model[Batch, float]:
+) -> ParserModel:
     """V-DNDMV: a neural grammar of clusters with valence, under a document vector.
 
     viterbi: learn from each document's best tree, not from expected counts.
@@ -161,44 +169,72 @@ def build_variational_dmv_v1(
 
 def _wrap(
     tok2vec: Tok2Vec, module: type[Parser], levels: list[str], **settings: Any
-) -> Model[Batch, float]:
-    """A model whose output is its loss."""
+) -> ParserModel:
+    """A model that gives word vectors, and holds the module that parses them.
+
+    What that module scores depends on the EDUs, so the component runs it. The gradient
+    that the model takes back is the module's loss, as a tensor.
+    """
     if unknown := set(levels) - set(LEVELS):
         raise ValueError(f"Unknown levels {sorted(unknown)}: choose from {LEVELS}.")
     if not 0 <= settings.get("alpha", 0) <= 1:
         raise ValueError(f"alpha must be from 0 to 1, not {settings['alpha']}.")
+    encoder = find_encoder_shim(tok2vec)
+    architecture = encoder and {
+        "@architectures": f"spacy-discodep.{module.__name__}.v1",
+        "tok2vec": encoder.architecture,
+        "levels": list(levels),
+        **settings,
+    }
     return Model(
         "discourse_parser",
         _forward,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
-        attrs={"n_clusters": settings.get("n_clusters", 0)},
-        shims=[ModuleShim(partial(module, levels=levels, **settings))],
+        # Thinc doesn't save the options, which are settings of the component.
+        attrs={
+            "n_clusters": settings.get("n_clusters", 0),
+            "options": ReadingOptions(),
+        },
+        shims=[ModuleShim(partial(module, levels=levels, **settings), architecture)],
     )
 
 
-def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[float, Callable]:
+def encode(
+    tok2vec: Model, docs: list[Doc], options: ReadingOptions
+) -> list[WordVectors]:
+    """The word vectors that any tok2vec layer predicts."""
+    texts = [normalize(tok2vec, doc, options) for doc in docs]
+    copies = [text.doc for text in texts]
+    if find_encoder_shim(tok2vec):
+        tensors = predict_tensors(tok2vec, copies, options.precision)
+    else:
+        tensors = [
+            xp2torch(array) for array in (tok2vec.predict(copies) if docs else ())
+        ]
+    return list(map(WordVectors.of, texts, tensors))
+
+
+def _forward(
+    model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[WordVectors], Callable]:
     shim, tok2vec = cast(ModuleShim, model.shims[0]), model.get_ref("tok2vec")
     shim.require_built()
-    # A listener must get the whole batch, so documents without EDUs are left out later.
-    arrays, backprop_tok2vec = tok2vec([reading.doc for reading, _ in batch], is_train)
-    learns = is_train and not tok2vec.attrs.get("frozen")
+    options = model.attrs["options"]
+    if not is_train:
+        return encode(tok2vec, docs, options), lambda loss: []
+    texts = [normalize(tok2vec, doc, options) for doc in docs]
+    arrays, backprop_tok2vec = tok2vec.begin_update([text.doc for text in texts])
+    learns = not tok2vec.attrs.get("frozen")
     tokens = [xp2torch(a, requires_grad=learns, device=shim.device) for a in arrays]
-    documents = [
-        make(WordVectors.of(reading, vectors))
-        for (reading, make), vectors in zip(batch, tokens, strict=True)
-        if make is not None
-    ]
-    loss = torch.zeros(())
-    if documents:
-        loss, _ = shim(ArgsKwargs((documents,), {}), is_train)
 
-    def backprop(d_loss: float) -> Any:
-        if documents:
-            (loss * d_loss).backward()
+    def backprop(loss: torch.Tensor) -> Any:
+        if loss.requires_grad:
+            loss.backward()
         if not learns:
             return []
+        # A listener waits for a gradient, even where a batch had nothing to learn.
         gradients = [torch.zeros_like(t) if t.grad is None else t.grad for t in tokens]
         return backprop_tok2vec([torch2xp(g, ops=model.ops) for g in gradients])
 
-    return loss.item(), backprop
+    return list(map(WordVectors.of, texts, tokens)), backprop

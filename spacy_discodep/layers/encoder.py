@@ -1,22 +1,21 @@
-"""A tok2vec layer: a spacy-transformers encoder with adapters."""
+"""The tok2vec layers that run a pretrained transformer. docs/configs.md has their settings."""
 
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, cast
 
 import torch
 from spacy.tokens import Doc
-from spacy_transformers.data_classes import HFObjects
-from spacy_transformers.layers.hf_shim import HFShim
-from thinc.api import Model, Optimizer
+from thinc.api import ArgsKwargs, Model, Optimizer, torch2xp
 from thinc.types import Floats2d
 
-from ..models.adapters import AdaptedTransformer
-from ..models.int8 import has_int8
-from .hub import load_encoder
-from .pieces import cut_pieces
+from ..models.precision import resolve_precision
+from ..models.transformer import AdaptedTransformer, Cache, Pieces
+from .base_encoder import BaseEncoder
 from .shims import ModuleShim, run_as_tok2vec
+
+Tok2Vec = Model[list[Doc], list[Floats2d]]
+DType = Literal["auto", "float32", "bfloat16"]
 
 
 def build_adapted_transformer_v1(
@@ -25,8 +24,12 @@ def build_adapted_transformer_v1(
     window: int = 256,
     learn_rate_scale: float = 1.0,
     transformer_config: dict[str, Any] = {},  # noqa: B006
-    train_dtype: Literal["float32", "bfloat16"] = "float32",
-) -> Model[list[Doc], list[Floats2d]]:
+    train_dtype: DType = "float32",
+    revision: str | None = None,
+    adapted_layers: int | None = None,
+    bands: int = 0,
+    save_encoder: bool = True,
+) -> Tok2Vec:
     """A frozen BERT-like encoder, trained through an adapter on each linear layer.
 
     name: the encoder's name on the Hugging Face hub, or its folder.
@@ -34,113 +37,174 @@ def build_adapted_transformer_v1(
     window: the most word pieces that the encoder sees at once.
     learn_rate_scale: the adapters' learning rate, as a multiple of the optimiser's.
     transformer_config: settings that override the encoder's own.
-    train_dtype: bfloat16 trains faster on hardware that has it, and slower elsewhere.
+    train_dtype: "auto" is bfloat16 where the hardware has it, and float32 elsewhere.
+    revision: the encoder's commit on the hub.
+    adapted_layers: how many of the upper layers have adapters, if not all. It may be 0.
+    bands: mix this many standardised bands of the upper layers, not each layer as it is.
+    save_encoder: whether a saved pipeline holds the encoder, or loads it by name.
     """
+    architecture = {
+        "@architectures": "spacy-discodep.AdaptedTransformer.v1",
+        **locals(),
+    }
     if rank < 1:
         raise ValueError(
-            f"The rank of the adapters is {rank}. For an encoder without adapters, use "
-            "spacy-discodep.FrozenTransformer.v1."
+            f"The rank of the adapters is {rank}. For an encoder without adapters, set "
+            "`adapted_layers` to 0, or use spacy-discodep.FrozenTransformer.v1."
         )
-    load = partial(load_encoder, name, transformer_config)
+    if min(adapted_layers or 0, bands, window - 3) < 0:
+        raise ValueError(
+            "`adapted_layers` and `bands` must be 0 or more, and `window` 3 or more."
+        )
+    adapt = partial(
+        AdaptedTransformer,
+        rank=rank,
+        adapted_layers=adapted_layers,
+        bands=bands,
+        train_dtype=train_dtype,
+    )
     return Model(
         "adapted_transformer",
         _forward,
-        init=initialize_encoder,
+        init=_initialize,
         dims={"nO": None},
         attrs={"window": window},
-        shims=[EncoderShim(load, rank, learn_rate_scale, train_dtype=train_dtype)],
+        shims=[EncoderShim(architecture, adapt, transformer_config)],
+    )
+
+
+def build_frozen_transformer_v1(
+    name: str,
+    window: int = 256,
+    by_sentence: bool = True,
+    dtype: DType = "float32",
+    save_encoder: bool = True,
+    revision: str | None = None,
+) -> Tok2Vec:
+    """The last layer of a BERT-like encoder, which is not trained.
+
+    by_sentence: whether it sees one sentence at a time, going by the punctuation.
+    dtype: "auto" is bfloat16 where the hardware has it, and float32 elsewhere.
+    """
+    architecture = {"@architectures": "spacy-discodep.FrozenTransformer.v1", **locals()}
+    freeze = partial(AdaptedTransformer, rank=0, bands=None)
+    return Model(
+        "frozen_transformer",
+        _forward,
+        init=_initialize,
+        dims={"nO": None},
+        attrs={"window": window, "by_sentence": by_sentence, "frozen": True},
+        shims=[EncoderShim(architecture, freeze, {})],
     )
 
 
 class EncoderShim(ModuleShim):
     """Saves the base encoder and its tokeniser too, so a saved pipeline needs no hub."""
 
-    base: HFObjects
+    architecture: dict[str, Any]
 
     def __init__(
         self,
-        load: Callable[[], HFObjects],
-        rank: int,
-        scale: float = 1.0,
-        save_base: bool = True,
-        train_dtype: str = "float32",
+        architecture: dict[str, Any],
+        adapt: Callable[[Any], AdaptedTransformer],
+        config: dict[str, Any],
     ) -> None:
-        super().__init__(self._adapt)
-        self.load = load
-        self.rank = rank
-        self.scale = scale
-        self.save_base = save_base
-        self.train_dtype = train_dtype
+        super().__init__(self._adapt, architecture)
+        self.adapt = adapt
+        self.config = config
+        self.base: BaseEncoder
+        self.cache: Cache | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # For `n_process` under spawn: once it has run, a transformer holds closures.
-        arguments = self.load, self.rank, self.scale, self.save_base, self.train_dtype
-        return type(self), arguments, self.to_bytes()
+        return type(self), (self.architecture, self.adapt, self.config), self.to_bytes()
 
     def __setstate__(self, state: bytes) -> None:
         self.from_bytes(state)
 
+    def build_on(self, base: BaseEncoder | None = None) -> None:
+        """Build the module on this encoder, or else on the one that the settings name."""
+        self.base = base or self._load()
+        self.build()
+
+    def use_cache(self, cache: Cache) -> None:
+        """It is not saved, so a loaded pipeline has none."""
+        self.cache = cache
+        if self.is_built:
+            self.module.cache = cache
+
     def set_trained(self, weights: Mapping[str, torch.Tensor]) -> None:
         super().set_trained(weights)
-        self.module.unmerge()
+        self.module.forget_merged()
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        super().finish_update(cast(Optimizer, partial(optimizer, lr_scale=self.scale)))
-        self.module.unmerge()
+        scale = self.architecture.get("learn_rate_scale", 1.0)
+        super().finish_update(cast(Optimizer, partial(optimizer, lr_scale=scale)))
+        self.module.forget_merged()
+
+    def resolve(self, precision: str) -> str:
+        """The arithmetic that a precision stands for here. A `dtype` decides for "auto"."""
+        if precision == "auto":
+            precision = self.architecture.get("dtype", precision)
+        return resolve_precision(precision, self.device)
+
+    def _load(self) -> BaseEncoder:
+        settings = self.architecture
+        return BaseEncoder.load(settings["name"], settings["revision"], self.config)
 
     def _adapt(self) -> AdaptedTransformer:
-        dtype = getattr(torch, self.train_dtype)
-        return AdaptedTransformer(self.base.transformer, self.rank, dtype)
+        module = self.adapt(self.base.transformer.float())
+        module.cache = self.cache
+        return module
 
     def _to_dict(self) -> dict[str, Any]:
-        base = HFShim(self.base).to_bytes() if self.save_base else None
+        base = self.base.to_bytes() if self.architecture["save_encoder"] else None
         return {**super()._to_dict(), "base": base}
 
     def _from_dict(self, saved: dict[str, Any]) -> None:
-        if saved["base"] is None:
-            self.base = self.load()
-        else:
-            empty = HFShim(HFObjects(None, None, None))
-            self.base = empty.from_bytes(saved["base"])._hfmodel
+        base = saved["base"]
+        self.base = self._load() if base is None else BaseEncoder.from_bytes(base)
         super()._from_dict(saved)
 
 
-def find_adapted(tok2vec: Model) -> EncoderShim | None:
-    shims = (shim for shim in tok2vec.shims if isinstance(shim, EncoderShim))
-    return next((shim for shim in shims if shim.rank), None)
+def find_encoder_shim(tok2vec: Model) -> EncoderShim | None:
+    return next((s for s in tok2vec.shims if isinstance(s, EncoderShim)), None)
 
 
-def set_precision(tok2vec: Model, precision: str) -> None:
-    """Choose the arithmetic of inference on a CPU. The weights stay as they are."""
-    int8 = precision == "int8"
-    if (shim := find_adapted(tok2vec)) is None:
-        if int8:
-            raise ValueError(
-                'precision "int8" needs the encoder spacy-discodep.AdaptedTransformer.v1. '
-                'Use "float32" with this one.'
-            )
-        return
-    if int8 and not has_int8():
-        warnings.warn(
-            "This build of torch lacks oneDNN, so int8 runs as float32.", stacklevel=2
-        )
-    shim.module.set_int8(int8 and has_int8() and shim.device.type == "cpu")
+def predict_tensors(
+    tok2vec: Model, docs: Sequence[Doc], precision: str
+) -> list[torch.Tensor]:
+    """`tok2vec.predict` for one of these layers, in a chosen precision."""
+    shim = cast(EncoderShim, tok2vec.shims[0])
+    arguments = _cut(tok2vec, docs), shim.resolve(precision)
+    return shim.predict(ArgsKwargs(arguments, {}))
 
 
-def initialize_encoder(model: Model, X: Any = None, Y: Any = None) -> None:
+def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
     shim = cast(EncoderShim, model.shims[0])
     if not shim.is_built:
-        shim.base = shim.load()
-        shim.build()
-        model.set_dim("nO", shim.base.transformer.config.hidden_size)
+        shim.build_on()
+        if X and shim.module.standardizes:
+            precision = shim.resolve(shim.architecture["train_dtype"])
+            shim.module.standardize(_cut(model, X), precision)
+    model.set_dim("nO", shim.base.transformer.config.hidden_size)
 
 
 def _forward(
     model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
-    shim = cast(EncoderShim, model.shims[0])
+    if is_train and not model.attrs.get("frozen"):
+        return run_as_tok2vec(model, _cut(model, docs), is_train)
+    # Only a frozen encoder has a dtype, and it keeps to that here.
+    dtype = cast(EncoderShim, model.shims[0]).architecture.get("dtype", "float32")
+    tensors = predict_tensors(model, docs, dtype)
+    return [cast(Floats2d, torch2xp(t, ops=model.ops)) for t in tensors], lambda _: []
+
+
+def _cut(model: Model, docs: Sequence[Doc]) -> list[Pieces]:
+    shim, attrs = cast(EncoderShim, model.shims[0]), model.attrs
     shim.require_built()
-    pieces = [
-        cut_pieces(doc, shim.base.tokenizer, model.attrs["window"]) for doc in docs
+    by_sentence = attrs.get("by_sentence", False)
+    return [
+        shim.base.cutter(doc, attrs["window"], by_sentence=by_sentence) for doc in docs
     ]
-    return run_as_tok2vec(model, pieces, is_train)

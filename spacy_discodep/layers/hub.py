@@ -1,64 +1,115 @@
-"""Getting a base encoder: from a folder, from the cache, or from the hub."""
+"""Finding an encoder's files: in a folder, in the cache, or on the Hugging Face hub."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
 
-from spacy_transformers.data_classes import HFObjects
-from transformers import AutoModel, AutoTokenizer
-from transformers.utils import logging
+from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    HFValidationError,
+    RevisionNotFoundError,
+)
+
+# The commits that our models and configs use. A name alone stands for its commit here.
+PINNED = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+_WEIGHTS = "model*.safetensors"
+_VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+_SETTINGS = ("*token*.json", "merges.txt", "model.safetensors.index.json")
 
 
-def load_encoder(name: str, config: dict[str, Any]) -> HFObjects:
-    """Load an encoder by its name or path. The network is used only if it must be."""
-    folder = os.environ.get("DISCODEP_ENCODERS")
-    source = name
-    if folder and (local := Path(folder, Path(name).name)).is_dir():
-        source = str(local)
+def find_encoder(name: str, revision: str | None = None) -> Path:
+    """The folder of an encoder's files. The network is used only if there is none."""
+    copies = os.environ.get("DISCODEP_ENCODERS")
+    for folder in [*([Path(copies, Path(name).name)] if copies else []), Path(name)]:
+        if folder.is_dir():
+            return folder
+    wanted = revision or PINNED.get(name, "main")
+    # Another program may have cached "main". A model's hashes tell if that will do.
+    acceptable = [wanted, "main"] if wanted == PINNED.get(name) else [wanted]
     try:
-        try:
-            return _load(source, config, local_files_only=True)
-        except OSError:
-            return _load(source, config, local_files_only=False)
-    except OSError as error:
+        for commit in acceptable:
+            config = try_to_load_from_cache(name, "config.json", revision=commit)
+            if isinstance(config, str) and not list_missing(Path(config).parent):
+                return Path(config).parent
+    except HFValidationError:
+        raise OSError(f"There is no folder {name}. {_copy_it(name)}") from None
+    return _download(name, wanted)
+
+
+def revision_of(folder: Path) -> str | None:
+    """The commit that a folder of the cache holds."""
+    return folder.name if folder.parent.name == "snapshots" else None
+
+
+def list_missing(folder: Path) -> list[str]:
+    return _list_missing([path.name for path in folder.iterdir() if path.exists()])
+
+
+def _list_missing(files: list[str]) -> list[str]:
+    needed = {
+        "config.json": ["config.json"],
+        "safetensors weights": [_WEIGHTS],
+        "tokeniser files": _VOCABULARIES,
+    }
+    return [
+        part
+        for part, patterns in needed.items()
+        if not any(fnmatch(file, pattern) for file in files for pattern in patterns)
+    ]
+
+
+def _download(name: str, revision: str) -> Path:
+    # transformers is only ever given a folder. Given a name, it would ask the hub to
+    # convert a repository that has no safetensors.
+    try:
+        info = HfApi().model_info(name, revision=revision)
+        files = [f.rfilename for f in info.siblings or () if "/" not in f.rfilename]
+        missing = _list_missing(files)
+        # The config comes last, since it is what marks the encoder as cached.
+        patterns = (
+            () if missing else (_WEIGHTS, *_VOCABULARIES, *_SETTINGS, "config.json")
+        )
+        for file in (f for pattern in patterns for f in files if fnmatch(f, pattern)):
+            path = hf_hub_download(name, file, revision=revision)
+    except Exception as error:
+        raise OSError(_explain(error, name, revision)) from error
+    if missing:
         raise OSError(
-            f"Can't load the encoder {source}. It is downloaded from huggingface.co the "
-            "first time, so connect once, or copy its files into a folder named "
-            f"{Path(name).name} and set DISCODEP_ENCODERS to the folder above that."
-        ) from error
-
-
-def _load(source: str, config: dict[str, Any], *, local_files_only: bool) -> HFObjects:
-    with _quiet(progress=not local_files_only):
-        transformer = AutoModel.from_pretrained(
-            source,
-            local_files_only=local_files_only,
-            use_safetensors=True,
-            **{"dtype": "float32", **config},
+            f"The repository {name} has no {' and no '.join(missing)}. Load it once with "
+            "transformers, write it with save_pretrained(), and use that folder."
         )
-        tokenizer = AutoTokenizer.from_pretrained(
-            source, local_files_only=local_files_only
+    return Path(path).parent
+
+
+def _explain(error: Exception, name: str, revision: str) -> str:
+    if isinstance(error, RevisionNotFoundError):
+        return f"The encoder {name} has no revision {revision}. Check `revision`."
+    if isinstance(error, HfHubHTTPError) and error.response.status_code in (
+        401,
+        403,
+        404,
+    ):
+        return (
+            f"There is no encoder named {name}, as a folder or on huggingface.co. Check "
+            "the name or, if the repository is private, set HF_TOKEN."
         )
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        # Without its files, a tokeniser loads all the same, and knows no word.
-        raise OSError(f"{source} has no tokeniser files.")
-    vocabulary = getattr(tokenizer, "vocab_file", None)
-    contents = Path(vocabulary).read_bytes() if vocabulary else b""
-    return HFObjects(tokenizer, transformer, contents)
+    if isinstance(error, OSError) and error.filename:
+        return f"Can't write the encoder {name} to the Hugging Face cache: {error}"
+    return (
+        f"The encoder {name} is not in the cache, and huggingface.co can't be reached "
+        f"({type(error).__name__}). Connect to the network once. {_copy_it(name)}"
+    )
 
 
-@contextmanager
-def _quiet(*, progress: bool) -> Iterator[None]:
-    """Hide the report on unused layers that every load prints, and maybe the bars."""
-    verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    if not progress:
-        logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bar:
-            logging.enable_progress_bar()
+def _copy_it(name: str) -> str:
+    return (
+        f"Or copy the encoder's files into a folder named {Path(name).name}, and set "
+        "DISCODEP_ENCODERS to the folder above that."
+    )

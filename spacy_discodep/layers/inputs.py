@@ -6,10 +6,27 @@ from dataclasses import replace
 
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from thinc.api import Model
 
 from ..annotation import boundaries, storage
+from ..annotation.convert import doc_to_tree
+from ..annotation.normalized import NormalizedText, read_normalized, read_tokens
 from ..models.base import UNKNOWN, ParserInput
+from ..trees.brackets import attachment_spans
+from .options import ReadingOptions
+from .teaching import read_targets
 from .words import WordVectors
+
+
+def listens(tok2vec: Model) -> bool:
+    return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
+
+
+def normalize(tok2vec: Model, doc: Doc, options: ReadingOptions) -> NormalizedText:
+    """The text as this layer is to read it."""
+    if listens(tok2vec):
+        return read_tokens(doc)
+    return read_normalized(doc, line_paragraphs=options.line_paragraphs)
 
 
 def make_input(
@@ -19,12 +36,12 @@ def make_input(
     opens_sentence: Sequence[bool] | None,
     *,
     n_clusters: int,
-    line_paragraphs: bool,
+    options: ReadingOptions,
 ) -> ParserInput:
     """A document with no known arcs. The EDUs may be those of another Doc of this text."""
     opens_sentence = opens_sentence or boundaries.guess_sentences(edus)
     positions = boundaries.number_positions(
-        edus, opens_sentence, line_paragraphs=line_paragraphs
+        edus, opens_sentence, line_paragraphs=options.line_paragraphs
     )
     ranges = words.overlapping([(edu.start_char, edu.end_char) for edu in edus])
     unknown = ranges.new_full([len(edus)], UNKNOWN)
@@ -48,32 +65,41 @@ def make_training_input(
     *,
     labels: Sequence[str],
     n_clusters: int,
-    line_paragraphs: bool,
-) -> ParserInput:
-    """The reference's EDUs and arcs or, for a raw text, the predicted EDUs."""
+    options: ReadingOptions,
+) -> ParserInput | None:
+    """The reference's EDUs and arcs or, for a raw text, the predicted EDUs, if any."""
     reference = example.reference
+    if example.predicted.text != reference.text:
+        raise ValueError(
+            f"The two Docs of the example {reference.text[:40]!r} differ in their text. "
+            "EDUs are aligned by character, so the texts must be the same."
+        )
     edus = storage.read_edus(reference) or storage.read_edus(example.predicted)
+    if not edus or not words:
+        return None
     document = make_input(
         example.predicted,
         edus,
         words,
         boundaries.known_sentences(edus),
         n_clusters=n_clusters,
-        line_paragraphs=line_paragraphs,
+        options=options,
     )
     if edus[0].doc is not reference:
         return document
-    heads = [storage.head_of(edu, i) for i, edu in enumerate(edus)]
+    tree = doc_to_tree(reference)
+    numbers = {label: number for number, label in enumerate(labels)}
     relations = [
-        UNKNOWN
-        if head is None or edu.label_ not in labels
-        else labels.index(edu.label_)
-        for head, edu in zip(heads, edus, strict=True)
+        UNKNOWN if head is None or relation is None else numbers.get(relation, UNKNOWN)
+        for head, relation in zip(tree.heads, tree.relations, strict=True)
     ]
+    as_tensor, spans = document.heads.new_tensor, attachment_spans(tree)
     return replace(
         document,
-        heads=document.heads.new_tensor([UNKNOWN if h is None else h for h in heads]),
-        relations=document.heads.new_tensor(relations),
+        heads=as_tensor([UNKNOWN if head is None else head for head in tree.heads]),
+        relations=as_tensor(relations),
+        spans=as_tensor(spans) if spans else None,
+        teacher=read_targets(reference, document, labels),
     )
 
 

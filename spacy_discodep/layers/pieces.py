@@ -1,6 +1,7 @@
 """Cutting a Doc into windows of word pieces, so that none is lost."""
 
 import math
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any
 
@@ -8,52 +9,59 @@ import numpy
 import torch
 from spacy.tokens import Doc
 
-from ..models.adapters import Pieces
+from ..models.transformer import Pieces
 
 _INSIDE_WORD, _WORD, _AFTER_STOP, _SENTENCE, _PARAGRAPH = range(5)
 
 
-def cut_pieces(
-    doc: Doc, tokenizer: Any, window: int, *, by_sentence: bool = False
-) -> Pieces:
-    """Cut a Doc into windows of at most `window` pieces, the special ones included."""
-    text = doc.text
-    encoded = tokenizer(
-        text,
-        add_special_tokens=False,
-        split_special_tokens=True,
-        return_offsets_mapping=True,
-        verbose=False,
-    )
-    pieces = [
-        (*offsets, piece)
-        for offsets, piece in zip(
-            encoded.offset_mapping, encoded.input_ids, strict=True
-        )
-    ]
-    # Most tokenisers drop whitespace, and would run a heading into the next paragraph.
-    pieces += [
-        (t.idx, t.idx + 1, tokenizer.sep_token_id) for t in doc if t.text == "\n\n"
-    ]
-    pieces.sort(key=lambda piece: piece[0])
-    starts, ends, ids = numpy.array(pieces, dtype="int64").reshape(-1, 3).T
-    token_starts, lengths = doc.to_array(["IDX", "LENGTH"]).astype("int64").T
-    first = numpy.maximum.accumulate(ends).searchsorted(token_starts, side="right")
-    stop = numpy.maximum(first, starts.searchsorted(token_starts + lengths))
-    ranks = [_rank(text, start) for start in starts.tolist()]
+class PieceCutter:
+    """Any number of threads may share one."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        # A copy, since transformers changes its own one's settings on each call.
+        self.backend = deepcopy(tokenizer.backend_tokenizer)
+        self.backend.no_truncation()
+        self.backend.no_padding()
+        self.backend.encode_special_tokens = True
+        self.opening, self.closing = tokenizer.cls_token_id, tokenizer.sep_token_id
+
+    def __call__(self, doc: Doc, window: int, *, by_sentence: bool = False) -> Pieces:
+        """Cut a Doc into windows of at most `window` pieces, the special ones included."""
+        text = doc.text
+        encoded = self.backend.encode(text, add_special_tokens=False)
+        pieces = [
+            (*offsets, piece)
+            for offsets, piece in zip(encoded.offsets, encoded.ids, strict=True)
+        ]
+        if "\n\n" in text:
+            # Most tokenisers drop whitespace, and would run a heading into its paragraph.
+            pieces += [
+                (t.idx, t.idx + 1, self.closing) for t in doc if t.text == "\n\n"
+            ]
+            pieces.sort(key=lambda piece: piece[0])
+        starts, ends, ids = numpy.array(pieces, dtype="int64").reshape(-1, 3).T
+        token_starts, lengths = doc.to_array(["IDX", "LENGTH"]).astype("int64").T
+        first = numpy.maximum.accumulate(ends).searchsorted(token_starts, side="right")
+        stop = numpy.maximum(first, starts.searchsorted(token_starts + lengths))
+        cuts = [0, len(ids)]
+        if by_sentence or len(ids) > window - 2:
+            ranks = [_rank(text, start) for start in starts.tolist()]
+            cuts = _cut_windows(ranks, window - 2, by_sentence)
+        windows = [
+            torch.from_numpy(numpy.r_[self.opening, ids[a:b], self.closing])
+            for a, b in pairwise(cuts)
+        ]
+        return Pieces(windows, torch.from_numpy(numpy.stack([first, stop], axis=1)))
+
+
+def _cut_windows(ranks: list[int], size: int, by_sentence: bool) -> list[int]:
     forced = [
         i for i, rank in enumerate(ranks) if by_sentence and i and rank >= _SENTENCE
     ]
     cuts = [0]
     for start, end in pairwise([0, *forced, len(ranks)]):
-        cuts += [start + cut for cut in _cuts(ranks[start:end], window - 2)[1:]]
-    windows = [
-        torch.tensor(
-            [tokenizer.cls_token_id, *ids[a:b].tolist(), tokenizer.sep_token_id]
-        )
-        for a, b in pairwise(cuts)
-    ]
-    return Pieces(windows, torch.from_numpy(numpy.stack([first, stop], axis=1)))
+        cuts += [start + cut for cut in _cuts(ranks[start:end], size)[1:]]
+    return cuts
 
 
 def _rank(text: str, start: int) -> int:

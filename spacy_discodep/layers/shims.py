@@ -1,7 +1,8 @@
 """The join between Thinc and our torch modules."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Self, cast
 
 import safetensors.torch
@@ -11,23 +12,73 @@ from thinc.api import (
     ArgsKwargs,
     Model,
     PyTorchShim,
+    Shim,
     get_torch_default_device,
     torch2xp,
     xp2torch,
 )
 from thinc.types import Floats2d
+from torch.overrides import TorchFunctionMode
 
 if hasattr(os, "register_at_fork"):
     # Torch's threads don't survive a fork, so `n_process` would wait for them forever.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
-class ModuleShim(PyTorchShim):
-    """Builds its module once the sizes are known, and saves it without pickle."""
+class skip_random_init(TorchFunctionMode):
+    """Build modules with zeros for their random weights, since saved ones will follow.
 
-    def __init__(self, make: Callable[..., torch.nn.Module]) -> None:
+    It holds in this thread alone, and draws nothing from torch's random numbers.
+    """
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: tuple = (), kwargs: dict | None = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if func is torch.randn:
+            return torch.zeros(*args, **kwargs)
+        if getattr(func, "__name__", "").endswith(("normal_", "uniform_")):
+            tensor = args[0] if args else kwargs["tensor"]
+            tensor.data.zero_()
+            return tensor
+        return func(*args, **kwargs)
+
+
+@contextmanager
+def flush_denormals() -> Iterator[None]:
+    """Treat tiny numbers as 0, since many processors are far slower on them."""
+    # torch has no getter for this setting.
+    was_flushing = not torch.tensor(1e-30, device="cpu") * 1e-10
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_flushing)
+
+
+class ModuleShim(PyTorchShim):
+    """Builds its module once the sizes are known, and saves it without pickle.
+
+    The module is in training mode only while it runs for an update, so threads that
+    predict can share it.
+
+    architecture: the config that builds the layer, if all of that is ours.
+    """
+
+    def __init__(
+        self,
+        make: Callable[..., torch.nn.Module],
+        architecture: dict[str, Any] | None = None,
+    ) -> None:
         super().__init__(None)
         self.make = make
+        self.architecture = architecture
+        # Thinc's current device is the CPU in any new thread, so it is noted now.
+        self._first_device = get_torch_default_device()
+
+    @property
+    def device(self) -> torch.device:
+        return super().device if self.is_built else self._first_device
 
     @property
     def is_built(self) -> bool:
@@ -47,15 +98,25 @@ class ModuleShim(PyTorchShim):
 
     def build(self, **sizes: Any) -> None:
         self.cfg = sizes
-        self._model = self.make(**sizes).to(get_torch_default_device())
+        # An optimiser keeps its moments by this number, and those of old weights won't fit.
+        self.id = Shim(None).id
+        self._model = self.make(**sizes).to(self.device).eval()
+
+    def predict(self, inputs: ArgsKwargs) -> Any:
+        with torch.no_grad():
+            return self.module(*inputs.args, **inputs.kwargs)
+
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[Any, Callable]:
+        try:
+            return super().begin_update(inputs)
+        finally:
+            self.module.eval()
 
     def get_trained(self) -> dict[str, torch.Tensor]:
-        """The weights that training changes."""
-        return {
-            name: weight.detach()
-            for name, weight in self.module.named_parameters()
-            if weight.requires_grad
-        }
+        """What training sets: the weights that are not frozen, and the module's statistics."""
+        weights = [(n, w) for n, w in self.module.named_parameters() if w.requires_grad]
+        weights += self.module.named_buffers(recurse=False)
+        return {name: weight.detach() for name, weight in weights}
 
     def set_trained(self, weights: Mapping[str, torch.Tensor]) -> None:
         ours = {name: weight.shape for name, weight in self.get_trained().items()}
@@ -84,7 +145,8 @@ class ModuleShim(PyTorchShim):
         return {"sizes": self.cfg, "weights": safetensors.torch.save(weights)}
 
     def _from_dict(self, saved: dict[str, Any]) -> None:
-        self.build(**saved["sizes"])
+        with skip_random_init():
+            self.build(**saved["sizes"])
         self.set_trained(safetensors.torch.load(saved["weights"]))
 
 

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, linear, pad
 from torch.nn.utils.rnn import pack_sequence
 
-from .inference import chain
+from .dropout import Dropout
+from .inference import Decoded, chain
 
 UNKNOWN = -100
 # Any arc that goes against a known head loses this much. Forbidding it would leave no
@@ -17,6 +19,16 @@ UNKNOWN = -100
 _PENALTY = 50.0
 # And this much where a user fixed the head, which no score may outweigh.
 _VETO = 1e4
+
+
+@dataclass
+class SoftTargets:
+    """A teacher's probabilities for a document, which a student learns instead of one tree."""
+
+    boundaries: Tensor  # [words, 2], as in BoundaryTagger.
+    arcs: Tensor  # [dependent, head]
+    relations: Tensor  # [edus, relations], for the heads of the teacher's tree.
+    spans: Tensor  # [first, last]
 
 
 @dataclass
@@ -29,6 +41,8 @@ class ParserInput:
     clusters: Tensor  # [edus]
     heads: Tensor  # [edus]
     relations: Tensor  # [edus]
+    spans: Tensor | None = None  # [edus - 1, 2]: each constituent's first and last EDU.
+    teacher: SoftTargets | None = None
 
     def __len__(self) -> int:
         return len(self.edus)
@@ -50,10 +64,18 @@ class ParserInput:
         return (heads != UNKNOWN) & (heads != rows)
 
 
+@dataclass
+class ParserOutput:
+    tree: Decoded
+    relations: Tensor  # [edus, relations]: logits, for the arcs of that tree.
+
+
 class Parser(nn.Module):
     """An architecture of `discourse_parser`. Calling it gives a batch's loss per EDU."""
 
     boundaries: "BoundaryTagger | None"
+    # The weights that have an equal share of their rows for each relation.
+    per_relation = ("relations.output.weight", "relations.output.bias")
     # Passes over the documents so far, which the component counts from `initialize`.
     # A model that was loaded is past its start.
     epochs = math.inf
@@ -72,14 +94,15 @@ class Parser(nn.Module):
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         raise NotImplementedError
 
-    def parse(
-        self, document: ParserInput, decoder: str
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Each EDU's head, that head's probability, and the logits of its relation.
-
-        Heads that the document knows are kept, if the decoder has such a tree.
-        """
+    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
+        """Heads that the document knows are kept, if the decoder has such a tree."""
         raise NotImplementedError
+
+    def parse_together(
+        self, documents: Sequence[ParserInput], decoder: str
+    ) -> list[ParserOutput]:
+        """The same for one of the batches of `inference.plan_batches`."""
+        return [self.parse(document, decoder) for document in documents]
 
 
 class BoundaryTagger(nn.Module):
@@ -90,14 +113,16 @@ class BoundaryTagger(nn.Module):
         self.layers = nn.Sequential(
             nn.Conv1d(n_inputs, width, 3, padding=1),
             nn.GELU(),
-            nn.Dropout(dropout),
+            Dropout(dropout),
             nn.Conv1d(width, width, 3, padding=1),
             nn.GELU(),
             nn.Conv1d(width, 2, 1),
         )
 
     def forward(self, words: Tensor) -> Tensor:
-        return self.layers(words.T).T
+        first, activate, drop, second, _, last = self.layers
+        hidden = activate(_convolve(second, drop(activate(_convolve(first, words)))))
+        return linear(hidden, last.weight[..., 0], last.bias)
 
     def loss(self, document: ParserInput) -> Tensor:
         opens_edu, opens_sentence = self(document.words).unbind(1)
@@ -105,7 +130,17 @@ class BoundaryTagger(nn.Module):
         logits = torch.cat([opens_edu, opens_sentence[starts]])
         is_start = torch.zeros_like(opens_edu).index_fill(0, starts, 1)
         truth = torch.cat([is_start, opens_unit(document.positions)[:, 1]])
+        if document.teacher is not None:
+            taught = document.teacher.boundaries
+            truth = torch.cat([taught[:, 0], taught[starts, 1]])
         return binary_cross_entropy_with_logits(logits, truth, reduction="sum")
+
+
+def _convolve(layer: Any, words: Tensor) -> Tensor:
+    """A convolution over three words as one product, which is twice as fast on a CPU."""
+    weight = layer.weight.permute(2, 0, 1).flatten(0, 1)
+    before, own, after = pad(linear(words, weight), (0, 0, 1, 1)).chunk(3, dim=1)
+    return before[:-2] + own[1:-1] + after[2:] + layer.bias
 
 
 def opens_unit(positions: Tensor) -> Tensor:
@@ -115,6 +150,8 @@ def opens_unit(positions: Tensor) -> Tensor:
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     """Run over sequences that lie end to end, and give their states end to end."""
+    if len(lengths) == 1:
+        return lstm(inputs)[0]
     # Packing row numbers, not vectors, keeps the backward pass to two gathers.
     rows = torch.arange(len(inputs), device=inputs.device).split(lengths)
     packed = pack_sequence(list(rows), enforce_sorted=False)

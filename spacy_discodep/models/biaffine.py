@@ -1,23 +1,34 @@
-"""The biaffine parser: boundaries, arcs and relations from one document's word vectors."""
+"""The biaffine parser: boundaries, arcs, constituents and relations from word vectors."""
 
 from collections.abc import Collection, Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, gelu
+from torch.nn.functional import cross_entropy, gelu, pad
+from torch.nn.utils.rnn import pad_sequence
 
-from .base import BoundaryTagger, Parser, ParserInput, opens_unit
-from .inference import decode_arcs, find_tree
+from ..decoding.spans import span_log_partition
+from .base import (
+    BoundaryTagger,
+    Parser,
+    ParserInput,
+    ParserOutput,
+    opens_unit,
+    run_lstm,
+)
+from .dropout import Dropout
+from .inference import Decoded, Scores, decode_trees, find_tree
 from .pooling import pool_ends_and_mean
 
 # The upper ends of the buckets of distance, in EDUs, sentences or paragraphs.
 _BUCKETS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
-# Pairs are scored this many at a time, to bound the memory of the pair network.
-_PAIRS_PER_CHUNK = 2**15
+# Pairs are scored this many at a time: on a CPU, so that they stay in its cache.
+_PAIRS_PER_CHUNK = 2**12
+_PAIRS_PER_GPU_CHUNK = 2**18
 
 
 class EduEncoder(nn.Module):
-    """[edus, n_outputs] states: each EDU on its own, and in the light of the others."""
+    """Each document's [edus, n_outputs]: each EDU alone, and in the light of the others."""
 
     def __init__(self, n_inputs: int, width: int, depth: int, dropout: float) -> None:
         super().__init__()
@@ -26,17 +37,18 @@ class EduEncoder(nn.Module):
         self.project = nn.Linear(3 * n_inputs, width)
         self.edges = nn.Linear(4, width, bias=False)
         self.norm = nn.LayerNorm(width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         between = dropout if depth > 1 else 0.0
         self.lstm = nn.LSTM(width, hidden, depth, bidirectional=True, dropout=between)
 
-    def forward(self, document: ParserInput) -> Tensor:
-        pooled = pool_ends_and_mean(document.words, document.edus)
-        opens = opens_unit(document.positions)[:, 1:]
+    def forward(self, documents: Sequence[ParserInput]) -> Sequence[Tensor]:
+        pooled = torch.cat([pool_ends_and_mean(d.words, d.edus) for d in documents])
+        opens = torch.cat([opens_unit(d.positions)[:, 1:] for d in documents])
         edges = torch.cat([opens, opens.roll(-1, 0)], dim=1).to(pooled.dtype)
         alone = self.norm(gelu(self.project(self.dropout(pooled))) + self.edges(edges))
-        together, _ = self.lstm(self.dropout(alone))
-        return self.dropout(torch.cat([alone, together], dim=1))
+        lengths = [len(document) for document in documents]
+        together = run_lstm(self.lstm, self.dropout(alone), lengths)
+        return self.dropout(torch.cat([alone, together], dim=1)).split(lengths)
 
 
 class Distances(nn.Module):
@@ -57,16 +69,22 @@ class Distances(nn.Module):
     def forward(self, distances: Tensor) -> Tensor:
         buckets = torch.bucketize(distances.abs(), self.buckets) * distances.sign()
         rows = (buckets + self.offsets).reshape(-1, 3)
-        return self.embed(rows).reshape(*distances.shape[:-1], -1)
+        if self.training:
+            # The gradient of a product is many times faster than that of a lookup.
+            table = self.embed.weight
+            sums = table.new_zeros(len(rows), len(table)).scatter_(1, rows, 1.0) @ table
+        else:
+            sums = self.embed(rows)
+        return sums.reshape(*distances.shape[:-1], -1)
 
 
-class ArcScorer(nn.Module):
-    """[dependent, head] scores: a biaffine term, plus a network over each pair."""
+class PairScorer(nn.Module):
+    """[batch, row, column] scores: a biaffine term, plus a network over each pair."""
 
     def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
         super().__init__()
         self.sides = nn.Sequential(
-            nn.Linear(n_inputs, 2 * width), nn.GELU(), nn.Dropout(dropout)
+            nn.Linear(n_inputs, 2 * width), nn.GELU(), Dropout(dropout)
         )
         self.biaffine = nn.Linear(width, width)
         nn.init.zeros_(self.biaffine.weight)
@@ -74,20 +92,43 @@ class ArcScorer(nn.Module):
         self.distances = Distances(width)
         self.pair = nn.Linear(width, 1, bias=False)
 
+    def forward(self, states: Tensor, positions: Tensor, *, shift: int = 0) -> Tensor:
+        """positions: [batch, n, 3]
+
+        states: [batch, n + shift, n_inputs]. Column i reads the state i + shift.
+        """
+        size, n, _ = positions.shape
+        rows, columns = self.sides(states).chunk(2, dim=2)
+        rows, columns = self.biaffine(rows[:, :n]), columns[:, shift:]
+        biaffine = rows @ columns.mT * columns.shape[2] ** -0.5
+        rows, columns = self.pair_sides(states).chunk(2, dim=2)
+        limit = _PAIRS_PER_CHUNK if states.is_cpu else _PAIRS_PER_GPU_CHUNK
+        step = max(1, limit // (size * n))
+        pairs = []
+        for own, at in zip(
+            rows[:, :n].split(step, 1), positions.split(step, 1), strict=True
+        ):
+            hidden = self.distances(positions[:, None] - at[:, :, None])
+            hidden = hidden + own[:, :, None] + columns[:, None, shift:]
+            pairs.append(gelu(hidden) @ self.pair.weight[0])
+        return biaffine + torch.cat(pairs, dim=1)
+
+
+class SpanScorer(nn.Module):
+    """[batch, first, last] scores of constituents, from the gaps at their two ends."""
+
+    def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.gaps = nn.Sequential(
+            nn.Linear(2 * n_inputs, 2 * width), nn.GELU(), Dropout(dropout)
+        )
+        self.pairs = PairScorer(2 * width, width, dropout)
+
     def forward(self, states: Tensor, positions: Tensor) -> Tensor:
-        dependents, heads = self.sides(states).chunk(2, dim=1)
-        biaffine = self.biaffine(dependents) @ heads.T * heads.shape[1] ** -0.5
-        dependents, heads = self.pair_sides(states).chunk(2, dim=1)
-        step = max(1, _PAIRS_PER_CHUNK // len(states))
-        pairs = [
-            self.pair(
-                gelu(self.distances(positions - at[:, None]) + rows[:, None] + heads)
-            )
-            for rows, at in zip(
-                dependents.split(step), positions.split(step), strict=True
-            )
-        ]
-        return biaffine + torch.cat(pairs).squeeze(2)
+        # Zeros stand for what lies beyond either end, as they do in a batch's padding.
+        padded = pad(states, (0, 0, 1, 1))
+        gaps = self.gaps(torch.cat([padded[:, :-1], padded[:, 1:]], dim=2))
+        return self.pairs(gaps, positions, shift=1)
 
 
 class RelationScorer(nn.Module):
@@ -97,15 +138,15 @@ class RelationScorer(nn.Module):
         super().__init__()
         self.sides = nn.Linear(n_inputs, 2 * width)
         self.distances = Distances(width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.output = nn.Linear(width, n_relations)
 
     def forward(self, states: Tensor, positions: Tensor, heads: Tensor) -> Tensor:
         as_dependent, as_head = self.sides(states).chunk(2, dim=1)
-        hidden = (
-            as_dependent + as_head[heads] + self.distances(positions[heads] - positions)
+        distances = self.distances(positions[heads] - positions)
+        return self.output(
+            self.dropout(gelu(as_dependent + as_head[heads] + distances))
         )
-        return self.output(self.dropout(gelu(hidden)))
 
 
 class BiaffineParser(Parser):
@@ -120,48 +161,106 @@ class BiaffineParser(Parser):
         levels: Collection[str],
         by_marginals: bool,
         temperature: float = 1.0,
+        relation_temperature: float = 1.0,
+        span_weight: float = 0.0,
     ) -> None:
         super().__init__(levels)
         self.by_marginals = by_marginals
         self.temperature = temperature
+        self.relation_temperature = relation_temperature
+        self.span_weight = span_weight
         self.boundaries = BoundaryTagger(n_inputs, width // 2, dropout)
         self.edus = EduEncoder(n_inputs, width, depth, dropout)
-        self.arcs = ArcScorer(self.edus.n_outputs, width // 2, dropout)
-        self.relations = RelationScorer(
-            self.edus.n_outputs, width, n_relations, dropout
-        )
+        n_states = self.edus.n_outputs
+        self.arcs = PairScorer(n_states, width // 2, dropout)
+        self.relations = RelationScorer(n_states, width, n_relations, dropout)
+        self.spans = SpanScorer(n_states, width // 2, dropout) if span_weight else None
 
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         losses = []
-        for document in documents:
-            states, positions, heads = (
-                self.edus(document),
+        for document, states in zip(documents, self.edus(documents), strict=True):
+            positions, heads, taught = (
                 document.positions,
                 document.heads,
+                document.teacher,
             )
-            arcs = self.arcs(states, positions)
+            [arcs] = self.arcs(states[None], positions[None])
             relations = self.relations(states, positions, heads.clamp(min=0))
-            losses.append(
-                cross_entropy(arcs, heads, reduction="sum")
-                + cross_entropy(relations, document.relations, reduction="sum")
+            truths = (
+                (taught.arcs, taught.relations)
+                if taught
+                else (heads, document.relations)
             )
+            losses.append(cross_entropy(arcs, truths[0], reduction="sum"))
+            losses.append(cross_entropy(relations, truths[1], reduction="sum"))
+            if self.spans is not None and document.spans is not None:
+                [spans] = self.spans(states[None], positions[None])
+                right = spans * taught.spans if taught else spans[*document.spans.T]
+                losses.append(span_log_partition(spans) - right.sum())
         return losses
 
-    def parse(
-        self, document: ParserInput, decoder: str
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        states, positions = self.edus(document), document.positions
+    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
+        [states] = self.edus([document])
 
-        def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
-            scores = self.arcs(states[rows], positions[rows])
-            return decode_arcs(
-                scores + document.vetoes(rows),
-                positions[rows],
-                decoder,
-                self.levels,
-                by_marginals=self.by_marginals,
-                temperature=self.temperature,
+        def decode(rows: Tensor) -> Decoded:
+            return self._decode([document], [states], [rows], decoder)[0]
+
+        return self._label(document, states, find_tree(decode, document.positions))
+
+    def parse_together(
+        self, documents: Sequence[ParserInput], decoder: str
+    ) -> list[ParserOutput]:
+        if len(documents) == 1:
+            return super().parse_together(documents, decoder)
+        states = self.edus(documents)
+        rows = [torch.arange(len(own), device=own.device) for own in states]
+        trees = self._decode(documents, states, rows, decoder)
+        return list(map(self._label, documents, states, trees))
+
+    def score(
+        self, states: Sequence[Tensor], positions: Sequence[Tensor]
+    ) -> list[Scores]:
+        """The arcs and spans of several documents, scored as one padded batch."""
+        batch = [
+            pad_sequence(list(part), batch_first=True) for part in (states, positions)
+        ]
+        arcs = self.arcs(*batch)
+        spans = None if self.spans is None else self.spans(*batch)
+        return [
+            Scores(
+                arcs[i, : len(own), : len(own)],
+                own,
+                None if spans is None else spans[i, : len(own), : len(own)],
             )
+            for i, own in enumerate(positions)
+        ]
 
-        heads, probabilities = find_tree(decode, positions)
-        return heads, probabilities, self.relations(states, positions, heads)
+    def _decode(
+        self,
+        documents: Sequence[ParserInput],
+        states: Sequence[Tensor],
+        rows: Sequence[Tensor],
+        decoder: str,
+    ) -> list[Decoded]:
+        """The tree of some rows of each document."""
+        scored = self.score(
+            [own[kept] for own, kept in zip(states, rows, strict=True)],
+            [d.positions[kept] for d, kept in zip(documents, rows, strict=True)],
+        )
+        return decode_trees(
+            [
+                scores._replace(arcs=scores.arcs + document.vetoes(kept))
+                for scores, document, kept in zip(scored, documents, rows, strict=True)
+            ],
+            decoder,
+            self.levels,
+            by_marginals=self.by_marginals,
+            temperature=self.temperature,
+            span_weight=self.span_weight,
+        )
+
+    def _label(
+        self, document: ParserInput, states: Tensor, tree: Decoded
+    ) -> ParserOutput:
+        logits = self.relations(states, document.positions, tree.heads)
+        return ParserOutput(tree, logits / self.relation_temperature)

@@ -8,13 +8,15 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from ..decoding import TreeDistribution
-from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, run_lstm
-from .inference import constraints, decode_arcs, find_tree, pick
+from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, ParserOutput, run_lstm
+from .inference import Decoded, Scores, decode_trees, find_gaps, find_tree, pick
 from .pooling import pool_ends_and_mean
 
 
 class DeepBiaffineParser(Parser):
     """A BiLSTM, four MLPs and two biaffine classifiers: the parser of Fu (2022)."""
+
+    per_relation = ("relations.weight", "relations.bias")
 
     def __init__(
         self,
@@ -72,20 +74,19 @@ class DeepBiaffineParser(Parser):
         logits = self._score_relations(sides[0][known], sides[1][rows])
         return [*losses, cross_entropy(logits, relations[known], reduction="sum")]
 
-    def parse(
-        self, document: ParserInput, decoder: str
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
         *arcs, as_dependent, as_head = self._encode([document])
 
-        def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
+        def decode(rows: Tensor) -> Decoded:
             scores = _score_arcs(*(part[rows] for part in arcs))
-            scores = self.rescore(scores, document.clusters[rows]) + document.vetoes(
-                rows
-            )
-            return decode_arcs(scores, document.positions[rows], decoder, self.levels)
+            scores = self.rescore(scores, document.clusters[rows])
+            own = Scores(scores + document.vetoes(rows), document.positions[rows])
+            return decode_trees([own], decoder, self.levels)[0]
 
-        heads, probabilities = find_tree(decode, document.positions)
-        return heads, probabilities, self._score_relations(as_dependent, as_head[heads])
+        tree = find_tree(decode, document.positions)
+        return ParserOutput(
+            tree, self._score_relations(as_dependent, as_head[tree.heads])
+        )
 
     def arc_loss(self, scores: Tensor, document: ParserInput) -> Tensor:
         return cross_entropy(scores, document.heads, reduction="sum")
@@ -134,7 +135,7 @@ class CRFAutoencoder(DeepBiaffineParser):
         else:
             trees = TreeDistribution(
                 (joint + document.penalties())[None],
-                **constraints(document.positions, self.levels),
+                gaps=find_gaps(document.positions[None], self.levels),
             )
             heads = document.heads.where(known, trees.argmax[0])
         return -pick(joint, heads) @ torch.where(known, self.alpha, 1 - self.alpha)

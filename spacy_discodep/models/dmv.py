@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ..decoding.valence import LEFT, RIGHT, Rules, count_rules, count_tree
-from .base import UNKNOWN, Parser, ParserInput, summarize_lstm
+from .base import UNKNOWN, Parser, ParserInput, ParserOutput, summarize_lstm
 from .biaffine import RelationScorer
-from .inference import constraints, decode_arcs, find_tree, pick
+from .inference import Decoded, Scores, decode_trees, find_gaps, find_tree, pick
 from .pooling import pool_ends
 
 _STOP, _GO = 0, 1
@@ -77,32 +77,30 @@ class VariationalDMV(Parser):
                 )
         return losses
 
-    def parse(
-        self, document: ParserInput, decoder: str
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
         [edus], _, [(root, child, decision)] = self._encode([document])
 
-        def decode(rows: Tensor) -> tuple[Tensor, Tensor]:
+        def decode(rows: Tensor) -> Decoded:
             positions = document.positions[rows]
             scores = _score_rules(
                 root, child[rows], decision[rows], document.clusters[rows]
             )
             scores.attach.add_(document.vetoes(rows)[..., None])
-            units = constraints(
-                positions, self.levels if decoder == "hierarchical" else ()
+            gaps = find_gaps(
+                positions[None], self.levels if decoder == "hierarchical" else ()
             )
-            marginals = count_rules(scores, **units)[1].attach.sum(2)
+            marginals = count_rules(scores, gaps=gaps)[1].attach.sum(2)
             if decoder not in ("hierarchical", "eisner"):
                 # These have no valence, so they read the grammar's marginals.
                 logs = marginals.clamp(min=1e-30).log() + document.vetoes(rows)
-                return decode_arcs(logs, positions, decoder, ())
+                return decode_trees([Scores(logs, positions)], decoder, ())[0]
             heads = (
-                count_rules(scores, **units, viterbi=True)[1].attach.sum(2).argmax(1)
+                count_rules(scores, gaps=gaps, viterbi=True)[1].attach.sum(2).argmax(1)
             )
-            return heads, pick(marginals, heads).clamp(0, 1)
+            return Decoded(heads, pick(marginals, heads).clamp(0, 1))
 
-        heads, probabilities = find_tree(decode, document.positions)
-        return heads, probabilities, self.relations(edus, document.positions, heads)
+        tree = find_tree(decode, document.positions)
+        return ParserOutput(tree, self.relations(edus, document.positions, tree.heads))
 
     def _encode(
         self, documents: Sequence[ParserInput]
@@ -142,7 +140,7 @@ class VariationalDMV(Parser):
         else:
             total, counts = count_rules(
                 Rules(scores.attach + document.penalties()[..., None], scores.stop),
-                **constraints(document.positions, self.levels),
+                gaps=find_gaps(document.positions[None], self.levels),
                 viterbi=self.viterbi,
             )
         expected = (counts.attach * scores.attach).sum() + (

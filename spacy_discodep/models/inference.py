@@ -1,18 +1,25 @@
 """From arc scores to one tree, for a document of any length."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
+from torch.nn.utils.rnn import pad_sequence
 
 from ..decoding import TreeDistribution, chu_liu_edmonds, right_branching
+from ..decoding.joint import best_bracketed_tree
+from ..decoding.spans import span_marginals
 
 DECODERS = ("hierarchical", "eisner", "mst", "right-branching")
 LEVELS = ("sentences", "paragraphs")
 EXACT_EDUS = 1000
 BLOCK_EDUS = 250
+# Bounds the memory of a batch on a GPU, where the decoder keeps charts of each pair.
+PAIRS_PER_BATCH = 2**20
 
 
 def check_decoder(decoder: str) -> None:
@@ -22,30 +29,65 @@ def check_decoder(decoder: str) -> None:
         )
 
 
-def find_tree(
-    decode: Callable[[Tensor], tuple[Tensor, Tensor]], positions: Tensor
-) -> tuple[Tensor, Tensor]:
-    """The head of each EDU, and the probability of that head.
+class Decoded(NamedTuple):
+    """A tree, as tensors with a value for each EDU."""
+
+    heads: Tensor
+    probabilities: Tensor
+    # When each EDU's head takes it, from 1 for the innermost. It needs span scores.
+    attachments: Tensor | None = None
+
+
+class Scores(NamedTuple):
+    """What a decoder reads of one document."""
+
+    arcs: Tensor  # [dependent, head]
+    positions: Tensor  # [edus, 3]: EDU, sentence and paragraph numbers.
+    spans: Tensor | None = None  # [first, last]
+
+
+def plan_batches(sizes: Sequence[int]) -> list[list[int]]:
+    """Group documents of similar length, by their numbers, under a cap on padded pairs."""
+    batches: list[list[int]] = []
+    for i in sorted(range(len(sizes)), key=sizes.__getitem__):
+        fits = batches and (
+            sizes[i] <= min(EXACT_EDUS, 2 * sizes[batches[-1][0]])
+            and sizes[i] ** 2 * (len(batches[-1]) + 1) <= PAIRS_PER_BATCH
+        )
+        if fits:
+            batches[-1].append(i)
+        else:
+            batches.append([i])
+    return batches
+
+
+def find_tree(decode: Callable[[Tensor], Decoded], positions: Tensor) -> Decoded:
+    """One tree for a document of any length.
 
     Past EXACT_EDUS, blocks are parsed on their own, and then their roots are parsed as
     a document, so that time and memory stay linear.
 
-    decode: gives the same for some of the EDUs, as if they were the whole document.
+    decode: gives the tree of some of the EDUs, as if they were the whole document.
     positions: [edus, 3] EDU, sentence and paragraph numbers.
     """
     own = torch.arange(len(positions), device=positions.device)
     if len(positions) <= EXACT_EDUS:
         return decode(own)
-    heads = torch.empty_like(own)
-    probabilities = torch.empty(len(positions), device=positions.device)
-    for block in own.split(block_sizes(positions.tolist(), BLOCK_EDUS)):
-        local, probabilities[block] = decode(block)
-        heads[block] = block[local]
+    blocks = own.split(block_sizes(positions.tolist(), BLOCK_EDUS))
+    parts = [decode(block) for block in blocks]
+    heads = torch.cat([b[part.heads] for b, part in zip(blocks, parts, strict=True)])
+    probabilities = torch.cat([part.probabilities for part in parts])
     roots = own[heads == own]
-    local, joined = find_tree(lambda rows: decode(roots[rows]), positions[roots])
-    heads[roots] = roots[local]
-    probabilities[roots] *= joined
-    return heads, probabilities
+    top = find_tree(lambda rows: decode(roots[rows]), positions[roots])
+    attachments = None
+    if top.attachments is not None:
+        attachments = torch.cat([cast(Tensor, part.attachments) for part in parts])
+        # A block's root takes other blocks after the dependents in its own.
+        taken = heads.bincount()[roots[top.heads]] - 1
+        attachments[roots] = (top.attachments + taken) * (top.attachments > 0)
+    heads[roots] = roots[top.heads]
+    probabilities[roots] *= top.probabilities
+    return Decoded(heads, probabilities, attachments)
 
 
 def block_sizes(
@@ -72,42 +114,69 @@ def block_sizes(
     return sizes
 
 
-def decode_arcs(
-    scores: Tensor,
-    positions: Tensor,
+def decode_trees(
+    documents: Sequence[Scores],
     decoder: str,
     levels: Collection[str],
     *,
     by_marginals: bool = False,
     temperature: float = 1.0,
-) -> tuple[Tensor, Tensor]:
-    """The heads that a decoder finds in [dependent, head] scores, and their probabilities.
+    span_weight: float = 0.0,
+) -> list[Decoded]:
+    """The tree that a decoder finds in each document. Eisner takes them as one batch.
 
     by_marginals: have Eisner find the tree with the most arcs that are expected to be right.
     temperature: divides the scores behind the probabilities. The tree stays the same.
+    span_weight: what a right constituent is worth against a right arc, given span scores.
     """
     check_decoder(decoder)
-    tempered = scores / temperature
-    if decoder == "right-branching":
-        heads, probabilities = chain(positions), tempered.softmax(1)
-    elif decoder == "mst":
-        heads, probabilities = chu_liu_edmonds(scores[None])[0], tempered.softmax(1)
+    if decoder in ("mst", "right-branching"):
+        return [_decode_locally(scores, decoder, temperature) for scores in documents]
+    levels = levels if decoder == "hierarchical" else ()
+    lengths = [len(scores.arcs) for scores in documents]
+    size = max(lengths)
+    arcs = torch.stack([pad(s.arcs, (0, size - len(s.arcs)) * 2) for s in documents])
+    positions = pad_sequence([s.positions for s in documents], batch_first=True)
+    trees = partial(
+        TreeDistribution, lengths=lengths, gaps=find_gaps(positions, levels)
+    )
+    chosen = trees(arcs)
+    probabilities = (
+        chosen if temperature == 1 else trees(arcs / temperature)
+    ).marginals
+    has_spans = documents[0].spans is not None
+    if by_marginals or has_spans:
+        # No gain on other arcs may bring in one that was ruled out.
+        gains = chosen.marginals
+        gains = gains.masked_fill(gains == 0, -size * (1 + span_weight))
+        chosen = trees(gains)
+    found = []
+    for i, (scores, n) in enumerate(zip(documents, lengths, strict=True)):
+        if scores.spans is None:
+            heads, attachments = chosen.argmax[i, :n], None
+        else:
+            gaps = find_gaps(scores.positions, levels)
+            span_gains = span_weight * span_marginals(scores.spans)
+            heads, attachments = best_bracketed_tree(gains[i, :n, :n], span_gains, gaps)
+        own = pick(probabilities[i, :n], heads).clamp(0, 1)
+        found.append(Decoded(heads, own, attachments))
+    return found
+
+
+def _decode_locally(scores: Scores, decoder: str, temperature: float) -> Decoded:
+    """For decoders that have no marginals, so that each head's probability is its softmax."""
+    if decoder == "mst":
+        heads = chu_liu_edmonds(scores.arcs[None])[0]
     else:
-        units = constraints(positions, levels if decoder == "hierarchical" else ())
-        probabilities = TreeDistribution(tempered[None], **units).marginals[0]
-        trees = TreeDistribution(scores[None], **units)
-        if by_marginals:
-            # No gain on other arcs may bring in one that was ruled out.
-            gains = trees.marginals.masked_fill(trees.marginals == 0, -len(scores))
-            trees = TreeDistribution(gains, **units)
-        heads = trees.argmax[0]
-    return heads, pick(probabilities, heads).clamp(0, 1)
+        heads = chain(scores.positions)
+    return Decoded(heads, pick((scores.arcs / temperature).softmax(1), heads))
 
 
-def constraints(positions: Tensor, levels: Collection[str]) -> dict[str, Any]:
-    """The arguments that make a decoder keep these levels whole, for a batch of one."""
-    units = zip(LEVELS, positions.T[1:], strict=True)
-    return {level: numbers[None] for level, numbers in units if level in levels}
+def find_gaps(positions: Tensor, levels: Collection[str]) -> Tensor:
+    """[..., edus]: how many of these levels start a unit at each EDU."""
+    columns = [i for i, level in enumerate(LEVELS, 1) if level in levels]
+    units = positions[..., columns]
+    return (units.diff(dim=-2, prepend=units[..., :1, :]) != 0).sum(-1)
 
 
 def chain(positions: Tensor) -> Tensor:

@@ -18,14 +18,11 @@ _ZERO = 128
 _LARGEST_WEIGHT = 64
 
 
-def has_int8() -> bool:
-    return torch.backends.mkldnn.is_available()
-
-
 class Int8Linear:
     """Each output and each token has its own scale, so no token affects another."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, then_gelu: bool = False):
+        self.then_gelu = then_gelu
         weight = weight.detach().float()
         self.scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
         integers = (weight / self.scales[:, None]).round().to(torch.int8)
@@ -41,6 +38,8 @@ class Int8Linear:
             None, 1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
         torch.addcmul(self.bias, products, scales, out=products)
+        if self.then_gelu:
+            torch.ops.aten.gelu_(products)
         return products.view(*inputs.shape[:-1], -1)
 
 

@@ -12,54 +12,58 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..annotation import boundaries, storage
+from ..layers import prediction
+from ..layers.architectures import encode
+from ..layers.inputs import listens
 from ..layers.words import WordVectors
 from ..models.pooling import pool_ends
-from . import sharing
-from .hosts import Host
-from .parser import DiscourseParser
+from ..pretrained.shared import SharedModel
+from .borrower import Borrower
+from .component import batches
 
 
-class EduClusterTagger(TrainablePipe):
+class EduClusterTagger(Borrower, TrainablePipe):
     """Gives each EDU the nearest k-means centroid of its first and last vectors."""
 
     def __init__(
         self,
-        nlp: Language,
+        vocab: Vocab,
         name: str,
         *,
         pretrained: str | None = None,
         model: Model | None = None,
+        precision: str | None = None,
     ) -> None:
         if model is not None and pretrained is not None:
             raise ValueError(f"{name} has both `pretrained` and `model`: set one.")
-        super().__init__(nlp.vocab, cast(Model, model), name)
-        self.nlp = nlp
-        self.centroids: numpy.ndarray | None = None
-        self.borrowed = (
-            Host(nlp, pretrained, needs="lends_vectors") if model is None else None
+        TrainablePipe.__init__(self, vocab, cast(Model, model), name)
+        Borrower.__init__(
+            self, pretrained, needs_model=model is None, precision=precision
         )
-
-    @property
-    def host(self) -> DiscourseParser | None:
-        """The parser whose encoder this component reads."""
-        return self.borrowed.parser if self.borrowed else None
+        self.centroids: numpy.ndarray | None = None
 
     @property
     def is_trainable(self) -> bool:
         return False
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        return sharing.annotate(self, stream, batch_size)
+    def suits(self, shared: SharedModel) -> bool:
+        return shared.suits_clusters
+
+    def encode(self, docs: Sequence[Doc]) -> list[WordVectors]:
+        if self.shared is None:
+            return encode(self.model, list(docs), self.options)
+        return super().encode(docs)
 
     def predict(self, docs: Iterable[Doc]) -> list[tuple[list[Span], list[int]]]:
         """The EDUs of each Doc, predicted where it has none, and their clusters."""
         docs = list(docs)
         centroids = torch.tensor(self._get_centroids())
         predictions = []
-        for doc, words in zip(docs, self._encode(docs), strict=True):
+        for doc, words in zip(docs, self.encode(docs), strict=True):
             edus = storage.read_edus(doc) or self._segment(doc, words)
             distances = torch.cdist(edu_vectors(edus, words), centroids)
             predictions.append((edus, distances.argmin(1).tolist()))
@@ -82,29 +86,46 @@ class EduClusterTagger(TrainablePipe):
     ) -> None:
         """Fit the centroids to the examples' EDUs. Without any, keep the shipped ones."""
         docs = [example.reference for example in get_examples()]
-        if self.host is not None and self.host.pretrained is not None:
+        shared = self.shared
+        if shared is not None and shared.pretrained is not None:
             docs = [doc for doc in docs if doc.spans.get(storage.EDUS)]
             if not docs:
                 return
-        else:
-            self._tok2vec().initialize(X=docs[:1])
+        tok2vec = self.model if shared is None else shared.tok2vec
+        tok2vec.initialize(X=docs[:1])
+        pipes = [pipe for _, pipe in nlp.components] if nlp else []
+        earlier = list(takewhile(lambda pipe: pipe is not self, pipes))
+
+        def prepare(doc: Doc) -> Doc:
+            """A copy as the earlier components leave it, with EDUs or a shared encoding."""
+            doc = doc.copy()
+            for pipe in earlier:
+                doc = pipe(doc)
+            return doc
+
         self.centroids = fit_centroids(
-            map(self._prepare, docs), self._encode, n_clusters
+            map(prepare, docs),
+            lambda own: encode(tok2vec, own, self.options),
+            n_clusters,
         )
 
     def update(
         self, examples: Iterable[Example], *, losses: dict | None = None, **kwargs: Any
     ) -> dict[str, float]:
-        # Nothing is learned, but a shared encoder waits for its last listener's gradient.
+        examples = list(examples)
         docs = [example.predicted for example in examples]
-        if (
-            self.model is not None
-            and sharing.listens(self.model)
-            and any(map(len, docs))
-        ):
+        # Nothing is learned, but a shared encoder waits for its last listener's gradient.
+        if self.model is not None and listens(self.model) and any(map(len, docs)):
             vectors, backprop = self.model.begin_update(docs)
-            backprop([self.model.ops.alloc(array.shape) for array in vectors])
+            backprop(self.get_loss(examples, vectors)[1])
         return {} if losses is None else losses
+
+    def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
+        """No loss and no gradient, since k-means is fitted once, by `initialize`."""
+        return 0.0, [array * 0 for array in scores if hasattr(array, "shape")]
+
+    def finish_update(self, sgd: Any) -> None:
+        pass
 
     def use_params(self, params: dict) -> Iterator[None]:
         if self.model is None:
@@ -113,56 +134,55 @@ class EduClusterTagger(TrainablePipe):
             yield from super().use_params(params)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        encoder = self.borrowed or self.model
-        return srsly.msgpack_dumps(
-            {"centroids": self.centroids, "encoder": encoder.to_bytes()}
-        )
+        saved: dict[str, Any] = {}
+        if "centroids" not in exclude:
+            saved["centroids"] = self.centroids
+        if "model" not in exclude:
+            saved["encoder"] = (
+                self.model.to_bytes() if self.model else self.model_to_bytes()
+            )
+        return srsly.msgpack_dumps(saved)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        saved = srsly.msgpack_loads(bytes_data)
-        self.centroids = saved["centroids"]
-        (self.borrowed or self.model).from_bytes(saved["encoder"])
-        return self
+        return self._restore(bytes_data, exclude, None)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)
-        Path(path, "model").write_bytes(self.to_bytes())
+        Path(path, "model").write_bytes(self.to_bytes(exclude=exclude))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self.from_bytes(Path(path, "model").read_bytes())
+        return self._restore(
+            Path(path, "model").read_bytes(), exclude, Path(path).parent
+        )
+
+    def _restore(
+        self, data: bytes, exclude: Iterable[str], pipeline: Path | None
+    ) -> Self:
+        saved = srsly.msgpack_loads(data)
+        if "centroids" in saved and "centroids" not in exclude:
+            self.centroids = saved["centroids"]
+        if "encoder" in saved and "model" not in exclude:
+            if self.model is None:
+                self.model_from_bytes(saved["encoder"], pipeline)
+            else:
+                self.model.from_bytes(saved["encoder"])
+        return self
 
     def _get_centroids(self) -> numpy.ndarray:
         centroids = self.centroids
-        if centroids is None and self.host is not None:
-            centroids = self.host.centroids
+        if centroids is None and self.shared is not None:
+            centroids = self.shared.centroids
         if centroids is None:
             raise ValueError(
-                f"{self.name} has no centroids. Fit them "
-                "with nlp.initialize() or `spacy train`, on examples that have EDUs."
+                f"{self.name} has no centroids, or its encoder was trained since they were "
+                "fitted. Fit them with this component's initialize(), with `spacy train` "
+                "or with `discodep export`, on examples that have EDUs."
             )
         return centroids
 
-    def _tok2vec(self) -> Model:
-        return self.model if self.host is None else self.host.tok2vec
-
-    def _encode(self, docs: Sequence[Doc]) -> list[WordVectors]:
-        lines = self.host is not None and self.host.line_paragraphs
-        encoded = sharing.encode(self._tok2vec(), docs, line_paragraphs=lines)
-        sharing.release(self, docs)
-        return encoded
-
-    def _prepare(self, doc: Doc) -> Doc:
-        """A copy as the earlier components leave it, with EDUs or a shared encoding."""
-        doc = doc.copy()
-        for _, pipe in takewhile(
-            lambda named: named[1] is not self, self.nlp.components
-        ):
-            doc = pipe(doc)
-        return doc
-
     def _segment(self, doc: Doc, words: WordVectors) -> list[Span]:
-        if self.host is not None:
-            return self.host.segment(doc, words)
+        if self.shared is not None:
+            return prediction.segment(self.shared.module, doc, words, self.options)
         if boundaries.cut(doc, []):
             raise ValueError(
                 f"{self.name} needs EDUs. Put it after edu_segmenter or discourse_parser."
@@ -177,7 +197,7 @@ def edu_vectors(edus: Sequence[Span], words: WordVectors) -> torch.Tensor:
 
 def fit_centroids(
     docs: Iterable[Doc],
-    encode: Callable[[Sequence[Doc]], list[WordVectors]],
+    encode: Callable[[list[Doc]], list[WordVectors]],
     n_clusters: int,
     seed: int | None = None,
 ) -> numpy.ndarray:
@@ -187,7 +207,7 @@ def fit_centroids(
 
     vectors = [
         edu_vectors(storage.read_edus(doc), words)
-        for batch in sharing.batches(docs)
+        for batch in batches(docs)
         for doc, words in zip(batch, encode(batch), strict=True)
     ]
     if (n_edus := sum(map(len, vectors))) < n_clusters:

@@ -1,13 +1,16 @@
 """The three factories. spaCy imports this for every pipeline, so it imports little."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
+from weakref import ref
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from ..annotation.attributes import install
+from .licences import declare_licence
 
 install()
 
@@ -19,6 +22,8 @@ install()
         "pretrained": None,
         "source": None,
         "overwrite": False,
+        "precision": None,
+        "markup": None,
         "scorer": {"@scorers": "spacy-discodep.edu_scorer.v1"},
     },
     default_score_weights={"edu_p": None, "edu_r": None, "edu_f": 0.0},
@@ -29,31 +34,43 @@ def make_edu_segmenter(
     pretrained: str | None,
     source: Callable[[Doc], Iterable[Span]] | None,
     overwrite: bool,
+    precision: str | None,
+    markup: str | None,
     scorer: Callable | None,
 ) -> Any:
     from .segmenter import EduSegmenter
 
-    return EduSegmenter(
-        nlp,
+    segmenter = EduSegmenter(
+        nlp.vocab,
         name,
         pretrained=pretrained,
         source=source,
         overwrite=overwrite,
+        precision=precision,
+        markup=markup,
         scorer=scorer,
     )
+    return _introduce(segmenter, nlp)
 
 
 @Language.factory(
     "edu_cluster_tagger",
     assigns=["doc.spans", "doc._.edu_clusters"],
-    default_config={"pretrained": None, "model": None},
+    default_config={"pretrained": None, "model": None, "precision": None},
 )
 def make_edu_cluster_tagger(
-    nlp: Language, name: str, pretrained: str | None, model: Model | None
+    nlp: Language,
+    name: str,
+    pretrained: str | None,
+    model: Model | None,
+    precision: str | None,
 ) -> Any:
     from .clusters import EduClusterTagger
 
-    return EduClusterTagger(nlp, name, pretrained=pretrained, model=model)
+    tagger = EduClusterTagger(
+        nlp.vocab, name, pretrained=pretrained, model=model, precision=precision
+    )
+    return _introduce(tagger, nlp)
 
 
 @Language.factory(
@@ -64,14 +81,17 @@ def make_edu_cluster_tagger(
         "doc._.disc_heads",
         "doc._.disc_rels",
         "doc._.disc_probs",
+        "doc._.disc_rel_probs",
+        "doc._.disc_tree",
     ],
     default_config={
         "pretrained": None,
         "model": None,
         "decoder": "hierarchical",
-        "precision": "float32",
+        "precision": "auto",
         "line_paragraphs": False,
         "keep_heads": False,
+        "markup": "text",
         "scorer": {"@scorers": "spacy-discodep.discourse_scorer.v1"},
     },
     default_score_weights={
@@ -92,12 +112,13 @@ def make_discourse_parser(
     precision: str,
     line_paragraphs: bool,
     keep_heads: bool,
+    markup: str,
     scorer: Callable | None,
 ) -> Any:
     from .parser import DiscourseParser
 
-    return DiscourseParser(
-        nlp,
+    parser = DiscourseParser(
+        nlp.vocab,
         name,
         pretrained=pretrained,
         model=model,
@@ -105,5 +126,47 @@ def make_discourse_parser(
         precision=precision,
         line_paragraphs=line_paragraphs,
         keep_heads=keep_heads,
+        markup=markup,
         scorer=scorer,
+        scores_likelihood=_WeighsLikelihood(nlp),
     )
+    return _introduce(parser, nlp)
+
+
+def _introduce(component: Any, nlp: Language) -> Any:
+    """Have a new component meet the others, disabled ones too, and declare its licence."""
+    from .component import DiscourseComponent
+
+    def licences(pipes: list[DiscourseComponent]) -> list[str | None]:
+        return [pipe.shared.cfg.get("license") for pipe in pipes if pipe.shared]
+
+    others = [
+        pipe for _, pipe in nlp.components if isinstance(pipe, DiscourseComponent)
+    ]
+    before = licences(others)
+    component.origin = id(nlp)
+    for other in others:
+        if other.origin != component.origin:
+            other.keep_model()
+        other.find_listeners(component)
+    # A segmenter may just have given up the default model for the parser's.
+    declare_licence(nlp.meta, None, instead_of=before)
+    for licence in licences([*others, component]):
+        declare_licence(nlp.meta, licence)
+    return component
+
+
+class _WeighsLikelihood:
+    """Whether a pipeline's config gives disc_likelihood a weight. It keeps none alive."""
+
+    def __init__(self, nlp: Language) -> None:
+        self.pipeline = ref(nlp)
+
+    def __call__(self) -> bool:
+        nlp = self.pipeline()
+        return bool(
+            nlp and nlp.config["training"]["score_weights"].get("disc_likelihood")
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (bool, self())

@@ -2,157 +2,168 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy
 import srsly
 import torch
+from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
-from spacy.util import registry
-from thinc.api import Model, Optimizer, set_dropout_rate
+from spacy.vocab import Vocab
+from thinc.api import ArgsKwargs, Model, Optimizer, set_dropout_rate
 
 from ..annotation import attributes, storage
 from ..annotation.convert import set_tree
 from ..layers import prediction
-from ..layers.architectures import Batch
-from ..layers.encoder import set_precision
-from ..layers.inputs import make_training_input
-from ..layers.shims import ModuleShim
+from ..layers.inputs import make_training_input, normalize
+from ..layers.options import ReadingOptions
+from ..layers.shims import flush_denormals
 from ..layers.words import WordVectors
-from ..models.base import Parser
+from ..models.base import Parser, ParserInput
 from ..models.inference import check_decoder
-from ..pretrained import shipped, weights
+from ..pretrained import weights
+from ..pretrained.file import WeightsFile
+from ..pretrained.shared import SharedModel
 from ..trees import ROOT, Tree
-from . import sharing
+from .component import DiscourseComponent
+from .licences import declare_licence
 
-PRECISIONS = ("float32", "int8")
+# The documents that an encoder may fit its statistics to.
+_SAMPLE = 20
 
 
-class DiscourseParser(TrainablePipe):
+@dataclass
+class Prediction:
+    words: WordVectors
+    tree: Tree
+
+
+def _option(name: str) -> Any:
+    """A setting that lives with the model, so that the other components follow it."""
+    return property(
+        lambda self: getattr(self.shared.options, name),
+        lambda self, value: setattr(self.shared.options, name, value),
+    )
+
+
+class DiscourseParser(DiscourseComponent, TrainablePipe):
     """Sets heads, relations and probabilities, and EDUs where a Doc has none."""
 
-    model: Model
+    precision = _option("precision")
+    line_paragraphs = _option("line_paragraphs")
+    markup = _option("markup")
 
     def __init__(
         self,
-        nlp: Language,
+        vocab: Vocab,
         name: str,
         *,
         pretrained: str | None = None,
         model: Model | None = None,
         decoder: str = "hierarchical",
-        precision: str = "float32",
+        precision: str = "auto",
         line_paragraphs: bool = False,
+        markup: str = "text",
         keep_heads: bool = False,
         scorer: Callable | None = None,
+        scores_likelihood: Callable[[], bool] = bool,
     ) -> None:
+        """scores_likelihood: tells whether `score` is to give disc_likelihood."""
         if model is not None and pretrained is not None:
             raise ValueError(
                 f"{name} has both `pretrained` and `model`: set one. To train on from a "
                 f"shipped model, set `pretrained` in [initialize.components.{name}]."
             )
-        super().__init__(nlp.vocab, cast(Model, model), name, labels=[])
-        self.nlp = nlp
+        check_decoder(decoder)
+        options = ReadingOptions(precision, line_paragraphs, markup)
+        self._shared = SharedModel(options, pretrained=pretrained, model=model)
+        super().__init__(vocab, self._shared.model, name)
+        self.cfg = self._shared.cfg
+        self.listener_map = {}
         self.decoder = decoder
-        self.precision = precision
-        self.line_paragraphs = line_paragraphs
         self.keep_heads = keep_heads
-        self.check_settings()
         self.scorer = scorer
+        self.scores_likelihood = scores_likelihood
         self.epoch_size = 1
-        self.pretrained = None
-        if model is None:
-            # Loading waits for the first use: a saved pipeline brings its own weights.
-            self.pretrained = pretrained or shipped.DEFAULT
-            if shipped.locate(self.pretrained).exists():
-                self.cfg["labels"] = shipped.Shipped.read(self.pretrained).labels
 
-    def check_settings(self) -> None:
-        check_decoder(self.decoder)
-        if self.precision not in PRECISIONS:
-            raise ValueError(
-                f"There is no precision {self.precision!r}. "
-                f"Choose from: {', '.join(PRECISIONS)}."
-            )
+    @property
+    def shared(self) -> SharedModel:
+        return self._shared
+
+    @property
+    def model(self) -> Model:  # type: ignore[override]
+        """Shipped weights are in it only after the first use."""
+        return self.shared.model
+
+    @property
+    def module(self) -> Parser:
+        return self.shared.module
+
+    @property
+    def tok2vec(self) -> Model:
+        return self.shared.tok2vec
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.cfg["labels"])
+        return tuple(self.shared.labels)
 
     @property
     def label_data(self) -> list[str]:
         return list(self.labels)
 
-    @property
-    def host(self) -> Self:
-        """The parser whose encoder this component reads."""
-        return self
-
-    @property
-    def lends_boundaries(self) -> bool:
-        """Whether it has a boundary head. A model of clusters needs EDUs before it runs."""
-        return self.pretrained is not None or not self.model.attrs["n_clusters"]
-
-    @property
-    def lends_vectors(self) -> bool:
-        """Whether its vectors stay fit for clusters: it is shipped, or they are frozen."""
-        return self.pretrained is not None or "frozen" in self.tok2vec.attrs
-
-    @property
-    def tok2vec(self) -> Model:
-        self.load()
-        return self.model.get_ref("tok2vec")
-
-    @property
-    def module(self) -> Parser:
-        self.load()
-        return cast(ModuleShim, self.model.shims[0]).module
-
-    @property
-    def centroids(self) -> numpy.ndarray | None:
-        """The clusters that came with the shipped weights."""
-        self.load()
-        return self.model.attrs.get("centroids")
+    def check_settings(self) -> None:
+        check_decoder(self.decoder)
+        self.shared.options.check()
 
     def encode(self, docs: Sequence[Doc]) -> list[WordVectors]:
-        self.module.eval()
-        set_precision(self.tok2vec, self.precision)
-        return sharing.encode(self.tok2vec, docs, line_paragraphs=self.line_paragraphs)
+        return self.shared.encode(docs, self.shared.options)
 
-    @torch.no_grad()
-    def segment(self, doc: Doc, words: WordVectors) -> list[Span]:
-        return prediction.segment(self.module, doc, words, self.line_paragraphs)
-
-    @torch.no_grad()
-    def parse(self, doc: Doc, words: WordVectors) -> Tree:
+    def parse(self, docs: Sequence[Doc], encoded: Sequence[WordVectors]) -> list[Tree]:
+        module, options = self.module, self.shared.options
+        documents = [
+            (
+                storage.read_edus(doc)
+                or prediction.segment(module, doc, words, options),
+                words,
+            )
+            for doc, words in zip(docs, encoded, strict=True)
+        ]
         return prediction.parse(
-            self.module,
-            storage.read_edus(doc) or self.segment(doc, words),
-            words,
+            module,
+            documents,
             labels=self.labels,
             decoder=self.decoder,
             n_clusters=self.model.attrs["n_clusters"],
-            line_paragraphs=self.line_paragraphs,
+            options=options,
             keep_heads=self.keep_heads,
         )
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        return sharing.annotate(self, stream, batch_size)
-
-    def predict(self, docs: Iterable[Doc]) -> list[Tree]:
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         docs = list(docs)
-        encoded = self.encode(docs)
-        sharing.release(self, docs)
-        return list(map(self.parse, docs, encoded))
+        encoded = self.shared.encode(docs, self.shared.options, keep=self.is_followed)
+        return list(map(Prediction, encoded, self.parse(docs, encoded)))
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Iterable[Tree]) -> None:
-        for doc, tree in zip(docs, scores, strict=True):
-            set_tree(doc, tree)
+    def set_annotations(
+        self, docs: Iterable[Doc], scores: Iterable[Prediction]
+    ) -> None:
+        for doc, predicted in zip(docs, scores, strict=True):
+            set_tree(doc, predicted.tree)
+
+    def add_label(self, label: str) -> int:
+        """Add a relation. A trained parser keeps its weights, and can then learn it."""
+        if not isinstance(label, str) or not label:
+            raise ValueError(f"A relation needs a name, not {label!r}.")
+        if label in self.labels:
+            return 0
+        self.shared.add_label(label)
+        self.vocab.strings.add(label)
+        return 1
 
     def initialize(
         self,
@@ -164,23 +175,33 @@ class DiscourseParser(TrainablePipe):
     ) -> None:
         """Set the relations and the first weights.
 
-        labels: the relations, if not those of the examples.
-        pretrained: a shipped model to train on from. Relations that it has keep their
-            weights, and new ones start from nothing.
+        labels: the relations. Otherwise they are those of the examples, those of the
+            model that training starts from, and those that were added.
+        pretrained: a shipped model to train on from. Its relations keep their weights.
         """
         validate_get_examples(get_examples, "DiscourseParser.initialize")
-        if labels is None:
-            labels = list(_relations(get_examples()))
-        start = pretrained or self.pretrained
-        source = None if start is None else shipped.Shipped.read(start)
-        if source is not None and self.pretrained is not None:
-            self._build(source.architecture)
-        if source is not None and not labels:
-            labels = source.labels
-        self.cfg["labels"] = [ROOT, *sorted(set(labels) - {ROOT})]
-        weights.initialize(self.model, self.vocab, self.labels, source)
+        start = pretrained or self.shared.pretrained
+        source = None if start is None else WeightsFile.read(start)
+        examples = list(get_examples())
+        if not labels:
+            inherited = source.labels if source else []
+            labels = [*_relations(examples), *inherited, *self.shared.added_labels]
+        docs = [example.predicted for example in examples if len(example.predicted)]
+        spread = islice(docs, 0, None, max(1, len(docs) // _SAMPLE))
+        tok2vec, options = (
+            self.model and self.model.get_ref("tok2vec"),
+            self.shared.options,
+        )
+        sample = [normalize(tok2vec, doc, options).doc for doc in spread if not source]
+        self.shared.initialize(
+            [ROOT, *sorted(set(labels) - {ROOT})],
+            source,
+            sample or [Doc(self.vocab, words=["A", "sample", "."])],
+        )
         self.module.epochs = 0.0
-        self.epoch_size = sum(1 for _ in get_examples())
+        self.epoch_size = len(examples)
+        if nlp is not None:
+            declare_licence(nlp.meta, self.cfg.get("license"))
 
     def update(
         self,
@@ -193,100 +214,116 @@ class DiscourseParser(TrainablePipe):
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         validate_examples(examples, "DiscourseParser.update")
+        examples = list(examples)
         if not any(len(example.predicted) for example in examples):
             return losses
         set_dropout_rate(self.tok2vec, drop)
         if unknown := _relations(examples) - set(self.labels):
             raise ValueError(
                 f"The relations {sorted(unknown)} were not among the examples that "
-                "the parser was initialised with. List all relations as `labels` in "
-                f"[initialize.components.{self.name}]."
+                "the parser was initialised with. Call add_label(), or list all relations "
+                f"as `labels` in [initialize.components.{self.name}]."
             )
-        batch = self._batch(examples)
-        loss, backprop = self.model.begin_update(batch)
-        backprop(1.0)
-        self.module.epochs += len(batch) / self.epoch_size
-        sharing.release(self, (example.predicted for example in examples))
+        with flush_denormals():
+            scores, backprop = self.model.begin_update(
+                [eg.predicted for eg in examples]
+            )
+            loss, d_scores = self.get_loss(examples, scores)
+            backprop(d_scores)
+        self.module.epochs += len(examples) / self.epoch_size
+        self.shared.forget_fits()
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] += loss
         return losses
 
+    def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
+        """The loss per EDU, and the same as a tensor for the model's backward pass.
+
+        scores: what the model or `predict` gave for the examples' predicted Docs.
+        """
+        encoded = [s.words if isinstance(s, Prediction) else s for s in scores]
+        loss = torch.zeros(())
+        if inputs := self._training_inputs(examples, encoded):
+            shim = weights.parser_shim(self.model)
+            loss, _ = shim.begin_update(ArgsKwargs((inputs,), {}))
+        return loss.item(), loss
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        with flush_denormals():
+            self.shared.load().finish_update(sgd)
+
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
         scores = dict(super().score(examples, **kwargs))
         # It takes a second pass of the encoder, so only a config that uses it gets it.
-        if self.nlp.config["training"]["score_weights"].get("disc_likelihood"):
-            losses = [self.model.predict(self._batch([eg])) for eg in examples]
-            sizes = [len(eg.predicted._.edus) for eg in examples]
+        if self.scores_likelihood():
+            losses = [self._evaluate_loss(example) for example in examples]
+            sizes = [len(example.predicted._.edus) for example in examples]
             scores["disc_likelihood"] = math.exp(-numpy.average(losses, weights=sizes))
         return scores
 
     def use_params(self, params: dict) -> Iterator[None]:
-        self.load()
-        yield from super().use_params(params)
+        with self.shared.load().use_params(params):
+            yield
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        self.load()
-        return super().to_bytes(exclude=exclude)
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.load()
-        super().to_disk(Path(path), exclude=exclude)
+        model = self.shared.load()
+        getters = {
+            "cfg": lambda: srsly.json_dumps(self.cfg),
+            "vocab": lambda: self.vocab.to_bytes(exclude=exclude),
+            "model": model.to_bytes,
+        }
+        return util.to_bytes(getters, exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._rebuild(srsly.json_loads(srsly.msgpack_loads(bytes_data)["cfg"]))
-        return super().from_bytes(bytes_data, exclude=exclude)
+        setters = {
+            "cfg": lambda data: self.cfg.update(srsly.json_loads(data)),
+            "vocab": lambda data: self.vocab.from_bytes(data, exclude=exclude),
+            "model": self.shared.restore,
+        }
+        util.from_bytes(bytes_data, setters, exclude)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        model = self.shared.load()
+        writers = {
+            "cfg": lambda path: srsly.write_json(path, self.cfg),
+            "vocab": lambda path: self.vocab.to_disk(path, exclude=exclude),
+            "model": model.to_disk,
+        }
+        util.to_disk(path, writers, exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._rebuild(srsly.read_json(Path(path) / "cfg"))
-        return super().from_disk(Path(path), exclude=exclude)
+        readers = {
+            "cfg": lambda path: self.cfg.update(srsly.read_json(path)),
+            "vocab": lambda path: self.vocab.from_disk(path, exclude=exclude),
+            "model": lambda path: self.shared.restore(path.read_bytes()),
+        }
+        util.from_disk(path, readers, exclude)
+        return self
 
-    def _batch(self, examples: Iterable[Example]) -> Batch:
-        lines = self.line_paragraphs
-        make = partial(
-            make_training_input,
-            labels=self.labels,
-            n_clusters=self.model.attrs["n_clusters"],
-            line_paragraphs=lines,
+    @torch.no_grad()
+    def _evaluate_loss(self, example: Example) -> float:
+        inputs = self._training_inputs([example], self.encode([example.predicted]))
+        return self.module(inputs).item() if inputs else 0.0
+
+    def _training_inputs(
+        self, examples: Iterable[Example], encoded: Sequence[WordVectors]
+    ) -> list[ParserInput]:
+        inputs = (
+            make_training_input(
+                example,
+                words,
+                labels=self.labels,
+                n_clusters=self.model.attrs["n_clusters"],
+                options=self.shared.options,
+            )
+            for example, words in zip(examples, encoded, strict=True)
         )
-        batch: Batch = []
-        for example in examples:
-            doc, reference = example.predicted, example.reference
-            if doc.text != reference.text:
-                raise ValueError(
-                    f"The two Docs of the example {doc.text[:40]!r} differ in their text. "
-                    "EDUs are aligned by character, so the texts must be the same."
-                )
-            reading = sharing.read(self.tok2vec, doc, line_paragraphs=lines)
-            has_edus = reference.spans.get(storage.EDUS) or doc.spans.get(storage.EDUS)
-            usable = reading.rows and has_edus
-            batch.append((reading, partial(make, example) if usable else None))
-        return batch
-
-    def load(self) -> None:
-        """Load the shipped weights, unless the model is already there."""
-        if self.model is None and self.pretrained is not None:
-            source = shipped.Shipped.read(self.pretrained)
-            model = _resolve(source.architecture)
-            weights.initialize(model, self.vocab, source.labels, source)
-            self.model = model
-            self.cfg.update(labels=source.labels, architecture=source.architecture)
-
-    def _build(self, architecture: dict[str, Any]) -> None:
-        self.model = _resolve(architecture)
-        self.cfg["architecture"] = architecture
-
-    def _rebuild(self, cfg: dict[str, Any]) -> None:
-        # The saved architecture, since a later release may ship another under this name.
-        if "architecture" in cfg:
-            self._build(cfg["architecture"])
+        return [document for document in inputs if document is not None]
 
 
 def _relations(examples: Iterable[Example]) -> set[str]:
     found = (attributes.get_relations(example.reference) for example in examples)
     return {relation for relations in found for relation in relations if relation}
-
-
-def _resolve(architecture: dict[str, Any]) -> Model:
-    return registry.resolve({"model": architecture})["model"]

@@ -1,64 +1,67 @@
 """The edu_segmenter component."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Self
 
-from spacy.language import Language
+import srsly
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
 
 from ..annotation import attributes, boundaries, storage
-from . import sharing
-from .hosts import Host
-from .parser import DiscourseParser
+from ..layers import prediction
+from ..pretrained.shared import SharedModel
+from .borrower import Borrower
 
 
-class EduSegmenter(Pipe):
+class EduSegmenter(Borrower, Pipe):
     """Sets EDUs from a source, or else from the boundary head of a parser."""
+
+    model = None
 
     def __init__(
         self,
-        nlp: Language,
+        vocab: Vocab,
         name: str,
         *,
         pretrained: str | None = None,
         source: Callable[[Doc], Iterable[Span]] | None = None,
         overwrite: bool = False,
+        precision: str | None = None,
+        markup: str | None = None,
         scorer: Callable | None = None,
     ) -> None:
         if source is not None and pretrained is not None:
             raise ValueError(f"{name} has both `pretrained` and `source`: set one.")
-        self.nlp = nlp
+        super().__init__(
+            pretrained, needs_model=source is None, precision=precision, markup=markup
+        )
+        self.vocab = vocab
         self.name = name
         self.source = source
         self.overwrite = overwrite
         self.scorer = scorer
-        self.borrowed = (
-            Host(nlp, pretrained, needs="lends_boundaries") if source is None else None
-        )
 
-    @property
-    def host(self) -> DiscourseParser | None:
-        """The parser whose encoder this component reads."""
-        return self.borrowed.parser if self.borrowed else None
+    def suits(self, shared: SharedModel) -> bool:
+        return shared.finds_edus
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
         return doc
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        return sharing.annotate(self, stream, batch_size)
-
     def predict(self, docs: list[Doc]) -> list[list[Span] | None]:
         """The EDUs of each Doc, or None where it keeps those that it has."""
         new = [doc for doc in docs if self.overwrite or not storage.read_edus(doc)]
-        if (parser := self.host) is None:
+        if (shared := self.shared) is None:
             edus = {doc: self._from_source(doc) for doc in new}
         else:
-            encoded = zip(new, parser.encode(new) if new else [], strict=True)
-            edus = {doc: parser.segment(doc, words) for doc, words in encoded}
-            sharing.release(self, docs)
+            edus = {
+                doc: prediction.segment(shared.module, doc, words, self.options)
+                for doc, words in zip(new, self.encode(new) if new else [], strict=True)
+            }
+            if not self.is_followed:
+                shared.kept.take(docs, self.options)
         return [edus.get(doc) for doc in docs]
 
     def set_annotations(self, docs: list[Doc], edus: list[list[Span] | None]) -> None:
@@ -67,19 +70,22 @@ class EduSegmenter(Pipe):
                 attributes.set_edus(doc, spans)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.borrowed.to_bytes() if self.borrowed else b""
+        return srsly.msgpack_dumps({}) if "model" in exclude else self.model_to_bytes()
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        if self.borrowed:
-            self.borrowed.from_bytes(bytes_data)
+        if "model" not in exclude:
+            self.model_from_bytes(bytes_data)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)
-        Path(path, "model").write_bytes(self.to_bytes())
+        if "model" not in exclude:
+            Path(path, "model").write_bytes(self.model_to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self.from_bytes(Path(path, "model").read_bytes())
+        if "model" not in exclude:
+            self.model_from_bytes(Path(path, "model").read_bytes(), Path(path).parent)
+        return self
 
     def _from_source(self, doc: Doc) -> list[Span]:
         """Each span is an EDU, and so is each stretch of text that the source left out."""

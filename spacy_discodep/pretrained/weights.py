@@ -1,65 +1,137 @@
-"""Moving weights between a parser's model and a shipped file."""
+"""Moving weights between a parser's Thinc model and a weights file."""
 
-from collections.abc import Sequence
-from typing import Any, cast
+import hashlib
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import cast
 
 import torch
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 from thinc.api import Model
+from torch import Tensor
 
-from ..layers.encoder import EncoderShim, find_adapted
+from ..layers.base_encoder import BaseEncoder
+from ..layers.encoder import EncoderShim, find_encoder_shim
 from ..layers.shims import ModuleShim
-from .shipped import Shipped
-
-_PER_LABEL = ("relations.output.weight", "relations.output.bias")
+from .file import WeightsFile
 
 
-def initialize(
-    model: Model, vocab: Vocab, labels: Sequence[str], source: Shipped | None
-) -> None:
-    """Size a parser's model, and fill it from a shipped one if that is given."""
-    tok2vec, shim = model.get_ref("tok2vec"), cast(ModuleShim, model.shims[0])
-    sample = [Doc(vocab, words=["A", "sample", "."])]
+def parser_shim(model: Model) -> ModuleShim:
+    return cast(ModuleShim, model.shims[0])
+
+
+def initialize(model: Model, labels: Sequence[str], sample: list[Doc]) -> None:
+    """Give a parser's model its sizes and random weights."""
+    tok2vec = model.get_ref("tok2vec")
     tok2vec.initialize(X=sample)
-    if source is not None:
-        encoder = _encoder(model)
-        if encoder.module.base_hash() != source.encoder_hash:
-            name = source.architecture["tok2vec"]["name"]
-            raise ValueError(
-                f"These weights were trained on another copy of {name} than the one at "
-                f"{encoder.base.transformer.name_or_path}. Remove that one from the "
-                "Hugging Face cache or from DISCODEP_ENCODERS, so that it is downloaded "
-                "again, or train a model on it."
-            )
-        encoder.set_trained(source.part("encoder."))
-    width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(sample)[0].shape[1]
-    shim.build(n_inputs=width, n_relations=len(labels))
-    if source is not None:
-        trained, fresh = source.part("parser."), shim.get_trained()
-        for name in _PER_LABEL:
-            known = dict(zip(source.labels, trained[name], strict=True))
-            rows = zip(labels, fresh[name].cpu(), strict=True)
-            trained[name] = torch.stack([known.get(label, row) for label, row in rows])
-        shim.set_trained(trained)
-        model.attrs["centroids"] = source.tensors["centroids"].float().numpy()
+    width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(sample[:1])[0].shape[1]
+    parser_shim(model).build(n_inputs=width, n_relations=len(labels))
 
 
-def extract(
-    model: Model, architecture: dict[str, Any], labels: Sequence[str]
-) -> Shipped:
+def fill(
+    model: Model,
+    labels: Sequence[str],
+    source: WeightsFile,
+    base: BaseEncoder | None = None,
+    *,
+    may_grow: bool = False,
+) -> None:
+    """Give a parser's model the weights of a file.
+
+    base: the encoder, if it is not to be loaded by its name.
+    may_grow: whether the model may have adapters and span scores that the file lacks.
+    """
     encoder = _encoder(model)
-    tensors = {}
-    for prefix, shim in ("encoder.", encoder), ("parser.", model.shims[0]):
-        trained = cast(ModuleShim, shim).get_trained()
-        tensors.update({prefix + name: weight for name, weight in trained.items()})
-    return Shipped(architecture, list(labels), encoder.module.base_hash(), tensors)
+    encoder.build_on(base)
+    _check_encoder(encoder, source)
+    initialize(model, labels, [])
+    parser, weights = parser_shim(model), source.part("parser.")
+    parts = (
+        (encoder, "transformer.", source.part("encoder.")),
+        (parser, "spans.", weights),
+    )
+    weights |= relabel(parser, weights, source.labels, labels)
+    for shim, optional, own in parts:
+        fresh = shim.get_trained() if may_grow else {}
+        shim.set_trained(
+            {k: v for k, v in fresh.items() if k.startswith(optional)} | own
+        )
+    if "centroids" in source.tensors:
+        model.attrs["centroids"] = source.tensors["centroids"].numpy()
+
+
+def relabel(
+    parser: ModuleShim,
+    weights: Mapping[str, Tensor],
+    old: Sequence[str],
+    new: Sequence[str],
+) -> dict[str, Tensor]:
+    """The weights that belong to relations, for another list of them.
+
+    A new relation gets the mean of the old ones, so it wins nowhere until it is trained.
+    """
+    found = {}
+    for name in filter(weights.__contains__, parser.module.per_relation):
+        rows = weights[name].unflatten(0, (len(old), -1))
+        known, mean = dict(zip(old, rows, strict=True)), rows.mean(0)
+        found[name] = torch.cat([known.get(label, mean) for label in new])
+    return found
+
+
+def extract(model: Model, labels: Sequence[str], license: str | None) -> WeightsFile:
+    encoder = _encoder(model)
+    architecture = deepcopy(parser_shim(model).architecture)
+    assert architecture is not None
+    settings = architecture["tok2vec"]
+    settings["revision"] = encoder.base.revision or settings["revision"]
+    settings["save_encoder"] = True
+    if "train_dtype" in settings:
+        # The one that it was trained with suited that machine.
+        settings["train_dtype"] = "auto"
+    tensors = trained_tensors(model)
+    if (centroids := model.attrs.get("centroids")) is not None:
+        tensors["centroids"] = torch.tensor(centroids)
+    hashes = encoder.module.base_hash, encoder.base.setup_hash()
+    return WeightsFile(architecture, list(labels), *hashes, license, tensors)
+
+
+def trained_tensors(model: Model) -> dict[str, Tensor]:
+    encoder = find_encoder_shim(model.get_ref("tok2vec"))
+    shims = {"encoder.": encoder, "parser.": parser_shim(model)}
+    return {
+        prefix + name: weight.to("cpu", copy=True)
+        for prefix, shim in shims.items()
+        for name, weight in (shim.get_trained() if shim else {}).items()
+    }
+
+
+def digest(model: Model) -> str:
+    """What tells one trained model from another."""
+    parts = hashlib.sha256()
+    for _, tensor in sorted(trained_tensors(model).items()):
+        parts.update(tensor.contiguous().numpy().data)
+    return parts.hexdigest()
 
 
 def _encoder(model: Model) -> EncoderShim:
-    if shim := find_adapted(model.get_ref("tok2vec")):
+    if shim := find_encoder_shim(model.get_ref("tok2vec")):
         return shim
     raise ValueError(
-        "Shipped weights need a parser whose tok2vec is "
+        "A weights file needs a parser whose tok2vec is "
         "spacy-discodep.AdaptedTransformer.v1. Share any other with `spacy package`."
+    )
+
+
+def _check_encoder(encoder: EncoderShim, source: WeightsFile) -> None:
+    if encoder.module.base_hash != source.encoder_hash:
+        difference = "its weights differ"
+    elif source.setup_hash not in (None, encoder.base.setup_hash()):
+        difference = "its tokeniser or its config differs"
+    else:
+        return
+    name = source.architecture["tok2vec"]["name"]
+    raise ValueError(
+        f"These weights were trained on another copy of {name} than the encoder at "
+        f"{encoder.base.origin}: {difference}. Check the encoder's name, or remove that "
+        "folder, so that the right one is downloaded."
     )

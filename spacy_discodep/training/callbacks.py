@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
-from thinc.api import Model
+from thinc.api import Config, Model
 
-from ..layers.frozen import VectorCache
+from ..layers.cache import VectorCache
+from ..layers.encoder import find_encoder_shim
 
 
 def make_warm_start_v1(path: str | None) -> Callable[[Language], Language]:
@@ -33,7 +34,7 @@ def _warm_start(nlp: Language, *, path: str | None) -> Language:
 
 
 def make_cache_vectors_v1(path: str) -> Callable[[Language], Language]:
-    """For `[initialize.before_init]`: have frozen encoders read each document just once.
+    """For `[initialize.before_init]`: have frozen layers read each text just once.
 
     path: the folder for the vectors, which any number of runs may share.
     """
@@ -44,6 +45,19 @@ def _cache_vectors(nlp: Language, *, path: str) -> Language:
     for _, pipe in nlp.components:
         if isinstance(model := getattr(pipe, "model", None), Model):
             for node in model.walk():
-                if node.attrs.get("frozen"):
-                    node.attrs["cache"] = VectorCache(Path(path))
+                if shim := find_encoder_shim(node):
+                    shim.use_cache(VectorCache(Path(path)))
+    return nlp
+
+
+def make_fill_defaults_v1() -> Callable[[Language], Language]:
+    """For `[nlp.after_pipeline_creation]`: let a config leave out spaCy's defaults.
+
+    `spacy train` fills them in by itself, but `spacy debug` doesn't.
+    """
+    return _fill_defaults
+
+
+def _fill_defaults(nlp: Language) -> Language:
+    nlp.config = Config(nlp.default_config).merge(nlp.config)
     return nlp

@@ -3,16 +3,16 @@
 import random
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from copy import deepcopy
 from itertools import accumulate
 
 import torch
+from spacy.language import Language
 
 from ..annotation.convert import tree_to_doc
 from ..pipeline.clusters import fit_centroids
 from ..pipeline.parser import DiscourseParser
 from ..pretrained import weights
-from ..pretrained.shipped import Shipped
+from ..pretrained.file import WeightsFile
 from ..trees import Tree
 from .calibration import calibrate
 
@@ -21,31 +21,36 @@ _EDUS_PER_CLUSTER = 60
 
 
 def export_parser(
+    nlp: Language,
     parser: DiscourseParser,
     trees: Iterable[Tree],
     *,
     n_clusters: int,
     dev: Sequence[Tree] = (),
-) -> Shipped:
+) -> WeightsFile:
     """Take a parser's trained weights, and fit clusters to the EDUs of the trees.
 
     dev: trees that the parser was not trained on, to calibrate its probabilities on.
     """
-    parser.load()
-    configured = parser.nlp.config.interpolate()["components"][parser.name]["model"]
-    architecture = deepcopy(configured or parser.cfg["architecture"])
-    # That suited the hardware that it was trained on.
-    architecture["tok2vec"].pop("train_dtype", None)
+    model = parser.shared.load()
+    if model.attrs["n_clusters"] or parser.tok2vec.attrs.get("frozen"):
+        raise ValueError(
+            "A weights file needs a parser that finds its own EDUs, on "
+            "spacy-discodep.AdaptedTransformer.v1. Share any other with `spacy package`."
+        )
+    try:
+        file = weights.extract(model, parser.labels, parser.cfg.get("license"))
+    except ValueError as error:
+        raise ValueError(f"{parser.name} can't be exported: {error}") from None
     if dev:
-        architecture["temperature"] = calibrate(parser, dev)
-    shipped = weights.extract(parser.model, architecture, parser.labels)
+        file.architecture |= calibrate(nlp, parser, dev)
     # A document with several annotations counts once.
     distinct = list({tree.text: tree for tree in trees}.values())
     random.Random(0).shuffle(distinct)
     enough = bisect_left(
         [*accumulate(map(len, distinct))], _EDUS_PER_CLUSTER * n_clusters
     )
-    docs = (tree_to_doc(tree, parser.nlp) for tree in distinct[: enough + 1])
+    docs = (tree_to_doc(tree, nlp) for tree in distinct[: enough + 1])
     centroids = fit_centroids(docs, parser.encode, n_clusters, seed=0)
-    shipped.tensors["centroids"] = torch.from_numpy(centroids)
-    return shipped
+    file.tensors["centroids"] = torch.from_numpy(centroids)
+    return file

@@ -15,7 +15,7 @@ from spacy_discodep.corpus import job, journal
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.corpus.records import Reader
 from spacy_discodep.corpus.worker import Worker
-from spacy_discodep.pipeline.parser import DiscourseParser
+from spacy_discodep.layers import prediction
 
 OUTPUTS = [["out.jsonl.gz"], ["out.spacy"], ["out"], ["out", "--to", "docbin"]]
 
@@ -100,7 +100,7 @@ def test_stopped_job_resumes_to_the_same_bytes(
     options = ["in.jsonl", "--shard-size", 20, *output[1:], "-o"]
     with pytest.raises(SystemExit, match="3"):
         parse(*options, f"whole/{output[0]}")
-    parsed = fail(DiscourseParser, "parse", None)
+    parsed = fail(prediction, "prepare", None)
     fail(owner, name, 2, error)
     with pytest.raises(SystemExit, match=r"130|No space"):
         parse(*options, output[0])

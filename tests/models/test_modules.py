@@ -2,11 +2,12 @@ from itertools import accumulate
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_discodep.models import biaffine, inference
-from spacy_discodep.models.adapters import AdaptedLinear
+from spacy_discodep.models.base import UNKNOWN, BoundaryTagger, ParserInput
+from spacy_discodep.models.dropout import dropout
 from spacy_discodep.models.pooling import pool_mean
 from spacy_discodep.trees.tree import check_heads
 
@@ -14,7 +15,7 @@ from spacy_discodep.trees.tree import check_heads
 BREAKS = st.lists(st.sampled_from([0, 0, 0, 1, 1, 2]), min_size=1, max_size=60)
 
 
-def make_places(breaks):
+def make_positions(breaks):
     units = [accumulate([int(b >= level) for b in breaks]) for level in (0, 1, 2)]
     return torch.tensor(list(zip(*units, strict=True)))
 
@@ -30,28 +31,72 @@ def test_pooling_is_the_mean_of_each_range(ranges):
     )
 
 
-def test_merged_adapter_gives_the_same_and_leaves_the_base_alone():
+def test_dropout_keeps_its_share_and_the_mean():
     torch.manual_seed(0)
-    base = torch.nn.Linear(6, 4)
-    weight, inputs = base.weight.clone(), torch.randn(5, 6)
-    layer = AdaptedLinear(base, rank=2)
-    torch.nn.init.normal_(layer.up)
-    torch.testing.assert_close(layer.eval()(inputs), layer.train()(inputs))
-    assert torch.equal(base.weight, weight)
+    values = dropout(torch.ones(333, 301), 0.25)
+    assert values.unique().tolist() == pytest.approx([0, 4 / 3])
+    for kept in (values > 0).flatten()[:-1].view(-1, 8).float().mean(0):
+        assert kept == pytest.approx(0.75, abs=0.02)
 
 
-def test_scoring_in_chunks_changes_nothing(monkeypatch):
+@pytest.mark.parametrize("words", [1, 2, 9])
+def test_boundary_tagger_is_its_convolutions(words):
     torch.manual_seed(0)
-    scorer = biaffine.ArcScorer(8, 4, dropout=0.0)
-    states, positions = torch.randn(7, 8), make_places([0, 0, 1, 2, 0, 1, 0])
+    tagger, vectors = BoundaryTagger(6, 4, 0.0), torch.randn(words, 6)
+    torch.testing.assert_close(tagger(vectors), tagger.layers(vectors.T).T)
+
+
+def test_scoring_in_chunks_or_for_training_changes_nothing(monkeypatch):
+    torch.manual_seed(0)
+    scorer = biaffine.PairScorer(8, 4, dropout=0.0)
+    states, positions = (
+        torch.randn(1, 7, 8),
+        make_positions([0, 0, 1, 2, 0, 1, 0])[None],
+    )
     whole = scorer(states, positions)
     monkeypatch.setattr(biaffine, "_PAIRS_PER_CHUNK", 15)
-    torch.testing.assert_close(scorer(states, positions), whole)
+    torch.testing.assert_close(scorer.eval()(states, positions), whole)
 
 
-@given(BREAKS, st.integers(0, 1000))
-def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed):
-    positions = make_places(breaks)
+@pytest.mark.parametrize("decoder", inference.DECODERS)
+@pytest.mark.parametrize("span_weight", [0.0, 1.0])
+@given(st.lists(BREAKS, min_size=2, max_size=4))
+@settings(max_examples=8)
+def test_a_batch_gives_each_document_the_tree_that_it_gets_alone(
+    decoder, span_weight, documents
+):
+    torch.manual_seed(0)
+    sizes = {"width": 8, "depth": 2, "dropout": 0.3, "span_weight": span_weight}
+    parser = biaffine.BiaffineParser(
+        6, 3, **sizes, levels=inference.LEVELS, by_marginals=True, temperature=2.0
+    )
+    parser.double().eval().requires_grad_(False)
+    inputs = []
+    for breaks in documents:
+        own = torch.arange(len(breaks))
+        words, edus = torch.randn(len(own), 6).double(), torch.stack([own, own + 1], 1)
+        unknown = torch.full_like(own, UNKNOWN)
+        inputs.append(ParserInput(words, edus, make_positions(breaks), *[unknown] * 3))
+    for together, document in zip(
+        parser.parse_together(inputs, decoder), inputs, strict=True
+    ):
+        alone = parser.parse(document, decoder)
+        torch.testing.assert_close(together.tree, alone.tree)
+        torch.testing.assert_close(together.relations, alone.relations)
+
+
+@given(st.lists(st.integers(1, 1500), max_size=200))
+def test_batches_hold_similar_documents_under_the_cap(sizes):
+    batches = inference.plan_batches(sizes)
+    assert sorted(i for batch in batches for i in batch) == list(range(len(sizes)))
+    for own in ([sizes[i] for i in batch] for batch in batches if len(batch) > 1):
+        assert max(own) <= min(2 * min(own), inference.EXACT_EDUS)
+        assert len(own) * max(own) ** 2 <= inference.PAIRS_PER_BATCH
+
+
+@given(BREAKS, st.integers(0, 1000), st.booleans())
+def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed, has_spans):
+    positions = make_positions(breaks)
     states = torch.randn(
         len(positions), 4, generator=torch.Generator().manual_seed(seed)
     )
@@ -60,19 +105,26 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed):
     def decode(rows):
         sizes.append(len(rows))
         scores = states[rows] @ states[rows].flip(1).T
-        return inference.decode_arcs(
-            scores, positions[rows], "hierarchical", inference.LEVELS
-        )
+        own = inference.Scores(scores, positions[rows], scores.T if has_spans else None)
+        return inference.decode_trees(
+            [own], "hierarchical", inference.LEVELS, span_weight=1.0
+        )[0]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(inference, "EXACT_EDUS", 8)
         patch.setattr(inference, "BLOCK_EDUS", 4)
-        heads, probabilities = inference.find_tree(decode, positions)
+        heads, probabilities, order = inference.find_tree(decode, positions)
     assert max(sizes) <= 8
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
     check_heads(heads.tolist())
     is_root = heads == torch.arange(len(heads))
     assert is_root.sum() == 1
+    for head in heads.unique() if has_spans else ():
+        dependents = ((heads == head) & ~is_root).nonzero()[:, 0]
+        assert sorted(order[dependents].tolist()) == list(range(1, len(dependents) + 1))
+        # Outwards on each side.
+        assert (order[dependents[dependents > head]].diff() > 0).all()
+        assert (order[dependents[dependents < head]].diff() < 0).all()
     for units in positions.T[1:]:
         assert (
             units[is_root | (units[heads] != units)].tolist() == units.unique().tolist()
@@ -81,11 +133,14 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed):
 
 def test_decoding_by_marginals_expects_more_right_arcs_than_the_likeliest_tree():
     torch.manual_seed(0)
-    scores, positions = torch.randn(30, 30), make_places([0, 0, 1] * 10)
+    scores, positions = torch.randn(30, 30), make_positions([0, 0, 1] * 10)
     likeliest, safest = (
-        inference.decode_arcs(
-            scores, positions, "hierarchical", ["sentences"], by_marginals=b
-        )
+        inference.decode_trees(
+            [inference.Scores(scores, positions)],
+            "hierarchical",
+            ["sentences"],
+            by_marginals=b,
+        )[0]
         for b in (False, True)
     )
     check_heads(safest[0].tolist())

@@ -9,6 +9,7 @@ import spacy
 
 from spacy_discodep.annotation.convert import doc_to_tree
 from spacy_discodep.models.inference import DECODERS, EXACT_EDUS
+from spacy_discodep.pretrained.names import shipped_names
 
 ODD_TEXTS = {
     "empty": "",
@@ -62,15 +63,15 @@ def test_any_text_gives_a_tree(nlp, text):
     assert None not in doc._.edu_clusters
 
 
-@pytest.mark.parametrize(
-    ("pretrained", "relation"), [("science", "enablement"), ("general", "purpose-goal")]
-)
-def test_shipped_model_finds_a_plain_relation(pretrained, relation):
+@pytest.mark.parametrize("pretrained", shipped_names())
+def test_shipped_model_finds_a_plain_relation(pretrained):
+    relation = "enablement" if pretrained.startswith("science") else "purpose-goal"
     nlp = spacy.blank("en")
     nlp.add_pipe("discourse_parser", config={"pretrained": pretrained})
     doc = nlp("We use a small model to save time.")
     assert [edu.text for edu in doc._.edus] == ["We use a small model", "to save time."]
     assert (doc._.disc_heads, doc._.disc_rels) == ([0, 0], ["ROOT", relation])
+    assert ("NC" in nlp.meta["license"]) == (pretrained != "general-open")
 
 
 @pytest.mark.parametrize(

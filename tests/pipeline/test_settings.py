@@ -1,14 +1,10 @@
-"""int8, and heads that a user has fixed."""
-
-import os
-import subprocess
-import sys
+"""Precisions, and heads that a user has fixed."""
 
 import pytest
 import spacy
 import torch
 
-from spacy_discodep.models.int8 import Int8Linear, has_int8
+from spacy_discodep.models.precision import has_int8
 
 needs_int8 = pytest.mark.skipif(not has_int8(), reason="torch lacks oneDNN")
 
@@ -29,33 +25,19 @@ def with_heads(nlp, heads, text="a b c d"):
     return doc
 
 
-@needs_int8
-def test_int8_layer_is_close_to_float32_for_tokens_of_any_size():
-    torch.manual_seed(0)
-    layer = torch.nn.Linear(96, 40).requires_grad_(False)
-    sizes = torch.tensor([0, 1e-3, 1, 1e3])[:, None]
-    inputs = torch.randn(1, 4, 96) * sizes
-    error = Int8Linear(layer.weight, layer.bias)(inputs) - layer(inputs)
-    assert (error.abs() <= 0.03 * sizes + 1e-6).all()
-
-
-@needs_int8
-def test_int8_sums_dont_overflow_on_a_processor_without_vnni():
-    code = (
-        "import torch; from spacy_discodep.models.int8 import Int8Linear; "
-        "print(Int8Linear(torch.ones(64, 384), None)(torch.ones(50, 384)).min().item())"
-    )
-    env = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    total = subprocess.check_output([sys.executable, "-c", code], env=env)
-    assert float(total) == pytest.approx(384)
-
-
-@needs_int8
-def test_int8_is_near_float32_in_any_batch_and_after_saving(root, analysis, tmp_path):
+@pytest.mark.parametrize(
+    "precision", [pytest.param("int8", marks=needs_int8), "bfloat16"]
+)
+def test_precision_is_near_float32_in_any_batch_and_after_saving(
+    root, analysis, tmp_path, precision
+):
     texts = [
         path.read_text("utf-8") for path in sorted(root.glob("assets/texts/[an]*"))
     ]
-    nlp, exact = make("science", precision="int8"), make("science")
+    nlp, exact = (
+        make("science-fast", precision=precision),
+        make("science-fast", precision="float32"),
+    )
     alone = [analysis(nlp(text)) for text in texts]
     assert [analysis(doc) for doc in nlp.pipe(texts)] == alone
     _, heads, _, probabilities, _ = analysis(exact(texts[0]))

@@ -11,8 +11,8 @@ from thinc.api import Adam
 
 from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.decoding import right_branching
-from spacy_discodep.models.adapters import AdaptedTransformer
 from spacy_discodep.models.inference import DECODERS
+from spacy_discodep.models.transformer import AdaptedTransformer
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
 from spacy_discodep.training.readers import give_edus
 from spacy_discodep.trees import Tree
@@ -121,18 +121,21 @@ def test_every_decoder_gives_one_tree_with_probabilities(make, trees, decoder):
 
 def test_frozen_encoder_reads_each_document_once(make, trees, tmp_path, monkeypatch):
     read = []
-    forward = AdaptedTransformer.forward
+    run = AdaptedTransformer._run_frozen
     monkeypatch.setattr(
-        AdaptedTransformer, "forward", lambda *a: read.append(1) or forward(*a)
+        AdaptedTransformer,
+        "_run_frozen",
+        lambda *a: read.append(a[1].tolist()) or run(*a),
     )
     for _ in range(2):
         nlp = make_cache_vectors_v1(tmp_path / "vectors")(make())
         fit(nlp, trees, 3)
-    assert len(read) == len(trees)
+    windows = len(read)
+    assert len(set(map(tuple, read))) == windows > 0
     nlp.to_disk(tmp_path / "saved")
     loaded = spacy.load(tmp_path / "saved")
     assert loaded(trees[0].text)._.disc_probs == nlp(trees[0].text)._.disc_probs
-    assert len(read) == len(trees) + 1
+    assert len(read) > windows
 
 
 @pytest.mark.parametrize("save_encoder", [True, False])

@@ -3,10 +3,12 @@ from dataclasses import replace
 import pytest
 import spacy
 import torch
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
+from thinc.api import Adam
 
 from spacy_discodep.annotation.convert import doc_to_tree, tree_to_doc
+from spacy_discodep.pretrained.file import WeightsFile
 from spacy_discodep.training.augment import make_join_paragraphs_v1
 from spacy_discodep.trees import Tree
 
@@ -23,6 +25,15 @@ CNN = {
 LISTENER = {
     "@architectures": "spacy-transformers.TransformerListener.v1",
     "pooling": {"@layers": "reduce_mean.v1"},
+}
+NER = {
+    "@architectures": "spacy.TransitionBasedParser.v2",
+    "state_type": "ner",
+    "extra_state_tokens": False,
+    "hidden_width": 16,
+    "maxout_pieces": 2,
+    "use_upper": False,
+    "tok2vec": LISTENER,
 }
 
 
@@ -95,10 +106,11 @@ def test_only_adapters_change_in_the_encoder(tiny_model, train):
     nlp = with_parser(model=tiny_model)
     train(nlp, steps=0)
     encoder = nlp.get_pipe("discourse_parser").tok2vec.shims[0].module
-    base, doc = encoder.base_hash(), nlp.make_doc("The roof leaks.")
+    base, doc = encoder.base_hash, nlp.make_doc("The roof leaks.")
     before = nlp.get_pipe("discourse_parser").tok2vec.predict([doc])[0]
     train(nlp, steps=3)
-    assert encoder.base_hash() == base
+    del encoder.base_hash
+    assert encoder.base_hash == base
     assert (nlp.get_pipe("discourse_parser").tok2vec.predict([doc])[0] != before).any()
 
 
@@ -118,11 +130,103 @@ def test_training_goes_on_from_shipped_weights_with_new_labels(
     else:
         nlp = with_parser(pretrained=tiny_weights)
     train(nlp, renamed, steps=0)
-    assert "cause" not in nlp.pipe_labels["discourse_parser"]
-    assert_knows(nlp, [tree for tree in trees if "cause" not in tree.relations])
-    train(nlp, renamed, steps=30)
+    assert {"cause", "why"} < set(nlp.pipe_labels["discourse_parser"])
+    assert nlp.meta["license"] == "CC0 1.0"
+    assert_knows(nlp, trees)
+    train(nlp, renamed, steps=50)
     nlp.to_disk(tmp_path)
     assert_knows(spacy.load(tmp_path), renamed)
+
+
+def test_training_on_keeps_all_relations_unless_others_are_listed(
+    pipeline, train, trees
+):
+    nlp = pipeline()
+    labels = nlp.pipe_labels["discourse_parser"]
+    train(nlp, trees[:1], steps=0)
+    assert nlp.pipe_labels["discourse_parser"] == labels
+    listed = sorted(set(trees[0].relations))
+    nlp.config["initialize"]["components"]["discourse_parser"] = {"labels": listed}
+    train(nlp, trees[:1], steps=0)
+    assert nlp.pipe_labels["discourse_parser"] == listed != labels
+    assert_knows(nlp, trees[:1])
+
+
+def test_training_on_drops_the_temperatures_and_the_centroids(
+    pipeline, tiny_weights, train, trees, tmp_path
+):
+    file = WeightsFile.read(tiny_weights)
+    file.architecture |= {"temperature": 3.0, "relation_temperature": 2.0}
+    file.write(tmp_path / "warm.safetensors")
+    nlp = pipeline(pretrained=str(tmp_path / "warm.safetensors"))
+    module = nlp.get_pipe("discourse_parser").module
+    assert (module.temperature, module.relation_temperature) == (3, 2)
+    train(nlp, steps=1)
+    nlp.to_disk(tmp_path / "trained")
+    for trained in nlp, spacy.load(tmp_path / "trained"):
+        module = trained.get_pipe("discourse_parser").module
+        assert (module.temperature, module.relation_temperature) == (1, 1)
+        trained.add_pipe("edu_cluster_tagger")
+        with pytest.raises(ValueError, match="its encoder was trained since"):
+            trained(trees[0].text)
+
+
+@pytest.mark.parametrize("architecture", ["BiaffineParser", "DeepBiaffineParser"])
+def test_added_label_changes_nothing_until_it_is_learned(
+    tiny_model, train, trees, tmp_path, architecture
+):
+    model = tiny_model | {"@architectures": f"spacy-discodep.{architecture}.v1"}
+    nlp = with_parser(model=model)
+    parser = nlp.get_pipe("discourse_parser")
+    assert parser.add_label("early") == 1
+    train(nlp, trees[:1], steps=30)
+    assert (parser.add_label("late"), parser.add_label("early")) == (1, 0)
+    assert_knows(nlp, trees[:1])
+    tree = replace(trees[0], relations=[*trees[0].relations[:-1], "late"])
+    for _ in range(30):
+        nlp.update([Example(nlp.make_doc(tree.text), tree_to_doc(tree, nlp))])
+    nlp.to_disk(tmp_path)
+    assert_knows(spacy.load(tmp_path), [tree])
+
+
+def test_get_loss_scores_the_models_output_and_predictions(tiny_model, train):
+    nlp = with_parser(model=tiny_model)
+    parser, examples = nlp.get_pipe("discourse_parser"), train(nlp, steps=0)
+    docs = [example.predicted for example in examples]
+    before, _ = parser.get_loss(examples, parser.predict(docs))
+    for _ in range(5):
+        scores, backprop = parser.model.begin_update(docs)
+        backprop(parser.get_loss(examples, scores)[1])
+        parser.finish_update(nlp._optimizer)
+    assert 0 < parser.get_loss(examples, parser.predict(docs))[0] < before / 2
+
+
+def test_parser_and_ner_listen_to_one_transformer(
+    tmp_path, tiny_encoder, tiny_model, trees
+):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("transformer", config={"model": {"name": str(tiny_encoder)}})
+    nlp.add_pipe(
+        "discourse_parser", config={"model": tiny_model | {"tok2vec": LISTENER}}
+    )
+    nlp.add_pipe("ner", config={"model": NER})
+    examples = [Example(nlp.make_doc(t.text), tree_to_doc(t, nlp)) for t in trees]
+    for example in examples:
+        example.reference.ents = [Span(example.reference, 1, 2, "SECOND")]
+    spacy.util.fix_random_seed(0)
+    optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.005, use_averages=False))
+    for _ in range(80):
+        nlp.update(examples, sgd=optimizer)
+    nlp.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    assert loaded.get_pipe("transformer").listening_components == [
+        "discourse_parser",
+        "ner",
+    ]
+    assert_knows(loaded, trees)
+    assert [(ent.start, ent.label_) for ent in loaded(trees[0].text).ents] == [
+        (1, "SECOND")
+    ]
 
 
 def test_initialize_without_examples_keeps_shipped_weights(tiny_weights, trees):

@@ -1,0 +1,26 @@
+"""Keeping what the frozen layers of an encoder give, so that training reads each text once."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import numpy
+import torch
+
+
+class VectorCache:
+    """A folder with a file for each window, named after all that its vectors depend on."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+
+    def __call__(self, key: bytes, compute: Callable[[], torch.Tensor]) -> torch.Tensor:
+        path = self.folder / f"{hashlib.sha256(key).hexdigest()}.npy"
+        if not path.exists():
+            # Under another name until it is whole, since runs may share the folder.
+            with NamedTemporaryFile(dir=self.folder, delete=False) as file:
+                numpy.save(file, compute().numpy())
+            Path(file.name).replace(path)
+        return torch.from_numpy(numpy.load(path))

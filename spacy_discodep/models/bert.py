@@ -1,0 +1,83 @@
+"""The layers of BERT and its twins, over windows that lie end to end without padding.
+
+On a CPU this is faster than transformers' own code: queries, keys and values are one
+product, and each linear layer can be any function.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import layer_norm, scaled_dot_product_attention
+
+from .dropout import dropout
+from .precision import Linear
+
+_FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+def is_bert(config: Any) -> bool:
+    return (
+        config.model_type in _FAMILY
+        and config.hidden_act == "gelu"
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not getattr(config, "is_decoder", False)
+    )
+
+
+class BertLayer:
+    def __init__(
+        self,
+        layer: Any,
+        make_linear: Callable[..., Linear],
+        dtype: torch.dtype,
+        *,
+        drops: bool = False,
+    ) -> None:
+        """layer: transformers' own, for its weights.
+
+        make_linear: gives the function that stands for a list of linear layers.
+        drops: whether to apply the layer's dropout.
+        """
+        attention, outputs = (
+            layer.attention.self,
+            (layer.attention.output, layer.output),
+        )
+        self.heads = attention.num_attention_heads
+        self.project = make_linear([attention.query, attention.key, attention.value])
+        self.widen = make_linear([layer.intermediate.dense], then_gelu=True)
+        self.outputs = [make_linear([output.dense]) for output in outputs]
+        self.norms = [
+            (
+                norm.normalized_shape,
+                norm.weight.to(dtype),
+                norm.bias.to(dtype),
+                norm.eps,
+            )
+            for norm in (output.LayerNorm for output in outputs)
+        ]
+        self.dropout = layer.output.dropout.p * drops
+        self.attention_dropout = attention.dropout.p * drops
+
+    def __call__(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
+        """states: [pieces, width], of windows that have these lengths."""
+        windows = [self._attend(part) for part in self.project(states).split(lengths)]
+        attended = windows[0] if len(windows) == 1 else torch.cat(windows)
+        states = self._add(0, attended, states)
+        return self._add(1, self.widen(states), states)
+
+    def _attend(self, projected: Tensor) -> Tensor:
+        by_head = projected.view(1, len(projected), 3, self.heads, -1)
+        queries, keys, values = by_head.permute(2, 0, 3, 1, 4)
+        if projected.dtype == torch.float32 and not self.attention_dropout:
+            attended = scaled_dot_product_attention(queries, keys, values)
+        else:
+            # The fused kernel is slower in bfloat16, and has no dropout.
+            weights = (queries * queries.shape[3] ** -0.5 @ keys.mT).softmax(3)
+            attended = dropout(weights, self.attention_dropout) @ values
+        return attended.transpose(1, 2).reshape(len(projected), -1)
+
+    def _add(self, part: int, inputs: Tensor, states: Tensor) -> Tensor:
+        changes = dropout(self.outputs[part](inputs), self.dropout)
+        return layer_norm(changes.add_(states), *self.norms[part])

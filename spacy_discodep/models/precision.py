@@ -1,0 +1,128 @@
+"""Which arithmetic an encoder runs in, and the linear layer for each."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor
+from torch.nn.functional import gelu, linear
+
+from .int8 import Int8Linear
+
+PRECISIONS = ("auto", "float32", "bfloat16", "int8")
+
+Linear = Callable[[Tensor], Tensor]
+
+
+def check_precision(precision: str) -> None:
+    if precision not in PRECISIONS:
+        raise ValueError(
+            f"There is no precision {precision!r}. Choose from: {', '.join(PRECISIONS)}."
+        )
+
+
+def resolve_precision(precision: str, device: torch.device) -> str:
+    """The arithmetic that a setting stands for on this device. It is never "auto"."""
+    if device.type == "cuda":
+        # A card has no use for our int8 kernels, and half precision is its fast path.
+        return "float16" if precision in ("auto", "int8") else precision
+    if precision == "auto":
+        return "bfloat16" if has_bfloat16(device) else "float32"
+    if precision == "int8" and not (device.type == "cpu" and has_int8()):
+        warnings.warn(
+            "This build of torch has no int8 kernels for this device, so int8 runs as "
+            "float32.",
+            stacklevel=2,
+        )
+        return "float32"
+    return precision
+
+
+def training_dtype(name: str, device: torch.device) -> torch.dtype:
+    if name == "auto":
+        name = "bfloat16" if has_bfloat16(device) else "float32"
+    return getattr(torch, name)
+
+
+def activation_dtype(precision: str) -> torch.dtype:
+    return torch.float32 if precision == "int8" else getattr(torch, precision)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it has bfloat16 in hardware. Emulated, that is four times slower."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    in_hardware = _cpu_has("avx512_bf16") or _cpu_has("amx_bf16")
+    return device.type == "cpu" and in_hardware and _can_pack(torch.bfloat16)
+
+
+def has_int8() -> bool:
+    return _works(Int8Linear, torch.float32)
+
+
+def make_linear(
+    weight: Tensor, bias: Tensor | None, precision: str, *, then_gelu: bool = False
+) -> Linear:
+    """The fastest linear layer for inference, and optionally the GELU after it."""
+    dtype = activation_dtype(precision)
+    weight = weight.detach().to(dtype)
+    bias = None if bias is None else bias.detach().to(dtype)
+    if precision == "int8":
+        return Int8Linear(weight, bias, then_gelu)
+    packs = weight.is_cpu and _gains_from_packing() and _can_pack(dtype)
+    return (PackedLinear if packs else PlainLinear)(weight, bias, then_gelu)
+
+
+class PlainLinear:
+    def __init__(self, weight: Tensor, bias: Tensor | None, then_gelu: bool = False):
+        self.weight, self.bias, self.then_gelu = weight, bias, then_gelu
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        outputs = linear(inputs, self.weight, self.bias)
+        return gelu(outputs) if self.then_gelu else outputs
+
+
+class PackedLinear:
+    """Keeps its weight in oneDNN's own layout, which torch would rebuild on each call."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, then_gelu: bool = False):
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight, None)
+        self.bias = bias
+        self.after: tuple = ("gelu", [], "none") if then_gelu else ("none", [], "")
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(
+            inputs, self.weight, self.bias, *self.after
+        )
+
+
+def _gains_from_packing() -> bool:
+    """oneDNN's fast kernels need AVX-512. Without it, torch's own product is faster."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+def _can_pack(dtype: torch.dtype) -> bool:
+    return _works(PackedLinear, dtype)
+
+
+def _works(layer: type, dtype: torch.dtype) -> bool:
+    return torch.backends.mkldnn.is_available() and _gives_the_product(layer, dtype)
+
+
+@cache
+def _gives_the_product(layer: type, dtype: torch.dtype) -> bool:
+    """oneDNN's operators are private to torch, so each is tried before it is trusted."""
+    ones = torch.ones(32, 32, dtype=dtype, device="cpu")
+    try:
+        outputs = layer(ones, ones[0], True)(ones)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return bool(((outputs - 33).abs() < 0.5).all())
+
+
+def _cpu_has(flag: str) -> bool:
+    if hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get(flag))
+    # Older releases of torch have this test alone. A processor with AMX passes it too.
+    return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()

@@ -1,0 +1,198 @@
+"""One loaded copy of a model, which a pipeline's components share."""
+
+from collections.abc import Sequence
+from threading import RLock
+from typing import Any
+
+import numpy
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..layers.architectures import encode
+from ..layers.base_encoder import BaseEncoder
+from ..layers.encoder import find_encoder_shim
+from ..layers.options import ReadingOptions
+from ..layers.shims import skip_random_init
+from ..layers.words import WordVectors
+from ..models.base import Parser
+from ..trees import ROOT
+from . import weights
+from .architecture import build_model
+from .file import WeightsFile
+from .kept import KeptVectors
+from .names import DEFAULT, locate
+
+# Loading is rare, so one lock serves all models, and none has to be pickled.
+LOADING = RLock()
+
+
+class SharedModel:
+    """A parser's Thinc model, and what is saved with it.
+
+    Shipped weights load on first use, since a saved pipeline brings its own.
+
+    cfg: the labels, the licence and, for a model from a file, its architecture.
+    digest: that of the weights as they were restored, if they were.
+    """
+
+    def __init__(
+        self,
+        options: ReadingOptions,
+        *,
+        pretrained: str | None = None,
+        model: Model | None = None,
+    ) -> None:
+        options.check()
+        self.options = options
+        self.pretrained = (pretrained or DEFAULT) if model is None else None
+        self.cfg: dict[str, Any] = {"labels": []}
+        self.added_labels: list[str] = []
+        self.digest: str | None = None
+        self.model: Any = None
+        self._is_loaded = self.pretrained is None
+        self.kept = KeptVectors()
+        if model is not None:
+            self._use(model)
+        elif self.pretrained and locate(self.pretrained).exists():
+            self._describe(WeightsFile.read(self.pretrained, tensors=False))
+
+    @property
+    def labels(self) -> list[str]:
+        return self.cfg["labels"]
+
+    @property
+    def finds_edus(self) -> bool:
+        """Whether it has a boundary head. A model of clusters needs EDUs before it runs."""
+        return self.pretrained is not None or not self.model.attrs["n_clusters"]
+
+    @property
+    def suits_clusters(self) -> bool:
+        """Whether it is shipped, and so has centroids, or else has a frozen encoder."""
+        return self.pretrained is not None or "frozen" in self.tok2vec.attrs
+
+    @property
+    def is_built(self) -> bool:
+        return weights.parser_shim(self.load()).is_built
+
+    @property
+    def tok2vec(self) -> Model:
+        return self.load().get_ref("tok2vec")
+
+    @property
+    def module(self) -> Parser:
+        return weights.parser_shim(self.load()).module
+
+    @property
+    def centroids(self) -> numpy.ndarray | None:
+        """The clusters that came with the weights, until those are trained on."""
+        return self.load().attrs.get("centroids")
+
+    def load(self) -> Model:
+        if not self._is_loaded:
+            with LOADING:
+                if not self._is_loaded and self.pretrained is not None:
+                    source = WeightsFile.read(self.pretrained)
+                    self._follow(source)
+                    self._fill(source, None)
+        return self.model
+
+    def encode(
+        self, docs: Sequence[Doc], options: ReadingOptions, *, keep: bool = False
+    ) -> list[WordVectors]:
+        """Encode the Docs, except those whose vectors an earlier component kept.
+
+        keep: whether a later component will ask for the same.
+        """
+        weights.parser_shim(self.load()).require_built()
+        self.check_precision(options.precision)
+        found = self.kept.take(docs, options)
+        new = [doc for doc in docs if doc not in found]
+        found.update(zip(new, encode(self.tok2vec, new, options), strict=True))
+        if keep:
+            self.kept.put(found, options)
+        return [found[doc] for doc in docs]
+
+    def check_precision(self, precision: str) -> None:
+        if precision in ("int8", "bfloat16") and not find_encoder_shim(self.tok2vec):
+            raise ValueError(
+                f'precision "{precision}" needs the encoder '
+                'spacy-discodep.AdaptedTransformer.v1. Use "auto" with this one.'
+            )
+
+    def initialize(
+        self, labels: list[str], source: WeightsFile | None, sample: list[Doc]
+    ) -> None:
+        """Set the first weights for training: those of a file, or else random ones."""
+        if source is None:
+            weights.initialize(self.model, labels, sample)
+        else:
+            if self.pretrained is not None:
+                self._follow(source)
+            weights.fill(self.model, labels, source, may_grow=True)
+            self.cfg["license"] = source.license
+        self.cfg["labels"] = labels
+        self._is_loaded = True
+        self.kept = KeptVectors()
+
+    def add_label(self, label: str) -> None:
+        old, new = self.labels, list(dict.fromkeys([ROOT, *self.labels, label]))
+        if self.is_built:
+            shim, epochs = weights.parser_shim(self.model), self.module.epochs
+            trained = shim.get_trained()
+            trained |= weights.relabel(shim, trained, old, new)
+            with skip_random_init():
+                shim.build(**{**shim.cfg, "n_relations": len(new)})
+            shim.set_trained(trained)
+            self.module.epochs = epochs
+        self.added_labels.append(label)
+        self.cfg["labels"] = new
+
+    def forget_fits(self) -> None:
+        """Drop what was fitted to the weights as they were, now that training moves them."""
+        self.kept = KeptVectors()
+        self.model.attrs.pop("centroids", None)
+        saved = self.cfg.get("architecture", {})
+        for name in {"temperature", "relation_temperature"} & saved.keys():
+            saved[name] = weights.parser_shim(self.model).architecture[name] = 1.0  # type: ignore[index]
+            setattr(self.module, name, 1.0)
+
+    def restore(self, data: bytes) -> None:
+        """Load a Thinc model's bytes, once `cfg` is the one that was saved with them."""
+        # The saved architecture, since a later release may ship another under this name.
+        if "architecture" in self.cfg:
+            self._use(build_model(self.cfg["architecture"]))
+        self.model.from_bytes(data)
+        self._restored()
+
+    def restore_file(self, source: WeightsFile, base: BaseEncoder | None) -> None:
+        self._describe(source)
+        self._fill(source, base)
+        self._restored()
+
+    def _restored(self) -> None:
+        self._is_loaded = True
+        self.kept = KeptVectors()
+        self.digest = weights.digest(self.model) if self.is_built else None
+
+    def _follow(self, source: WeightsFile) -> None:
+        """Keep the model that was made with the component, and so its device, if it fits."""
+        if self.model is None or source.architecture != self.cfg.get("architecture"):
+            self._describe(source)
+
+    def _describe(self, source: WeightsFile) -> None:
+        self._use(build_model(source.architecture))
+        self.cfg.update(
+            labels=source.labels,
+            architecture=source.architecture,
+            license=source.license,
+        )
+
+    def _fill(self, source: WeightsFile, base: BaseEncoder | None) -> None:
+        with skip_random_init():
+            weights.fill(self.model, source.labels, source, base)
+        self.cfg["labels"] = source.labels
+        self._is_loaded = True
+
+    def _use(self, model: Model) -> None:
+        self.model = model
+        model.attrs["options"] = self.options

@@ -1,0 +1,208 @@
+"""Letting a run of the stock `spacy train` go on after it was killed.
+
+That loop can't be entered in the middle. So a resumed run goes through its first steps
+again without computing them, which brings the order of the data, the schedules and the
+best score to where they were. Then the weights, the optimiser's moments and the random
+numbers are put back.
+"""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy
+import srsly
+import torch
+from spacy.language import Language
+from thinc.api import Model, Optimizer, PyTorchShim, to_numpy
+
+from ..pipeline.parser import DiscourseParser
+
+_MOMENTS = ("mom1", "mom2", "nr_update", "averages")
+
+
+def make_resume_v1(
+    path: str | None, every: int = 50
+) -> Callable[[Language, dict[str, Any]], None]:
+    """For `[training.before_update]`: save the run's state, and go on from a saved one.
+
+    path: a folder for this run alone. With None, nothing is saved.
+    every: the number of steps between checkpoints.
+    """
+    return _Checkpoints(None if path is None else Path(path, "checkpoints"), every)
+
+
+class _Checkpoints:
+    def __init__(self, folder: Path | None, every: int) -> None:
+        self.folder: Any = folder
+        self.every = every
+        self.saved: dict[str, Any] = {"step": 0}
+        self.optimizer: Optimizer
+
+    def __call__(self, nlp: Language, progress: dict[str, Any]) -> None:
+        if self.folder is None:
+            return
+        self.step = step = progress["step"]
+        if step == 0:
+            self._begin(nlp)
+        elif step == self.saved["step"]:
+            del nlp.update, nlp.evaluate
+            _restore(nlp, self.optimizer, self.saved)
+        elif step == self.settings["max_steps"]:
+            shutil.rmtree(self.folder)
+        elif step > self.saved["step"]:
+            if (step - 1) % self.settings["eval_frequency"] == 0:
+                scored = {
+                    "scores": nlp.meta["performance"],
+                    "weights": _get_weights(nlp),
+                }
+                self._write(f"step-{step - 1}", scored)
+            if step % self.every == 0:
+                state = _capture(nlp, self.optimizer)
+                self._write("last", {**state, "step": step, "run": self.run})
+
+    def _begin(self, nlp: Language) -> None:
+        config = nlp.config.interpolate()
+        self.settings, self.run = config["training"], _identify(config)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._catch_optimizer(nlp)
+        if not (self.folder / "last").exists():
+            return
+        if (saved := self._read("last"))["run"] != self.run:
+            print(
+                f"{self.folder} is of another config or corpus, so this run starts anew."
+            )
+            (self.folder / "last").unlink()
+            return
+        print(f"Going on from step {saved['step']}.")
+        self.saved = saved
+
+        def skip(examples: Any, *, losses: dict[str, float], **kwargs: Any) -> None:
+            losses.update(dict.fromkeys(nlp.pipe_names, 0.0))
+
+        def recall(examples: Any) -> dict[str, Any]:
+            # With the weights too, since spaCy may now save them as model-best.
+            scored = self._read(f"step-{self.step}")
+            _set_weights(nlp, scored["weights"])
+            return scored["scores"]
+
+        vars(nlp).update(update=skip, evaluate=recall)
+
+    def _catch_optimizer(self, nlp: Language) -> None:
+        """spaCy shows the optimiser to no callback, but hands it to each component."""
+        parser = next(_parsers(nlp), None)
+        if parser is None:
+            raise ValueError(
+                "spacy-discodep.resume.v1 needs a discourse_parser to train."
+            )
+
+        def catch(sgd: Optimizer) -> None:
+            self.optimizer = sgd
+            del parser.finish_update
+            parser.finish_update(sgd)
+
+        vars(parser)["finish_update"] = catch
+
+    def _read(self, name: str) -> Any:
+        return srsly.read_msgpack(self.folder / name)
+
+    def _write(self, name: str, data: dict[str, Any]) -> None:
+        srsly.write_msgpack(self.folder / "unfinished", data)
+        (self.folder / "unfinished").replace(self.folder / name)
+
+
+def _identify(config: Any) -> str:
+    """A digest of a run's config and its corpora."""
+    digest = hashlib.sha256(config.to_bytes())
+    for path in filter(None, map(config["paths"].get, ("train", "dev"))):
+        for file in filter(Path.is_file, [Path(path), *sorted(Path(path).rglob("*"))]):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _capture(nlp: Language, optimizer: Optimizer) -> dict[str, Any]:
+    cuda = torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else []
+    return {
+        "weights": _get_weights(nlp),
+        "epochs": [parser.module.epochs for parser in _parsers(nlp)],
+        "moments": {
+            kind: {
+                name: value if isinstance(value, int) else to_numpy(value)
+                for name, own in _parameters(nlp)
+                if (value := (getattr(optimizer, kind) or {}).get(own.key)) is not None
+            }
+            for kind in _MOMENTS
+        },
+        "numpy": numpy.random.get_state(),
+        "torch": torch.get_rng_state().numpy(),
+        "cuda": [state.numpy() for state in cuda],
+    }
+
+
+def _restore(nlp: Language, optimizer: Optimizer, saved: dict[str, Any]) -> None:
+    _set_weights(nlp, saved["weights"])
+    for parser, epochs in zip(_parsers(nlp), saved["epochs"], strict=True):
+        parser.module.epochs = epochs
+    for name, (key, node, _) in _parameters(nlp):
+        for kind, values in saved["moments"].items():
+            if (value := values.get(name)) is not None:
+                own = (
+                    value if isinstance(value, int) else node.ops.asarray(value.copy())
+                )
+                getattr(optimizer, kind)[key] = own
+    numpy.random.set_state(tuple(saved["numpy"]))
+    torch.set_rng_state(torch.tensor(saved["torch"]))
+    if saved["cuda"] and torch.cuda.is_initialized():
+        torch.cuda.set_rng_state_all(map(torch.tensor, saved["cuda"]))
+
+
+class _Parameter(NamedTuple):
+    key: tuple[int, str]  # The optimiser's, which differs from process to process.
+    node: Model
+    tensor: torch.Tensor | None  # None for one of Thinc's own.
+
+
+def _parameters(nlp: Language) -> Iterator[tuple[str, _Parameter]]:
+    """Each weight that is trained, under a name that the config alone decides."""
+    for pipe_name, pipe in nlp.pipeline:
+        model = getattr(pipe, "model", None)
+        for number, node in enumerate(model.walk() if isinstance(model, Model) else ()):
+            place = f"{pipe_name}/{number}/"
+            for name in filter(node.has_param, node.param_names):
+                yield place + name, _Parameter((node.id, name), node, None)
+            for shim in node.shims:
+                if isinstance(shim, PyTorchShim) and shim._model is not None:
+                    for name, tensor in shim._model.named_parameters():
+                        if tensor.requires_grad:
+                            yield (
+                                place + name,
+                                _Parameter((shim.id, name), node, tensor),
+                            )
+
+
+def _get_weights(nlp: Language) -> dict[str, Any]:
+    return {
+        name: to_numpy(node.get_param(key[1]))
+        if tensor is None
+        else tensor.numpy(force=True)
+        for name, (key, node, tensor) in _parameters(nlp)
+    }
+
+
+def _set_weights(nlp: Language, weights: dict[str, Any]) -> None:
+    for name, (key, node, tensor) in _parameters(nlp):
+        if tensor is None:
+            node.set_param(key[1], node.ops.asarray(weights[name].copy()))
+        else:
+            tensor.data.copy_(torch.tensor(weights[name]))
+    for parser in _parsers(nlp):
+        parser.shared.forget_fits()
+
+
+def _parsers(nlp: Language) -> Iterator[DiscourseParser]:
+    frozen = nlp.config["training"]["frozen_components"]
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, DiscourseParser) and name not in frozen:
+            yield pipe

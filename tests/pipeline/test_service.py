@@ -1,0 +1,111 @@
+"""What a service relies on: threads share a pipeline, and parsing changes no state."""
+
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import numpy
+import pytest
+import spacy
+import torch
+from transformers.utils import logging
+
+from spacy_discodep.layers import shims
+from spacy_discodep.layers.base_encoder import BaseEncoder
+from spacy_discodep.models.precision import PRECISIONS, has_int8
+from spacy_discodep.models.transformer import AdaptedTransformer
+
+NAMES = ("edu_segmenter", "edu_cluster_tagger", "discourse_parser")
+
+
+@pytest.fixture(scope="module")
+def texts(trees):
+    """Unseen, so that the probabilities are not all 1."""
+    words = " ".join(tree.text for tree in trees).split()
+    return [" ".join(random.Random(seed).sample(words, 60)) for seed in range(16)]
+
+
+@pytest.mark.filterwarnings("ignore:.*runs as float32")
+@pytest.mark.parametrize("precision", PRECISIONS)
+def test_threads_get_the_trees_of_one_thread_from_the_first_call(
+    pipeline, texts, analysis, monkeypatch, request, precision
+):
+    expected = list(map(analysis, map(pipeline(*NAMES, precision=precision), texts)))
+    loads, load = [], BaseEncoder.load
+    monkeypatch.setattr(BaseEncoder, "load", lambda *a: loads.append(a) or load(*a))
+    interval = sys.getswitchinterval()
+    request.addfinalizer(lambda: sys.setswitchinterval(interval))
+    sys.setswitchinterval(1e-5)
+    nlp = pipeline(*NAMES, precision=precision)
+    with ThreadPoolExecutor(4, initializer=Barrier(4).wait) as pool:
+        assert list(map(analysis, pool.map(nlp, texts))) == expected
+    assert len(loads) == 1
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16", "int8"])
+def test_tagger_alone_is_deterministic_and_obeys_the_precision(
+    pipeline, texts, monkeypatch, precision
+):
+    if precision == "int8" and not has_int8():
+        pytest.skip("torch lacks oneDNN")
+    used, forward = set(), AdaptedTransformer.forward
+    monkeypatch.setattr(
+        AdaptedTransformer, "forward", lambda *a: used.add(a[2]) or forward(*a)
+    )
+    alone, beside = (pipeline(*n, precision=precision) for n in (NAMES[1:2], NAMES[1:]))
+    beside.disable_pipe("discourse_parser")
+    first, *others = (
+        [doc._.edu_clusters for doc in nlp.pipe(texts)]
+        for nlp in (alone, alone, beside)
+    )
+    assert others == [first, first]
+    assert used == {precision}
+
+
+def global_state():
+    return (
+        torch.get_rng_state().tolist(),
+        numpy.random.get_state()[1].tolist(),
+        random.getstate(),
+        torch.get_num_threads(),
+        torch.get_default_dtype(),
+        torch.is_grad_enabled(),
+        (torch.tensor(1e-30) * 1e-10).item(),
+        logging.get_verbosity(),
+        logging.is_progress_bar_enabled(),
+    )
+
+
+def test_loading_and_parsing_leave_global_state_alone(
+    pipeline, tiny_weights, tmp_path, capfd
+):
+    before = global_state()
+    nlp = pipeline(*NAMES)
+    nlp("It rains, so we stay.")
+    nlp.to_disk(tmp_path)
+    spacy.load(tmp_path)("It rains, so we stay.")
+    assert global_state() == before
+    assert capfd.readouterr().err == ""
+
+
+def test_model_stays_in_evaluation_mode_after_an_update(pipeline, train):
+    nlp = pipeline()
+    train(nlp, steps=1)
+    shims = [
+        shim for node in nlp.get_pipe(NAMES[2]).model.walk() for shim in node.shims
+    ]
+    assert not any(
+        module.training for shim in shims for module in shim.module.modules()
+    )
+    assert (torch.tensor(1e-30) * 1e-10).item() > 0
+
+
+def test_worker_thread_builds_on_the_device_that_the_pipeline_was_made_for(monkeypatch):
+    # As after require_gpu(), which holds only in the thread that calls it.
+    with monkeypatch.context() as patch:
+        patch.setattr(shims, "get_torch_default_device", lambda: torch.device("meta"))
+        shim = shims.ModuleShim(lambda: torch.nn.Linear(1, 1))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(shim.build).result()
+    assert shim.module.weight.is_meta
