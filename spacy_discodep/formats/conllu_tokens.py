@@ -47,8 +47,8 @@ def _align(tree: Tree, kept: list[Any]) -> list[list[Token]] | None:
     edus: list[list[Token]] = [[] for _ in tree.edus]
     for tokens, (position, end) in zip(edus, tree.edus, strict=True):
         while run := _VISIBLE.search(tree.text, position, end):
-            token = next(remaining, None)
-            forms = token if isinstance(token, list) and token else [token]
+            token: Any = next(remaining, None)
+            forms: list[Any] = token if isinstance(token, list) and token else [token]
             if not all(map(_is_form, forms)):
                 return None
             if not tree.text.startswith(forms[0], run.start(), end):

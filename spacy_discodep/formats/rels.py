@@ -87,7 +87,7 @@ def read(source: Source) -> Tree:
 def _read_table(table: Source) -> dict[str, list[_Relation]]:
     """The rows of each document."""
     lines = table.lines()
-    header = [name.strip().lower() for name in next(lines, (1, ""))[1].split("\t")]
+    header = _cells(next(lines, (1, ""))[1].lower())
     if missing := [name for name in _COLUMNS if name not in header]:
         raise TreeError(
             f"the first line lacks the column {missing[0]}, or its columns are not "
@@ -96,14 +96,19 @@ def _read_table(table: Source) -> dict[str, list[_Relation]]:
     positions = [header.index(name) for name in _COLUMNS]
     rows = defaultdict(list)
     for number, line in lines:
-        cells = line.split("\t")
-        if len(cells) <= max(positions) or any(map(str.strip, cells[len(header) :])):
+        cells = _cells(line)
+        if len(cells) <= max(positions) or any(cells[len(header) :]):
             raise TreeError(
                 f"line {number} is cut off, or has other columns than the first line."
             )
-        id, *values = (cells[position].strip() for position in positions)
+        id, *values = (cells[position] for position in positions)
         rows[id].append(_Relation(number, *values))
     return rows
+
+
+def _cells(line: str) -> list[str]:
+    # Not the csv module, since DISRPT's own files have lone quotation marks in the text.
+    return [cell.strip().strip('"') for cell in line.split("\t")]
 
 
 def _read_arcs(

@@ -61,7 +61,7 @@ def write(tree: Tree) -> str:
     body = SubElement(document, "body")
 
     def add(tag: str, **attributes: str) -> Element:
-        return SubElement(body, tag, id=str(len(body) + 1), **attributes)
+        return SubElement(body, tag, {"id": str(len(body) + 1), **attributes})
 
     def link(child: Element, parent: Element, name: str) -> None:
         child.attrib.update(parent=parent.attrib["id"], relname=name)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -75,11 +76,12 @@ def test_a_later_part_of_a_unit_may_head_its_own_dependents():
     assert next(read("bank/a.rels")).heads == [None, 1, 1, 1, 3]
 
 
-def test_rels_are_read_with_a_tok_and_as_windows_saves_them():
+def test_rels_are_read_with_a_tok_and_as_a_spreadsheet_saves_them():
     expected = next(read("bank/a.rels"))
     Path("bank/a.conllu").unlink()
     Path("bank/a.tok").rename("bank/a.TOK")
-    data = Path("bank/a.rels").read_text().replace("\n", "\r\n\r\n").encode("utf-8-sig")
+    data = re.sub(r"[^\t\n]+", r'"\g<0>"', Path("bank/a.rels").read_text())
+    data = data.replace("\n", "\r\n\r\n").encode("utf-8-sig")
     Path("bank/a.rels.gz").write_bytes(gzip.compress(data))
     tree = next(read("bank/a.rels.gz"))
     assert (tree.heads, tree.sentences) == (expected.heads, None)
