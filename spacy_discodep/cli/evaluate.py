@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +17,7 @@ from ..view.terminal import printable
 from .options import (
     Decoder,
     GpuId,
+    Lang,
     Pipeline,
     Precision,
     Pretrained,
@@ -57,6 +59,7 @@ def evaluate(
     decoder: Decoder = None,
     precision: Precision = None,
     gpu_id: GpuId = -1,
+    lang: Lang = None,
 ) -> None:
     """Score a parser against a treebank, with gold EDUs and from raw text."""
     if predicted is not None and (pretrained or pipeline):
@@ -66,6 +69,7 @@ def evaluate(
     recipe = make_recipe(
         pretrained, pipeline, gpu_id, decoder=decoder, precision=precision
     )
+    recipe = replace(recipe, lang=lang)
     if plots is not None:
         from ..view import plots as _  # noqa: F401  A missing extra shows before the wait.
 
@@ -84,7 +88,7 @@ def evaluate(
 
     rival = theirs = None
     if versus is not None:
-        rival = Recipe.named(versus, gpu_id, recipe.settings).load()
+        rival = Recipe.named(versus, gpu_id, recipe.settings, lang).load()
 
     def parse(nlp: "Language", name: str, gold: list[Tree]) -> evaluation.Predictions:
         predictions = evaluation.predict(nlp, gold)

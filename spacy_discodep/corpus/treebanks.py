@@ -31,6 +31,7 @@ from ..formats.registry import (
 )
 from ..trees import Tree, TreeError
 from .files import FileNames, Inputs, visible_files, write_parts
+from .recipe import blank
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -90,7 +91,7 @@ def write_trees(
     chosen = output_format(output, format)
     encode: Callable[[Iterable[Tree]], Iterator[bytes]]
     if chosen is DOCBIN:
-        encode = partial(_encode_docbin, nlp=_blank(lang))
+        encode = partial(_encode_docbin, nlp=blank(lang))
     else:
         encode = partial(_encode_text, format=chosen)
     protected = protect_inputs(inputs)
@@ -201,18 +202,6 @@ def _encode_text(trees: Iterable[Tree], format: Format) -> Iterator[bytes]:
             yield format.write(tree).encode()
         except TreeError as error:
             raise TreeError(f"{tree.id or f'document {i + 1}'}: {error}") from None
-
-
-def _blank(lang: str) -> "Language":
-    import spacy
-
-    try:
-        return spacy.blank(lang)
-    except ImportError as error:
-        raise ValueError(
-            f"spaCy has no tokenizer ready for --lang {lang}; xx suits most languages. "
-            f"{error}"
-        ) from None
 
 
 def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:

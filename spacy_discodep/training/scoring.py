@@ -93,9 +93,10 @@ def score_parseval(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
 def count_parseval(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, PRFScore]:
     scores = {name: PRFScore() for name in _PARSEVAL}
     for predicted, gold in pairs:
-        if gold.attachments is None:
+        if gold.attachments is None or not (annotated := list(_arcs(gold))):
             continue
-        sides = _constituents(predicted), _constituents(gold)
+        extent = annotated[0][0], annotated[-1][1]
+        sides = _constituents(predicted, *extent), _constituents(gold, *extent)
         for name, (nuclearity, relation) in _PARSEVAL.items():
             guesses, truth = (
                 Counter((span, nuclearity and n, relation and r) for span, n, r in side)
@@ -142,14 +143,19 @@ def _pairs(examples: Iterable[Example]) -> list[tuple[Tree, Tree]]:
     return [(doc_to_tree(eg.predicted), doc_to_tree(eg.reference)) for eg in examples]
 
 
-def _constituents(tree: Tree) -> list[tuple[Offsets, str | None, str]]:
+def _constituents(
+    tree: Tree, start: int, end: int
+) -> list[tuple[Offsets, str | None, str]]:
+    """The binary nodes that join text between two offsets, cut down to that text."""
+    edus = tree.edus
     return [
         (
-            (tree.edus[first][0], tree.edus[node.last][1]),
+            (max(start, edus[left.first][0]), min(end, edus[node.last][1])),
             node.nuclearity,
             coarse_relation(node.relation or ""),
         )
-        for first, node in binarize(bracket(tree))
+        for left, node in binarize(bracket(tree))
+        if start < edus[left.last][1] < end
     ]
 
 

@@ -111,14 +111,14 @@ def attachment_spans(tree: Tree) -> list[tuple[int, int]] | None:
     return [(node.first, nodes[i].last) for node in nodes for i in node.children[1:]]
 
 
-def binarize(nodes: Sequence[Bracket]) -> Iterator[tuple[int, Bracket]]:
+def binarize(nodes: Sequence[Bracket]) -> Iterator[tuple[Bracket, Bracket]]:
     """The inner nodes of the binary tree in which multinuclear ones branch to the right.
 
-    Each is its first EDU, and the bracket whose end and labels it has.
+    Each is its left child, and the bracket whose end and labels it has.
     """
     for node in nodes:
         for child in node.children[:-1]:
-            yield nodes[child].first, node
+            yield nodes[child], node
 
 
 def _order_dependents(tree: Tree, nuclei: Sequence[bool]) -> list[list[int]]:

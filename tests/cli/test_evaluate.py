@@ -100,6 +100,13 @@ def test_the_probabilities_of_relations_are_reported(trees, tmp_path):
     assert "At disc_rel_probs of 0.5 or more Arcs Precision" in rows
 
 
+def test_lang_picks_the_tokeniser(root, tiny_weights):
+    with pytest.raises(ValueError, match="no tokenizer ready for --lang nosuch"):
+        evaluate(
+            root / "assets/treebank", "--pretrained", tiny_weights, "--lang", "nosuch"
+        )
+
+
 def test_pipeline_without_a_parser_is_refused(discodep, root):
     with pytest.raises(SystemExit, match="has no discourse_parser"):
         discodep("evaluate", root / "assets/treebank", "--pipeline", "blank:en")

@@ -49,8 +49,8 @@ def test_gum_binarised_to_the_right_is_its_binary_trees(treebanks, gum):
     for _, tree in gum[::5]:
         [binary] = read(treebanks / f"gum/rst/lisp_binary/{tree.id}.dis")
         ours = {
-            (first, node.last, node.nuclearity, node.relation)
-            for first, node in binarize(bracket(tree))
+            (left.first, node.last, node.nuclearity, node.relation)
+            for left, node in binarize(bracket(tree))
         }
         theirs = bracket(binary)[len(binary) :]
         assert ours == {(n.first, n.last, n.nuclearity, n.relation) for n in theirs}

@@ -69,6 +69,13 @@ def test_parseval_matches_nodes_by_their_characters_and_branches_lists_rightward
     assert score_parseval([(guess, gold)])["parseval_f"] == pytest.approx(4 / 5)
 
 
+@pytest.mark.parametrize("heads", [[0, 0, 1, 1], [1, 1, 1, 1]])
+def test_parseval_ignores_where_an_unannotated_title_is_put(heads):
+    gold = replace(GOLD, heads=[None, 1, 1, 1], attachments=[0, 0, 1, 2])
+    guess = replace(GOLD, heads=heads, attachments=[1, 1, 2, 3])
+    assert score_parseval([(guess, gold)])["parseval_f"] == pytest.approx(1)
+
+
 def test_gums_gold_arcs_bracketed_by_the_rule_give_the_known_parseval(treebanks):
     listed = (treebanks / "gum/splits.md").read_text("utf-8").split("## test")[1]
     names = re.findall(r"GUM_(?!reddit)\w+", listed.split("##")[0])
