@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..formats.registry import DOCBIN, JSONL, format_of
+from .kinds import kind_of
 from .treebanks import is_folder, read_trees
 
 WORKSPACE = ".discodep"
@@ -61,7 +62,7 @@ def is_output(path: Path) -> bool:
     JSONL and DocBins show that by their probabilities. Other formats have none, so an
     empty workspace beside them is the sign.
     """
-    format = format_of(path)
+    format = JSONL if kind_of(path) == JSONL.name else format_of(path)
     if format is None or not (format.write or format is DOCBIN):
         return False
     if format not in (JSONL, DOCBIN):
@@ -70,7 +71,7 @@ def is_output(path: Path) -> bool:
     if is_shard(path) and (path.parent / WORKSPACE).is_dir():
         return True
     with suppress(OSError, ValueError):
-        for tree in islice(read_trees([path]), _SAMPLE):
+        for tree in islice(read_trees([path], format=format.name), _SAMPLE):
             if tree.edus:
                 return tree.probabilities is not None
     return False

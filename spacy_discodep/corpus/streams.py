@@ -13,6 +13,7 @@ from ..trees import Tree
 from ..view.terminal import tree_lines
 from .engines import Engine
 from .files import Inputs, write_parts
+from .kinds import kind_of
 from .outputs import rejects_of
 from .records import Record, Reject
 from .treebanks import is_folder, output_format, write_trees
@@ -25,8 +26,11 @@ def choose_format(
     """None is an indented tree. Shards are DocBins if the inputs are, or else JSONL."""
     if name is None and output is None:
         return None
-    if name is None and output is not None and is_folder(output):
-        return DOCBIN if all(format_of(file) is DOCBIN for file in files) else JSONL
+    if name is None and output is not None:
+        if is_folder(output):
+            return DOCBIN if all(format_of(file) is DOCBIN for file in files) else JSONL
+        if kind_of(output) == JSONL.name:
+            return JSONL
     return output_format(output or STANDARD_STREAM, name)
 
 

@@ -91,6 +91,9 @@ def test_job_reads_neither_its_own_output_nor_an_earlier_one(parse):
     for output in outputs * 2:
         parse(".", "-o", *output)
         assert [tree.text for tree in read_trees([output[0]])] == ["It rains."]
+    for _ in range(2):
+        parse(".", "-o", "o.ndjson")
+        assert Path("o.ndjson").read_bytes() == Path("o.jsonl").read_bytes()
 
 
 def test_outputs_are_parsed_again_if_a_folder_has_nothing_else(parse):
