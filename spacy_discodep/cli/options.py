@@ -88,11 +88,16 @@ def report_skipped(error: Exception | str) -> None:
 
 
 def make_recipe(
-    pretrained: str | None, pipeline: str | None, gpu_id: int, **settings: object
+    pretrained: str | None,
+    pipeline: str | None,
+    gpu_id: int,
+    *,
+    lang: str | None = None,
+    **settings: object,
 ) -> Recipe:
     """settings: those of the parser to change, where they are not None."""
     given = {key: value for key, value in settings.items() if value is not None}
-    return Recipe(pretrained, pipeline, gpu_id, given)
+    return Recipe(pretrained, pipeline, gpu_id, given, lang)
 
 
 def parsed_trees(

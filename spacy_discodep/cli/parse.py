@@ -23,6 +23,7 @@ from .options import (
     Decoder,
     DocumentFormat,
     Documents,
+    Lang,
     Markup,
     Pipeline,
     Precision,
@@ -84,6 +85,7 @@ def parse(
         ),
     ] = None,
     markup: Markup = None,
+    lang: Lang = None,
     text_field: TextField = None,
 ) -> None:
     """Parse texts, and print each as an indented tree or write them to files.
@@ -94,6 +96,7 @@ def parse(
         pretrained,
         pipeline,
         -1 if gpu_id is None else gpu_id,
+        lang=lang,
         decoder=decoder,
         precision=precision,
         line_paragraphs=line_paragraphs or None,

@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from ..corpus.files import Inputs, write_parts
+from ..corpus.files import write_parts
 from ..corpus.parsed import pair_trees
 from ..corpus.records import Reader
+from ..corpus.treebanks import protect_inputs
 from ..formats.reading import STANDARD_STREAM
 from ..view.terminal import printable
 from .options import (
     DocumentFormat,
     Documents,
+    Lang,
     Markup,
     Pipeline,
     Pretrained,
@@ -40,6 +42,7 @@ def show(
         int | None, typer.Option(min=1, help="Show only this many documents.")
     ] = None,
     markup: Markup = None,
+    lang: Lang = None,
     text_field: TextField = None,
 ) -> None:
     """Write a page on which to read, fold and prune trees. Text is parsed first.
@@ -49,10 +52,10 @@ def show(
     from ..view.page import make_page
     from ..view.svg import draw
 
-    recipe = make_recipe(pretrained, pipeline, -1)
+    recipe = make_recipe(pretrained, pipeline, -1, lang=lang)
     reader = Reader(source, markup, text_field, on_skip=report_skipped)
     files = reader.find(inputs)
-    Inputs(files).protect(output)
+    protect_inputs(files).protect(output)
     documents, characters = [], 0
     for document in islice(reader.trees(files), first):
         documents.append(document)
@@ -65,7 +68,7 @@ def show(
     if is_svg and len(documents) != 1:
         raise ValueError(f"{output}: an SVG holds one document. Pass --first 1.")
     trees = list(pair_trees(documents, recipe))
-    page = draw(trees[0][1] or trees[0][0], 800) if is_svg else make_page(trees)
+    page = draw(trees[0][1] or trees[0][0], 800) if is_svg else make_page(trees, lang)
     if output == STANDARD_STREAM:
         typer.echo(page.encode())
     else:

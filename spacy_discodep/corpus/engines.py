@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from .processes import open_processes
 from .records import Record, Reject
-from .worker import Chunk, Result, Worker
+from .worker import Chunk, Result, Worker, pinned
 
 # The characters in a chunk. A crash loses the chunks in hand, so each is little work.
 _CPU_CHUNK, _GPU_CHUNK = 4_000, 200_000
@@ -61,8 +61,10 @@ def open_engine(
     if ray is not None:
         from .ray import open_cluster
 
+        recipe = worker.recipe
+        worker = replace(worker, recipe=pinned(recipe, recipe.precision()))
         with open_cluster(
-            ray, n_process, None if any_gpu else worker.recipe.gpu_id
+            ray, n_process, None if any_gpu else recipe.gpu_id
         ) as cluster:
             on_gpu = cluster.gpu_id >= 0
             yield Engine(partial(cluster.parse, worker=worker), on_gpu, on_reject)

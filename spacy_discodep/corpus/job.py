@@ -12,13 +12,13 @@ from ..formats.registry import DOCBIN, Format
 from . import legacy
 from .engines import Engine
 from .feed import Feed, InputChangedError, InputFile, match_files
-from .files import Inputs, write_parts
+from .files import write_parts
 from .journal import Journal, open_journal
 from .outputs import is_shard, rejects_of, workspace_of
 from .recipe import Recipe
 from .records import Reader
-from .treebanks import is_folder
-from .worker import Chunk, Result, join
+from .treebanks import is_folder, protect_inputs
+from .worker import Chunk, Result, join, pinned
 
 _JOURNAL = "journal.sqlite"
 # The facts that must not change between runs, and what it means if one has.
@@ -59,7 +59,7 @@ class Job:
         self, files: list[Path], reader: Reader, recipe: Recipe
     ) -> Iterator[Recipe]:
         """Begin or resume, and yield the recipe that the job has to be run with."""
-        protected = Inputs(files)
+        protected = protect_inputs(files)
         for path in (self.output, self.rejects, *self._shards()):
             protected.protect(path)
         settings = {
@@ -76,7 +76,7 @@ class Job:
                 self._feed = self._begin(files, reader, recipe, settings)
             else:
                 self._feed = self._resume(files, reader, recipe, settings)
-            yield recipe
+            yield pinned(recipe, self._journal.facts["precision"])
 
     def run(self, engine: Engine) -> Iterator[tuple[int, int]]:
         """Yield how many records are done, and how many of those rejected, as it goes."""
@@ -122,6 +122,7 @@ class Job:
         files = list(map(InputFile.of, paths))
         self._journal.start(
             **settings,
+            precision=recipe.precision(),
             files=files,
             done=0,
             rejected=0,
@@ -139,7 +140,7 @@ class Job:
         settings: dict[str, Any],
     ) -> Feed:
         facts = self._journal.facts
-        before = legacy.settings_of(facts) if legacy.is_legacy(facts) else facts
+        before = legacy.settings_of(facts, recipe) if legacy.is_legacy(facts) else facts
         for name, difference in _DIFFERENCES.items():
             if before[name] != settings[name]:
                 raise self._refusal(difference)

@@ -10,6 +10,7 @@ from ..formats.registry import extension_of
 from ..trees import Tree
 from .feed import Feed, InputChangedError, InputFile
 from .files import as_text, digest_files
+from .recipe import Recipe
 from .records import Reader, Record, Reject
 
 # What it didn't look for in a folder.
@@ -24,7 +25,7 @@ def is_legacy(facts: dict[str, Any]) -> bool:
     return "files" not in facts
 
 
-def settings_of(facts: dict[str, Any]) -> dict[str, Any]:
+def settings_of(facts: dict[str, Any], recipe: Recipe) -> dict[str, Any]:
     """The journal's facts on how it parsed, as they are recorded now."""
     identity = facts["identity"]
     model, source, max_length = identity["another model or settings"].split()
@@ -35,6 +36,7 @@ def settings_of(facts: dict[str, Any]) -> dict[str, Any]:
         "reading": [None if source == "None" else source, None, None],
         "max_length": int(max_length),
         "markup": "text",
+        "precision": "int8" if recipe.precision() == "int8" else "float32",
     }
 
 

@@ -253,7 +253,7 @@ def _read_treebank(
 ) -> Iterator[Record | Reject]:
     for line, data in reading.split_documents(path, format):
         place = as_text(path) + (f", line {line}" if format.new_document else "")
-        source = Source(data, line, require_edus=False)
+        source = Source(data, line, require_edus=False, name=as_text(path))
         is_whole = len(data) <= reading.MAX_DOCUMENT_BYTES
         try:
             if format is JSONL and text_field not in (None, "text") and is_whole:

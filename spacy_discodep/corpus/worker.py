@@ -137,6 +137,11 @@ def _check_fit(tree: Tree, format: Format) -> None:
         format.write(tree).encode()
 
 
+def pinned(recipe: Recipe, precision: str) -> Recipe:
+    """The recipe with a precision that no machine chooses anew, as it would for "auto"."""
+    return replace(recipe, settings={**recipe.settings, "precision": precision})
+
+
 def join(parts: Iterable[bytes], docbin: bool) -> Iterator[bytes]:
     """The content of one file that holds the documents of all the parts."""
     if not docbin:

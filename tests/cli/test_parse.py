@@ -7,8 +7,10 @@ import sys
 from importlib.metadata import version
 
 import pytest
+from spacy.vocab import Vocab
 
 from spacy_discodep.corpus import read_trees
+from spacy_discodep.corpus.treebanks import read_docbin
 
 TEXT = (
     "The bakery opens at six because the ferry leaves at seven. "
@@ -92,6 +94,12 @@ def test_piped_output_is_utf8_whatever_the_code_page(parse, monkeypatch):
     monkeypatch.setattr("sys.stdout", piped)
     parse("-", stdin="雨".encode())
     assert piped.buffer.getvalue().decode() == "0 [ROOT] 雨\n"
+
+
+def test_lang_picks_the_tokeniser(parse, tmp_path):
+    parse("-", "--lang", "de", "-o", "out.spacy", stdin=b"Brot usw. fehlt.")
+    [doc] = read_docbin(tmp_path / "out.spacy").get_docs(Vocab())
+    assert doc[1].text == "usw."
 
 
 def test_version_is_the_package_s(discodep):

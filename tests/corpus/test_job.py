@@ -150,6 +150,16 @@ def test_other_settings_do_not_resume(interrupted, contents, options, message):
     assert contents(Path("out")) == before
 
 
+def test_job_keeps_its_precision_on_a_machine_that_would_choose_another(
+    interrupted, monkeypatch, fail
+):
+    first = Recipe().precision()
+    monkeypatch.setattr(Recipe, "precision", lambda recipe: "int8")
+    loads = fail(Recipe, "load", None)
+    interrupted()
+    assert [recipe.settings["precision"] for (recipe,) in loads] == [first]
+
+
 def test_changed_input_needs_a_restart_which_leaves_no_old_shard(
     interrupted, write_corpus, contents
 ):
