@@ -52,9 +52,10 @@ def with_root_column(scores: Tensor) -> Tensor:
     return padded
 
 
-def best_time(build: Callable[[], Any], result: str) -> float:
+def best_time(build: Callable[[], Any], result: str | None = None) -> float:
     """The least seconds per call, over about half a second of calls.
 
+    A call is `build()`, and a read of its attribute `result`, if there is one.
     Quick calls are timed in runs, because CPU clocks can be coarse.
     """
     times: list[float] = []
@@ -62,7 +63,10 @@ def best_time(build: Callable[[], Any], result: str) -> float:
     while (start := time.process_time()) < deadline:
         calls = 0
         while (elapsed := time.process_time() - start) < 0.02:
-            getattr(build(), result)
+            built = build()
+            if result:
+                getattr(built, result)
+            del built  # SuPar's graph is too large to hold twice.
             calls += 1
         times.append(elapsed / calls)
     return min(times)

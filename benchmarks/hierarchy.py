@@ -1,7 +1,9 @@
 """Time and memory of Hierarchical Eisner, as ratios to flat Eisner in the same run.
 
 Each case finds the best tree and the marginals of one document, on one thread. Memory
-is the peak of NumPy's allocations, which hold the charts.
+is the peak of NumPy's and Numba's allocations, which hold the charts.
+
+A second table sets what builds on it beside its own time at two levels.
 """
 
 import argparse
@@ -13,6 +15,8 @@ import torch
 from decoding import best_time, random_units
 
 from spacy_discodep.decoding import TreeDistribution
+from spacy_discodep.decoding.joint import best_bracketed_tree
+from spacy_discodep.decoding.spans import span_marginals
 
 LENGTHS = (15, 30, 60, 120, 250, 500, 1000)
 
@@ -26,6 +30,28 @@ def measure(scores: torch.Tensor, **units: torch.Tensor) -> list[float]:
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return [*times, peak / 1e6]
+
+
+def compare_extensions(n: int) -> list[float]:
+    """The times of more levels, span marginals and joint decoding, over that of arc
+    marginals at two levels.
+    """
+    scores, span_scores = 3 * torch.randn(2, n, n)
+    numbers = torch.cat(list(random_units(1, n).values()))
+    gaps = numbers.diff(prepend=numbers[:, :1]).sum(0)
+    # The same paragraphs, in sections of up to 64 levels.
+    deep = gaps + (gaps == 2) * torch.randint(63, (n,))
+    two_levels = partial(TreeDistribution, scores[None], gaps=gaps[None])
+    gains = two_levels().marginals[0], span_marginals(span_scores, gaps)
+    times = [
+        best_time(
+            partial(TreeDistribution, scores[None], gaps=deep[None]), "marginals"
+        ),
+        best_time(partial(span_marginals, span_scores, gaps)),
+        best_time(partial(best_bracketed_tree, *gains, gaps)),
+    ]
+    base = best_time(two_levels, "marginals")
+    return [seconds / base for seconds in times]
 
 
 def plot(rows: list[tuple[list[float], list[float]]], path: Path) -> None:
@@ -58,6 +84,11 @@ def main() -> None:
         rows.append((flat, own))
     if args.plot:
         plot(rows, args.plot)
+
+    print("\n| EDUs | 64 levels | Span marginals | Joint decoding |\n|--:|--:|--:|--:|")
+    for n in LENGTHS[::3]:
+        ratios = (f"{ratio:.2f}" for ratio in compare_extensions(n))
+        print(f"| {n:,} |", " | ".join(ratios), "|", flush=True)
 
 
 if __name__ == "__main__":

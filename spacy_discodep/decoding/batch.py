@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy import ndarray
 from torch import Tensor
+
+from .jit import kernel
 
 Lengths = Tensor | Sequence[int]
 Units = Tensor | Sequence[Sequence[int]]
@@ -37,9 +40,10 @@ class ScoreBatch(NamedTuple):
         positions = torch.arange(arcs.shape[1], device=arcs.device)
         return torch.where(self.edu_mask(), (arcs.long() * positions).sum(2), positions)
 
-    def numpy(self) -> tuple[np.ndarray, ...]:
+    def numpy(self) -> tuple[ndarray, ...]:
         """The three tensors on the host."""
-        return to_host(self.scores), *(t.numpy(force=True) for t in self[1:3])
+        lengths, gaps = self.lengths.numpy(force=True), self.gaps.numpy(force=True)
+        return to_host(self.scores), lengths, gaps
 
 
 def make_batch(
@@ -59,7 +63,7 @@ def make_batch(
             "For a single document, pass scores[None]."
         )
     scores = scores.detach()
-    if scores.device.type == "mps":
+    if scores.is_mps:
         # Apple's GPUs have no float64, which long documents need.
         scores = scores.cpu()
     size, n, _ = scores.shape
@@ -89,23 +93,43 @@ _DECREASING, _INSIDE_SENTENCE = -1, -2
 
 def _gaps_between(sentences: Tensor, paragraphs: Tensor) -> Tensor:
     """Gaps from unit numbers. A fault becomes a negative gap, for `check_values`."""
+    if sentences.is_cpu:
+        # On a short document, torch would take longer over this than over decoding.
+        gaps = np.zeros(sentences.shape, np.int64)
+        _fill_gaps(sentences.numpy(), paragraphs.numpy(), gaps)
+        return torch.from_numpy(gaps)
     sentence, paragraph = ((u - u.roll(1, 1)).sign() for u in (sentences, paragraphs))
-    gaps = (sentence + paragraph).masked_fill_(paragraph > sentence, _INSIDE_SENTENCE)
-    return gaps.masked_fill_(sentence.minimum(paragraph) < 0, _DECREASING)
+    levels = (sentence + paragraph).masked_fill(paragraph > sentence, _INSIDE_SENTENCE)
+    return levels.masked_fill(sentence.minimum(paragraph) < 0, _DECREASING)
 
 
-def to_host(scores: Tensor) -> np.ndarray:
+@kernel
+def _fill_gaps(sentences: ndarray, paragraphs: ndarray, gaps: ndarray) -> None:
+    for doc in range(len(gaps)):
+        for edu in range(1, gaps.shape[1]):
+            sentence = sentences[doc, edu] - sentences[doc, edu - 1]
+            paragraph = paragraphs[doc, edu] - paragraphs[doc, edu - 1]
+            if sentence < 0 or paragraph < 0:
+                gaps[doc, edu] = _DECREASING
+            elif sentence > 0:
+                gaps[doc, edu] = 2 if paragraph > 0 else 1
+            elif paragraph > 0:
+                gaps[doc, edu] = _INSIDE_SENTENCE
+
+
+def to_host(scores: Tensor) -> ndarray:
     """Contiguous float64, always, so that kernels compile once."""
-    # In two steps, because Apple's GPUs have no float64.
-    return scores.detach().cpu().double().contiguous().numpy()
+    if scores.dtype not in (torch.float32, torch.float64):
+        scores = scores.float()  # NumPy has no bfloat16, and MPS no float64.
+    return np.ascontiguousarray(scores.numpy(force=True), np.float64)
 
 
-def from_host(array: np.ndarray, like: Tensor) -> Tensor:
+def from_host(array: ndarray, like: Tensor) -> Tensor:
     """The way back, to the type and device of `like`."""
     return torch.from_numpy(array).to(like.dtype).to(like.device)
 
 
-def host_matrix(name: str, scores: Tensor) -> np.ndarray:
+def host_matrix(name: str, scores: Tensor) -> ndarray:
     """One document's scores, [n, n]."""
     if scores.ndim != 2 or scores.shape[0] != scores.shape[1]:
         raise ValueError(
@@ -114,12 +138,12 @@ def host_matrix(name: str, scores: Tensor) -> np.ndarray:
     return to_host(scores)
 
 
-def host_integers(name: str, values: Lengths, n: int) -> np.ndarray:
+def host_integers(name: str, values: Lengths, n: int) -> ndarray:
     """One document's integers, [n]."""
     return _integers(name, values, (n,), torch.device("cpu")).numpy()
 
 
-def host_gaps(gaps: Lengths | None, n: int) -> np.ndarray:
+def host_gaps(gaps: Lengths | None, n: int) -> ndarray:
     """One document's gaps, [n]."""
     array = np.zeros(n, np.int64) if gaps is None else host_integers("gaps", gaps, n)
     if (array[1:] < 0).any():
@@ -149,7 +173,9 @@ def _integers(
         )
     if values.is_floating_point() or values.is_complex() or values.dtype == torch.bool:
         raise ValueError(f"{name} must be integers, not {values.dtype}.")
-    return values.to(device, torch.int64).contiguous()
+    if values.dtype != torch.int64 or values.device != device:
+        values = values.to(device).long()
+    return values.contiguous()
 
 
 def check_values(batch: ScoreBatch, has_tree: Tensor) -> None:

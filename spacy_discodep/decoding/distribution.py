@@ -49,8 +49,7 @@ class TreeDistribution:
     @cached_property
     def argmax(self) -> Tensor:
         """[batch, n], the best tree. The root and the padding are their own heads."""
-        heads = self._backend.best_heads(self._batch, self._strict)
-        return heads.to(self._scores.device)
+        return self._to_device(self._backend.best_heads(self._batch, self._strict))
 
     @property
     def log_partition(self) -> Tensor:
@@ -93,7 +92,10 @@ class TreeDistribution:
         """A copy that the caller may change, on the device of `scores`."""
         # A long document's totals would overflow half precision.
         dtype = dtype or torch.promote_types(self._scores.dtype, torch.float32)
-        return result.to(dtype, copy=True).to(self._scores.device)
+        return self._to_device(result.to(dtype=dtype, copy=True))
+
+    def _to_device(self, result: Tensor) -> Tensor:
+        return result.to(self._scores.device) if self._scores.is_mps else result
 
     def _without_gradient(self, result: Tensor) -> Tensor:
         if not self._scores.requires_grad:

@@ -14,7 +14,7 @@ the next higher gap on each side. Every inner loop goes over such a run. That is
 pruned work is skipped without a test, however many levels there are.
 
 The chart holds `scaled` numbers for sums. For the best tree it holds plain scores, in
-the place of their exponents.
+the place of their exponents, and has no mantissas.
 """
 
 import math
@@ -24,9 +24,10 @@ import numpy as np
 from numpy import ndarray
 from torch import Tensor
 
-from . import scaled
+from . import lanes, scaled
 from .batch import TOP_LEVEL, ScoreBatch
 from .jit import helper, kernel
+from .lanes import Lanes, blocks, until
 from .scaled import Scaled
 from .threads import decode_in_threads
 
@@ -58,6 +59,7 @@ class Chart(NamedTuple):
     splits: ndarray  # [last, first]: an arc's span, without the arc's score
     rightwards: ndarray  # [last, first]: with the arc from first to last
     leftwards: ndarray  # The other way. Row n has each root with all to its left.
+    weights: ndarray  # [way, first]: those two arcs alone, for the `last` in hand
 
 
 @kernel
@@ -65,7 +67,7 @@ def _best_heads(
     scores: ndarray, lengths: ndarray, gaps: ndarray, strict: bool, heads: ndarray
 ) -> int:
     """Fill `heads`, and return the number of documents before the first bad one."""
-    layout, chart = _allocate(scores.shape[1])
+    layout, chart = _allocate(scores.shape[1], np.int64(1))
     for doc in range(len(lengths)):
         n = lengths[doc]
         for edu in range(heads.shape[1]):
@@ -75,7 +77,7 @@ def _best_heads(
         if not _lay_out(scores[doc], n, gaps[doc], layout):
             return doc
         total = _inside(scores[doc], n, layout, strict, np.False_, chart)
-        if not math.isfinite(total[1]):
+        if not math.isfinite(total[0]):
             return doc
         _backtrack(n, layout, strict, chart, heads[doc])
     return len(lengths)
@@ -92,8 +94,8 @@ def _sum_trees(
 ) -> int:
     """Fill the last two, and return the number of documents before a bad one."""
     size = scores.shape[1]
-    layout, chart = _allocate(size)
-    usage = np.empty((size + 3, size))
+    layout, chart = _allocate(size, np.int64(2))
+    usage = np.zeros((2 * size + 3, lanes.padded(size)))
     for doc in range(len(lengths)):
         n = lengths[doc]
         if n == 0:
@@ -101,7 +103,7 @@ def _sum_trees(
         if not _lay_out(scores[doc], n, gaps[doc], layout):
             return doc
         total = _inside(scores[doc], n, layout, strict, np.True_, chart)
-        if not math.isfinite(total[1]):
+        if not math.isfinite(total[0]):
             return doc
         log_partition[doc] = scaled.log(total)
         _outside(n, layout, strict, chart, total, usage, marginals[doc])
@@ -109,10 +111,11 @@ def _sum_trees(
 
 
 @helper(inline=False)
-def _allocate(n: int) -> tuple[ndarray, Chart]:
-    block = np.empty((4, 2, n + 1, n))
+def _allocate(n: int, planes: int) -> tuple[ndarray, Chart]:
+    block = np.zeros((4, planes, n + 1, lanes.padded(n)))
+    weights = np.zeros((planes, 2, lanes.padded(n)))
     layout = np.empty((STOPS + 1, n + 1), np.int64)
-    return layout, Chart(block[0], block[1], block[2], block[3])
+    return layout, Chart(block[0], block[1], block[2], block[3], weights)
 
 
 @helper(inline=False)
@@ -175,45 +178,51 @@ def _inside(
     scores: ndarray, n: int, layout: ndarray, strict: bool, add: bool, chart: Chart
 ) -> Scaled:
     """Fill `chart` with each span's best score or, if `add`, its total weight."""
-    complete, splits, rightwards, leftwards = chart
+    complete, splits, rightwards, leftwards, weights = chart
+    zero, one = np.int64(0), np.int64(1)  # Numba would compile again for each constant.
     for last in range(n):
         for first in range(np.uint64(last)):
-            _store(splits, last, first, scaled.ZERO, add)
-            _store(rightwards, last, first, _weight(scores[last, first], add), add)
-            _store(leftwards, last, first, _weight(scores[first, last], add), add)
+            weights[0, 0, first] = scores[last, first]
+            weights[0, 1, first] = scores[first, last]
+        for k in blocks(zero, last):
+            lanes.store(splits, (0, last, k), -np.inf)
+            if add:
+                _exponentiate(weights, zero, k)
+                _exponentiate(weights, one, k)
         for i in range(_list_left_ends(layout, last, strict)):
             gap, span = layout[ENDS, i], scaled.ONE
             if gap < last:
                 span = _dot(leftwards, last, complete, gap, gap, layout[STOPS, i], add)
-            _store(complete, gap, last, span, add)
             _push(splits, last, complete, gap, layout[REACH, gap], gap, span, add)
-            for first in range(np.uint64(layout[NEXT, gap]), np.uint64(gap)):
-                split = scaled.load(splits, last, first)
-                right = scaled.times(split, scaled.load(rightwards, last, first))
-                left = scaled.times(split, scaled.load(leftwards, last, first))
-                _store(rightwards, last, first, right, add)
-                _store(leftwards, last, first, left, add)
+            _store(complete, gap, last, span, add)
+            # These splits now have all their terms. So have any that a block
+            # overshoots into, which it writes again unchanged.
+            for k in blocks(layout[NEXT, gap], gap):
+                _multiply(splits, last, weights, zero, rightwards, last, k, add)
+                _multiply(splits, last, weights, one, leftwards, last, k, add)
 
         gap, reach = last + 1, layout[REACH, last + 1]
-        for head in range(np.uint64(reach), np.uint64(last)):
-            _store(complete, gap, head, scaled.ZERO, add)
-        _store(complete, gap, last, scaled.ONE, add)
-        _list_right_stops(layout, last, strict)
-        for edu in range(last, reach - 1, -1):
-            span = scaled.load(complete, gap, edu)
+        for k in blocks(reach, gap):  # Zero, but for the empty span of `last`.
+            lanes.store(
+                complete, (0, gap, k), until(k, last, lanes.repeat(-np.inf), 0.0)
+            )
             if add:
-                span = scaled.normalize(span)
-                scaled.store(complete, gap, edu, span)
-            if edu > reach:
-                stop = layout[STOPS, edu]
-                _push(complete, gap, rightwards, edu, reach, stop, span, add)
+                lanes.store(complete, (1, gap, k), 1.0)
+        _list_right_stops(layout, last, strict)
+        for edu in range(last, reach, -1):
+            span = _normalized(complete, gap, edu, add)
+            _push(complete, gap, rightwards, edu, reach, layout[STOPS, edu], span, add)
+        if add:
+            for edu in range(reach, last):
+                _store(complete, gap, edu, _normalized(complete, gap, edu, add), add)
 
-    start = np.int64(0)
     for root in range(n):
-        weight = _weight(scores[root, root], add)
-        left = scaled.times(weight, scaled.load(complete, start, root))
-        _store(leftwards, n, root, left, add)
-    return _dot(leftwards, n, complete, n, start, n, add)
+        weights[0, 0, root] = scores[root, root]
+    for k in blocks(zero, n):
+        if add:
+            _exponentiate(weights, zero, k)
+        _multiply(complete, zero, weights, zero, leftwards, n, k, add)
+    return _dot(leftwards, n, complete, n, zero, n, add)
 
 
 @helper(inline=False)
@@ -228,53 +237,58 @@ def _outside(
 ) -> None:
     """Run `_inside` backwards to find each span's usage, as `scaled` defines it.
 
-    Rows 0 to n of `usage` are for complete spans. The other two serve the leftward
-    arcs and the splits of one `last` after another. Rightward arcs use `marginals`.
+    `usage` has a row for the complete spans of each gap, and for the rightward arcs of
+    each `last`. Leftward arcs and splits need one row each, for the `last` in hand.
     """
-    complete, splits, rightwards, leftwards = chart
-    arc_row, split_row = n + 1, n + 2
-    for row in range(n + 2):
-        for column in range(n):
-            usage[row, column] = 0.0
+    complete, splits, rightwards, leftwards, _ = chart
+    right_rows, left_row, split_row = n + 1, 2 * n + 1, 2 * n + 2
+    zero = np.int64(0)
+    for row in range(split_row):
+        for k in blocks(zero, n):
+            lanes.store(usage, (row, k), 0.0)
     scaled.undo_dot(
-        leftwards, n, usage, arc_row, complete, n, usage, n,
-        np.int64(0), n, total[1], 1 / total[0],
+        leftwards, n, usage, left_row, complete, n, usage, n,
+        zero, n, total[0], 1 / total[1],
     )  # fmt: skip
     for root in range(n):
-        marginals[root, root] = usage[arc_row, root] * leftwards[0, n, root]
-        usage[0, root] = marginals[root, root] / complete[0, 0, root]
-        usage[arc_row, root] = 0.0
+        marginals[root, root] = usage[left_row, root] * leftwards[1, n, root]
+        usage[0, root] = marginals[root, root] / complete[1, 0, root]
 
     for last in range(n - 1, 0, -1):
-        gap, reach = last + 1, layout[REACH, last + 1]
+        gap, reach, right_row = last + 1, layout[REACH, last + 1], right_rows + last
         _list_right_stops(layout, last, strict)
-        for edu in range(reach, gap):
-            used = usage[gap, edu]
-            if edu > reach:
-                used += scaled.undo_push(
-                    complete, gap, usage, gap, rightwards, edu, marginals, edu,
-                    reach, layout[STOPS, edu], scaled.load(complete, gap, edu),
-                )  # fmt: skip
-            usage[gap, edu] = used if used > scaled.NEGLIGIBLE else 0.0
+        for edu in range(reach + 1, gap):
+            span = complete[0, gap, edu], complete[1, gap, edu]
+            used = scaled.undo_push(
+                complete, gap, usage, gap, rightwards, edu, usage, right_rows + edu,
+                reach, layout[STOPS, edu], span,
+            )  # fmt: skip
+            usage[gap, edu] += used
 
+        for k in blocks(zero, last):
+            lanes.store(usage, (left_row, k), 0.0)
         for i in range(_list_left_ends(layout, last, strict) - 1, -1, -1):
             gap = layout[ENDS, i]
-            for first in range(np.uint64(layout[NEXT, gap]), np.uint64(gap)):
-                right = marginals[last, first] * rightwards[0, last, first]
-                left = usage[arc_row, first] * leftwards[0, last, first]
-                marginals[last, first], marginals[first, last] = right, left
-                used = (left + right) / splits[0, last, first]
-                usage[split_row, first] = used if used > scaled.NEGLIGIBLE else 0.0
-                usage[arc_row, first] = 0.0
-            span = scaled.load(complete, gap, last)
+            for k in blocks(layout[NEXT, gap], gap):
+                mass = _probability(usage, left_row, leftwards, last, k)
+                mass = mass + _probability(usage, right_row, rightwards, last, k)
+                mantissa = lanes.load(splits, (1, last, k))
+                lanes.store(usage, (split_row, k), mass / mantissa)
+            span = complete[0, gap, last], complete[1, gap, last]
             used = usage[gap, last] + scaled.undo_push(
                 splits, last, usage, split_row, complete, gap, usage, gap,
                 layout[REACH, gap], gap, span,
             )  # fmt: skip
-            scaled.undo_dot(
-                leftwards, last, usage, arc_row, complete, gap, usage, gap,
-                gap, layout[STOPS, i], span[1], used,
-            )  # fmt: skip
+            if gap < last:
+                scaled.undo_dot(
+                    leftwards, last, usage, left_row, complete, gap, usage, gap,
+                    gap, layout[STOPS, i], span[0], used,
+                )  # fmt: skip
+        for first in range(np.uint64(last)):
+            marginals[last, first] = (
+                usage[right_row, first] * rightwards[1, last, first]
+            )
+            marginals[first, last] = usage[left_row, first] * leftwards[1, last, first]
 
 
 @helper(inline=False)
@@ -282,11 +296,11 @@ def _backtrack(
     n: int, layout: ndarray, strict: bool, chart: Chart, heads: ndarray
 ) -> None:
     """Read the best tree off a chart of best scores, finding each choice again."""
-    complete, _, rightwards, leftwards = chart
+    complete, _, rightwards, leftwards, _ = chart
     best, root = -np.inf, 0
     for edu in range(n):
-        if leftwards[1, n, edu] + complete[1, n, edu] > best:
-            best, root = leftwards[1, n, edu] + complete[1, n, edu], edu
+        if leftwards[0, n, edu] + complete[0, n, edu] > best:
+            best, root = leftwards[0, n, edu] + complete[0, n, edu], edu
     stack = np.empty((2 * n, 2), np.int64)
     stack[0, 0], stack[0, 1] = root, 0
     stack[1, 0], stack[1, 1] = root, n
@@ -303,16 +317,16 @@ def _backtrack(
             stop = _highest_gaps(layout, gap, head)[1]
         best, dependent = -np.inf, start
         for edu in range(start, stop):
-            arc = rightwards[1, edu, head] if head < edu else leftwards[1, head, edu]
-            if arc + complete[1, gap, edu] > best:
-                best, dependent = arc + complete[1, gap, edu], edu
+            arc = rightwards[0, edu, head] if head < edu else leftwards[0, head, edu]
+            if arc + complete[0, gap, edu] > best:
+                best, dependent = arc + complete[0, gap, edu], edu
         heads[dependent] = head
 
         start, other = _highest_gaps(layout, min(head, dependent), max(head, dependent))
         best, split = -np.inf, start
         while other >= start:
-            if complete[1, other, head] + complete[1, other, dependent] >= best:
-                best = complete[1, other, head] + complete[1, other, dependent]
+            if complete[0, other, head] + complete[0, other, dependent] >= best:
+                best = complete[0, other, head] + complete[0, other, dependent]
                 split = other
             other = layout[NEXT, other]
         stack[top, 1] = split
@@ -332,20 +346,43 @@ def _highest_gaps(layout: ndarray, first: int, last: int) -> tuple[int, int]:
     return gap, last
 
 
-# The two semirings. Without `add`, no mantissa is ever stored, so the compiler drops
-# the work on them.
+@helper()
+def _exponentiate(table: ndarray, row: int, k: int) -> None:
+    exponent, mantissa = scaled.exp(lanes.load(table, (0, row, k)))
+    lanes.store(table, (0, row, k), exponent)
+    lanes.store(table, (1, row, k), mantissa)
 
 
 @helper()
-def _weight(score: float, add: bool) -> Scaled:
-    return scaled.exp(score) if add else (1.0, score)
+def _probability(usage: ndarray, row: int, table: ndarray, i: int, k: int) -> Lanes:
+    return lanes.load(usage, (row, k)) * lanes.load(table, (1, i, k))
+
+
+# The two semirings.
+
+
+@helper()
+def _normalized(table: ndarray, row: int, column: int, add: bool) -> Scaled:
+    if add:
+        return scaled.normalize(table[0, row, column], table[1, row, column])
+    return table[0, row, column], 1.0
 
 
 @helper()
 def _store(table: ndarray, row: int, column: int, value: Scaled, add: bool) -> None:
+    table[0, row, column] = value[0]
     if add:
-        table[0, row, column] = value[0]
-    table[1, row, column] = value[1]
+        table[1, row, column] = value[1]
+
+
+@helper()
+def _multiply(
+    a: ndarray, i: int, b: ndarray, j: int, out: ndarray, row: int, k: int, add: bool
+) -> None:
+    lanes.store(out, (0, row, k), lanes.load(a, (0, i, k)) + lanes.load(b, (0, j, k)))
+    if add:
+        mantissa = lanes.load(a, (1, i, k)) * lanes.load(b, (1, j, k))
+        lanes.store(out, (1, row, k), mantissa)
 
 
 @helper()
@@ -354,7 +391,7 @@ def _dot(
 ) -> Scaled:
     if add:
         return scaled.dot(a, i, b, j, start, stop)
-    return 1.0, scaled.top_exponent(a, i, b, j, start, stop)
+    return scaled.top_exponent(a, i, b, j, start, stop), 1.0
 
 
 @helper()
@@ -365,6 +402,6 @@ def _push(
     if add:
         scaled.push(a, i, b, j, start, stop, factor)
     else:
-        for k in range(np.uint64(start), np.uint64(stop)):
-            term = b[1, j, k] + factor[1]
-            a[1, i, k] = term if term > a[1, i, k] else a[1, i, k]
+        for k in blocks(start, stop):
+            new = until(k, stop, lanes.load(b, (0, j, k)) + factor[0], -np.inf)
+            lanes.store(a, (0, i, k), lanes.larger(new, lanes.load(a, (0, i, k))))

@@ -1,8 +1,8 @@
 """How the CPU kernels are compiled.
 
 Numba renews a cached kernel only when the kernel's own file changes. So a kernel
-and its helpers stay in one file, but for `scaled`, which several share. After editing
-that, delete this folder's `__pycache__`.
+and its helpers stay in one file, but for `lanes` and `scaled`, which several share.
+After editing those, delete this folder's `__pycache__`.
 """
 
 from collections.abc import Callable
@@ -20,10 +20,9 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(nogil=True)(function)
 
 
-def helper(*fastmath: str, inline: bool = True) -> Callable[..., Callable[..., Any]]:
-    """Compile a function that only kernels call, with these LLVM fast-math flags."""
+def helper(inline: bool = True) -> Callable[..., Callable[..., Any]]:
+    """Compile a function that only kernels call."""
     options: dict[str, Any] = {
-        "fastmath": set(fastmath),
         "forceinline": inline,
         "error_model": "numpy",
         # Wrappers for calls from Python would lengthen the first compile.

@@ -224,7 +224,8 @@ def _fill(
                     if best[head] + way_out > ranks[limit - 1]:
                         _insert(ranks, ranked, best[head] + way_out, head)
             ranked[limit] = wanted[first, last]
-            for head in ranked:
+            for rank in range(limit + 1):
+                head = ranked[rank]
                 if head >= 0:
                     gains[item], links[item, 0] = best[head] + spans[first, last], head
                     links[item, 1], links[item, 2] = parts[head, 0], parts[head, 1]

@@ -16,7 +16,7 @@ from numpy import ndarray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from . import scaled
+from . import lanes, scaled
 from .batch import Lengths, from_host, host_gaps, host_matrix
 from .jit import helper, kernel
 
@@ -38,7 +38,7 @@ class _SpanLogPartition(torch.autograd.Function):
         ctx.save_for_backward(marginals)
         # A long document's total would overflow half precision.
         wide = torch.promote_types(scores.dtype, torch.float32)
-        return torch.tensor(total, dtype=wide, device=scores.device)
+        return torch.tensor(total, dtype=wide).to(scores.device)
 
     @staticmethod
     @once_differentiable
@@ -85,31 +85,32 @@ def _sum_units(scores: ndarray, gaps: ndarray, marginals: ndarray) -> float:
 def _sum_unit(scores: ndarray, edges: ndarray, marginals: ndarray) -> float:
     """The same for one unit, whose parts lie between the gaps `edges`."""
     size = len(edges)
-    # [edge, edge], both ways round, so that both halves of a split are read along rows.
-    inside, usage = np.empty((2, size, size)), np.zeros((size, size))
-    splits = np.empty((2, size, size))  # Without the span's own score.
+    # [edge, edge]. `inside` has each span both ways round, so that both halves of a
+    # split are read along rows. `splits` leaves out the span's own score.
+    block = np.zeros((5, size, lanes.padded(size)))
+    inside, splits, usage = block[:2], block[2:4], block[4]
     for right in range(1, size):
+        exponent, mantissa = scaled.ONE
         for left in range(right - 1, -1, -1):
-            value = scaled.ONE
             if left < right - 1:
                 score = scores[edges[left], edges[right] - 1]
                 if not score < np.inf:
                     return np.nan
-                value = scaled.dot(inside, left, inside, right, left + 1, right)
-                scaled.store(splits, right, left, value)
-                value = scaled.times(value, scaled.exp(score))
-            scaled.store(inside, left, right, value)
-            scaled.store(inside, right, left, value)
+                split = scaled.dot(inside, left, inside, right, left + 1, right)
+                splits[0, right, left], splits[1, right, left] = split
+                weight = scaled.exp(lanes.repeat(score))
+                exponent = split[0] + lanes.unpack(weight[0])[0]
+                mantissa = split[1] * lanes.unpack(weight[1])[0]
+            inside[0, left, right] = inside[0, right, left] = exponent
+            inside[1, left, right] = inside[1, right, left] = mantissa
 
-    total = scaled.load(inside, size - 1, np.int64(0))
-    usage[size - 1, 0] = 1 / total[0]
+    usage[size - 1, 0] = 1 / inside[1, size - 1, 0]
     for right in range(size - 1, 1, -1):
         for left in range(right - 1):
-            mass = (usage[left, right] + usage[right, left]) * inside[0, right, left]
+            mass = (usage[left, right] + usage[right, left]) * inside[1, right, left]
             marginals[edges[left], edges[right] - 1] = mass
-            mantissa, exponent = scaled.load(splits, right, left)
             scaled.undo_dot(
-                inside, left, usage, left, inside, right, usage, right,
-                left + 1, right, exponent, mass / mantissa,
+                inside, left, usage, left, inside, right, usage, right, left + 1, right,
+                splits[0, right, left], mass / splits[1, right, left],
             )  # fmt: skip
-    return scaled.log(total)
+    return scaled.log((inside[0, size - 1, 0], inside[1, size - 1, 0]))

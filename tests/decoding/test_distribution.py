@@ -11,6 +11,7 @@ from torch.testing import assert_close
 
 from spacy_discodep.decoding import (
     TreeDistribution,
+    batch,
     distribution,
     eisner_numba,
     eisner_torch,
@@ -424,3 +425,27 @@ def test_each_kernel_is_compiled_for_one_set_of_types():
         assert trees.argmax.shape == trees.marginals.shape[:2]
     assert len(eisner_numba._best_heads.signatures) == 1
     assert len(eisner_numba._sum_trees.signatures) == 1
+
+
+def test_a_document_is_not_disturbed_by_those_before_it():
+    lengths = random.choices(range(1, 14), k=900)
+    scores, gaps = 1e3 * randn(900, 13, 13), torch.randint(4, (900, 13))
+    scores[:-1:2] *= 1e30
+    scores[(torch.rand(900, 13, 13) < 0.5).triu(1)] = -torch.inf
+    together = TreeDistribution(scores, lengths=lengths, gaps=gaps)
+    for doc in range(1, 900, 14):
+        n = lengths[doc]
+        alone = TreeDistribution(scores[None, doc, :n, :n], gaps=gaps[None, doc, :n])
+        assert torch.equal(alone.marginals[0], together.marginals[doc, :n, :n])
+        assert torch.equal(alone.argmax[0], together.argmax[doc, :n])
+
+
+def test_unit_numbers_give_the_same_gaps_on_every_device():
+    class Elsewhere(torch.Tensor):
+        is_cpu = False
+
+    numbers = torch.randint(-2, 3, (2, 9, 9)).cumsum(2)
+    expected = batch._gaps_between(*numbers)
+    found = batch._gaps_between(*numbers.as_subclass(Elsewhere))
+    assert found[:, 1:].tolist() == expected[:, 1:].tolist()
+    assert expected.unique().tolist() == [-2, -1, 0, 1, 2]

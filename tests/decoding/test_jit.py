@@ -29,12 +29,13 @@ def test_a_kernel_runs_where_nothing_is_writable(monkeypatch):
     assert compiled.stats.cache_path is None
 
 
-def test_inner_loops_are_vectorised():
+def test_a_loop_takes_whole_vectors_and_masks_the_last():
     @numba.njit
-    def dot(a, stop):
-        return scaled.dot(a, 0, a, 1, np.int64(0), stop)
+    def dot(a, start, stop):
+        return scaled.dot(a, 0, a, 1, start, stop)
 
-    assert dot(np.ones((2, 2, 9)), 9) == (9 / 8, 5)
+    table = np.ones((2, 2, 16))
+    table[0, :, 11:] = np.nan
+    assert dot(table, 2, 11) == (5, 9 / 8)
     code = dot.inspect_llvm(dot.signatures[0])
-    assert "llvm.vector.reduce.fmax" in code or "llvm.maxnum.v" in code
-    assert re.search(r"fmul [\w ]*<\d+ x double>", code)
+    assert re.search(r"fmul [\w ]*<4 x double>", code)
