@@ -225,7 +225,8 @@ def _forward(
         return encode(tok2vec, docs, options), lambda loss: []
     texts = [normalize(tok2vec, doc, options) for doc in docs]
     arrays, backprop_tok2vec = tok2vec.begin_update([text.doc for text in texts])
-    learns = not tok2vec.attrs.get("frozen")
+    encoder = find_encoder_shim(tok2vec)
+    learns = encoder is None or encoder.learns
     tokens = [xp2torch(a, requires_grad=learns, device=shim.device) for a in arrays]
 
     def backprop(loss: torch.Tensor) -> Any:

@@ -1,9 +1,11 @@
 """The tok2vec layers that run a pretrained transformer. docs/configs.md has their settings."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, cast
 
+import safetensors.torch
 import torch
 from spacy.tokens import Doc
 from thinc.api import ArgsKwargs, Model, Optimizer, torch2xp
@@ -35,7 +37,8 @@ def build_adapted_transformer_v1(
     name: the encoder's name on the Hugging Face hub, or its folder.
     rank: the width of the adapters.
     window: the most word pieces that the encoder sees at once.
-    learn_rate_scale: the adapters' learning rate, as a multiple of the optimiser's.
+    learn_rate_scale: the adapters' learning rate, as a multiple of the optimiser's. With
+        0, the layer stays as it is, and its vectors can be cached.
     transformer_config: settings that override the encoder's own.
     train_dtype: "auto" is bfloat16 where the hardware has it, and float32 elsewhere.
     revision: the encoder's commit on the hub.
@@ -122,6 +125,10 @@ class EncoderShim(ModuleShim):
     def __setstate__(self, state: bytes) -> None:
         self.from_bytes(state)
 
+    @property
+    def learns(self) -> bool:
+        return self.architecture.get("learn_rate_scale", 0) > 0
+
     def build_on(self, base: BaseEncoder | None = None) -> None:
         """Build the module on this encoder, or else on the one that the settings name."""
         self.base = base or self._load()
@@ -131,7 +138,23 @@ class EncoderShim(ModuleShim):
         """It is not saved, so a loaded pipeline has none."""
         self.cache = cache
         if self.is_built:
-            self.module.cache = cache
+            self.module.cache = cache if self.learns else None
+
+    def encode(self, documents: list[Pieces], precision: str) -> list[torch.Tensor]:
+        arithmetic = self.resolve(precision)
+        if self.learns or self.cache is None:
+            return self.predict(ArgsKwargs((documents, arithmetic), {}))
+        # Nothing learns, so whole documents are cached, and not the frozen layers' part.
+        trained = safetensors.torch.save(self.get_trained())
+        model = repr((self.module.base_hash, self.module.band_of, arithmetic)).encode()
+        model += hashlib.sha256(trained).digest()
+
+        def fetch(pieces: Pieces, cache: Cache) -> torch.Tensor:
+            ids = torch.cat([*pieces.windows, pieces.tokens.flatten()]).numpy().tobytes()
+            inputs = ArgsKwargs(([pieces], arithmetic), {})
+            return cache(model + ids, lambda: self.predict(inputs)[0].cpu())
+
+        return [fetch(pieces, self.cache).to(self.device) for pieces in documents]
 
     def set_trained(self, weights: Mapping[str, torch.Tensor]) -> None:
         super().set_trained(weights)
@@ -154,7 +177,7 @@ class EncoderShim(ModuleShim):
 
     def _adapt(self) -> AdaptedTransformer:
         module = self.adapt(self.base.transformer.float())
-        module.cache = self.cache
+        module.cache = self.cache if self.learns else None
         return module
 
     def _to_dict(self) -> dict[str, Any]:
@@ -176,8 +199,7 @@ def predict_tensors(
 ) -> list[torch.Tensor]:
     """`tok2vec.predict` for one of these layers, in a chosen precision."""
     shim = cast(EncoderShim, tok2vec.shims[0])
-    arguments = _cut(tok2vec, docs), shim.resolve(precision)
-    return shim.predict(ArgsKwargs(arguments, {}))
+    return shim.encode(_cut(tok2vec, docs), precision)
 
 
 def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
@@ -193,11 +215,12 @@ def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None
 def _forward(
     model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
-    if is_train and not model.attrs.get("frozen"):
+    shim = cast(EncoderShim, model.shims[0])
+    if is_train and shim.learns:
         return run_as_tok2vec(model, _cut(model, docs), is_train)
-    # Only a frozen encoder has a dtype, and it keeps to that here.
-    dtype = cast(EncoderShim, model.shims[0]).architecture.get("dtype", "float32")
-    tensors = predict_tensors(model, docs, dtype)
+    settings = shim.architecture
+    training = settings.get("train_dtype") if is_train else None
+    tensors = predict_tensors(model, docs, training or settings.get("dtype", "float32"))
     return [cast(Floats2d, torch2xp(t, ops=model.ops)) for t in tensors], lambda _: []
 
 

@@ -59,7 +59,7 @@ class AdaptedTransformer(nn.Module):
     ) -> None:
         super().__init__()
         config = transformer.config
-        self.transformer = transformer.requires_grad_(False)
+        self.transformer = nn.Module.train(transformer.requires_grad_(False), False)
         self.train_dtype = train_dtype
         self.cache: Cache | None = None
         self._prepared: dict[tuple, Any] = {}
@@ -82,7 +82,7 @@ class AdaptedTransformer(nn.Module):
                 and isinstance(module, nn.Linear)
                 and not path.startswith("pooler")
             ):
-                transformer.set_submodule(path, AdaptedLinear(module, rank))
+                transformer.set_submodule(path, AdaptedLinear(module, rank).eval())
 
     def forward(
         self, documents: Sequence[Pieces], precision: str = "float32"
@@ -122,12 +122,14 @@ class AdaptedTransformer(nn.Module):
         }
 
     def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        if self.frozen_layers == self.transformer.config.num_hidden_layers:
-            self.transformer.eval()
-        elif self.frozen_layers:
-            # What the frozen layers give may be cached, so it has no dropout.
-            self.transformer.embeddings.eval()
+        self.training = mode
+        # What frozen layers give may be cached, so they have no dropout. Our own layers
+        # don't read the mode of transformers' modules, which takes long to set.
+        learns = mode and self.frozen_layers < self.transformer.config.num_hidden_layers
+        if self._runs_as_bert:
+            self.transformer.embeddings.train(learns and not self.frozen_layers)
+        else:
+            self.transformer.train(learns)
         return self
 
     @cached_property
