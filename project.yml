@@ -13,6 +13,9 @@ vars:
   scidtb_commit: 1520d612fb19f739e099be867128360898219f24
   gum_url: https://github.com/amir-zeldes/gum
   gum_commit: 72ce5ac14978a324c2fd18d49484e65292cbe316
+  # The model that `general` learns from, and how many words it labels.
+  teacher: general-base
+  words: 450000
   # Your own treebank: its folder, more arguments for `discodep convert`, its language,
   # its encoder, the shipped model to start from, and the name of its package.
   treebank: treebanks/custom
@@ -33,8 +36,11 @@ vars:
 
 workflows:
   train: [get-scidtb, fit-science, evaluate-science]
-  train-general: [get-gum, fit-general, evaluate-general]
+  train-general: [get-gum, get-texts, teach-general, fit-general, evaluate-general]
   train-general-base: [get-gum, fit-general-base]
+  train-general-large: [get-gum, fit-general-large]
+  train-general-open: [get-gum, fit-general-open]
+  train-head: [get-gum, fit-head]
   train-science-base: [get-scidtb, fit-science-base]
   train-science-fast: [get-scidtb, fit-science-fast]
   train-custom: [convert-custom, fit-custom, evaluate-custom, package-custom]
@@ -47,123 +53,68 @@ commands:
     script:
       - python scripts/get_treebank.py scidtb "${vars.scidtb_url}" ${vars.scidtb_commit}
 
-  - name: fit-science
-    help: Train on SciDTB
-    script:
-      - >-
-        python -m spacy train configs/science.cfg -o "${vars.runs}/science"
-        --paths.train corpus/scidtb/train.spacy --paths.dev corpus/scidtb/dev.spacy
-        --gpu-id ${vars.gpu_id} ${vars.overrides}
-    deps: [configs/science.cfg, corpus/scidtb/train.spacy, corpus/scidtb/dev.spacy]
-    outputs: ["${vars.runs}/science/model-best"]
-
-  - name: evaluate-science
-    help: Score the SciDTB pipeline on the test set
-    script:
-      - >-
-        python -m spacy_discodep evaluate corpus/scidtb/test.spacy
-        --pipeline "${vars.runs}/science/model-best" -o "${vars.runs}/science/test.json"
-        --gpu-id ${vars.gpu_id}
-
-  - name: ship-science
-    help: Calibrate the SciDTB pipeline, and make it the package's "science" model
-    script:
-      - >-
-        python -m spacy_discodep export "${vars.runs}/science/model-best"
-        corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
-        -o spacy_discodep/weights/science.safetensors
-
   - name: get-gum
     help: Get GUM, verify it, and convert it to DocBin
     script:
       - python scripts/get_treebank.py gum "${vars.gum_url}" ${vars.gum_commit}
 
-  - name: fit-general
-    help: Train on GUM. The last checkpoint is used, as the best on dev with gold EDUs
+  - name: get-texts
+    help: Get raw English texts, verify them, and cut them into passages
+    script:
+      - python scripts/get_texts.py corpus/texts.jsonl
+
+  - name: teach-general
+    help: Have a teacher label those passages
     script:
       - >-
-        python -m spacy train configs/general.cfg -o "${vars.runs}/general"
-        --paths.train corpus/gum/train.spacy --paths.dev corpus/gum/dev.spacy
+        python scripts/teach.py "${vars.teacher}" corpus/texts.jsonl corpus/taught
+        --words ${vars.words} --gpu-id ${vars.gpu_id}
+
+  - name: fit-head
+    help: Train a parser on GUM, on the cached vectors of a frozen encoder
+    script:
+      - >-
+        python -m spacy train configs/head.cfg -o "${vars.runs}/head"
+        --paths.state "${vars.runs}/head"
+        --components.discourse_parser.model.tok2vec.name "${vars.encoder}"
         --gpu-id ${vars.gpu_id} ${vars.overrides}
-    deps: [configs/general.cfg, corpus/gum/train.spacy, corpus/gum/dev.spacy]
-    outputs: ["${vars.runs}/general/model-last"]
+
+  # scripts/build_model.py has what is particular to each model. `fit` trains it,
+  # `evaluate` scores it on test, and `ship` calibrates it and puts it in the package.
+  - name: fit-general
+    script: ['python scripts/build_model.py fit general "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
+  - name: fit-general-base
+    script: ['python scripts/build_model.py fit general-base "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
+  - name: fit-general-large
+    script: ['python scripts/build_model.py fit general-large "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
+  - name: fit-general-open
+    script: ['python scripts/build_model.py fit general-open "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
+  - name: fit-science
+    script: ['python scripts/build_model.py fit science "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
+  - name: fit-science-base
+    script: ['python scripts/build_model.py fit science-base "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
+  - name: fit-science-fast
+    script: ['python scripts/build_model.py fit science-fast "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
 
   - name: evaluate-general
-    help: Score the GUM pipeline on the test set, in all and by genre
-    script:
-      - >-
-        python -m spacy_discodep evaluate corpus/gum/test.spacy
-        --pipeline "${vars.runs}/general/model-last" -o "${vars.runs}/general/test.json"
-        --gpu-id ${vars.gpu_id}
-      - >-
-        python scripts/score_genres.py corpus/gum/test.spacy
-        --pipeline "${vars.runs}/general/model-last"
+    script: ['python scripts/build_model.py evaluate general "${vars.runs}" --gpu-id ${vars.gpu_id}']
+  - name: evaluate-science
+    script: ['python scripts/build_model.py evaluate science "${vars.runs}" --gpu-id ${vars.gpu_id}']
 
   - name: ship-general
-    help: Calibrate the GUM pipeline, and make it the package's "general" model
-    script:
-      - >-
-        python -m spacy_discodep export "${vars.runs}/general/model-last"
-        corpus/gum/train.spacy --dev corpus/gum/dev.spacy
-        -o spacy_discodep/weights/general.safetensors
-
-  - name: fit-general-base
-    help: Train the larger encoder on GUM
-    script:
-      - >-
-        python -m spacy train configs/general-base.cfg -o "${vars.runs}/general-base"
-        --paths.train corpus/gum/train.spacy --paths.dev corpus/gum/dev.spacy
-        --gpu-id ${vars.gpu_id} ${vars.overrides}
-    deps: [configs/general-base.cfg, corpus/gum/train.spacy, corpus/gum/dev.spacy]
-    outputs: ["${vars.runs}/general-base/model-last"]
-
+    script: ['python scripts/build_model.py ship general "${vars.runs}"']
   - name: ship-general-base
-    help: Calibrate that pipeline, and make it the package's "general-base" model
-    script:
-      - >-
-        python -m spacy_discodep export "${vars.runs}/general-base/model-last"
-        corpus/gum/train.spacy --dev corpus/gum/dev.spacy
-        -o spacy_discodep/weights/general-base.safetensors
-
-  - name: fit-science-base
-    help: Train on from "general-base", on SciDTB
-    script:
-      - >-
-        python -m spacy train configs/science-base.cfg -o "${vars.runs}/science-base"
-        --paths.train corpus/scidtb/train.spacy --paths.dev corpus/scidtb/dev.spacy
-        --gpu-id ${vars.gpu_id} ${vars.overrides}
-    deps: [configs/science-base.cfg, corpus/scidtb/train.spacy, corpus/scidtb/dev.spacy]
-    outputs: ["${vars.runs}/science-base/model-last"]
-
+    script: ['python scripts/build_model.py ship general-base "${vars.runs}"']
+  - name: ship-general-large
+    script: ['python scripts/build_model.py ship general-large "${vars.runs}"']
+  - name: ship-general-open
+    script: ['python scripts/build_model.py ship general-open "${vars.runs}"']
+  - name: ship-science
+    script: ['python scripts/build_model.py ship science "${vars.runs}"']
   - name: ship-science-base
-    help: Calibrate that pipeline, and make it the package's "science-base" model
-    script:
-      - >-
-        python -m spacy_discodep export "${vars.runs}/science-base/model-last"
-        corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
-        -o spacy_discodep/weights/science-base.safetensors
-
-  - name: fit-science-fast
-    help: Distil "science" into half its layers, and train on from there
-    script:
-      - >-
-        python scripts/distil.py science configs/science-fast.cfg corpus/scidtb/train.spacy
-        "${vars.runs}/distilled.safetensors"
-      - >-
-        python -m spacy train configs/science-fast.cfg -o "${vars.runs}/science-fast"
-        --paths.train corpus/scidtb/train.spacy --paths.dev corpus/scidtb/dev.spacy
-        --paths.start "${vars.runs}/distilled.safetensors"
-        --gpu-id ${vars.gpu_id} ${vars.overrides}
-    deps: [configs/science-fast.cfg, corpus/scidtb/train.spacy, corpus/scidtb/dev.spacy]
-    outputs: ["${vars.runs}/science-fast/model-last"]
-
+    script: ['python scripts/build_model.py ship science-base "${vars.runs}"']
   - name: ship-science-fast
-    help: Calibrate that pipeline, and make it the package's "science-fast" model
-    script:
-      - >-
-        python -m spacy_discodep export "${vars.runs}/science-fast/model-last"
-        corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
-        -o spacy_discodep/weights/science-fast.safetensors
+    script: ['python scripts/build_model.py ship science-fast "${vars.runs}"']
 
   - name: score-models
     help: Score the shipped models on both test sets, and plot their calibration
@@ -184,7 +135,7 @@ commands:
       - >-
         python -m spacy train configs/custom.cfg -o "${vars.runs}/custom"
         --paths.train corpus/custom/train.spacy --paths.dev corpus/custom/dev.spacy
-        --nlp.lang ${vars.lang}
+        --paths.state "${vars.runs}/custom" --nlp.lang ${vars.lang}
         --components.discourse_parser.model.tok2vec.name "${vars.encoder}"
         --initialize.components.discourse_parser.pretrained "${vars.pretrained}"
         --gpu-id ${vars.gpu_id} ${vars.overrides}
@@ -221,7 +172,7 @@ commands:
       - >-
         python -m spacy train configs/raw.cfg -o "${vars.runs}/raw"
         --paths.train corpus/raw/train.spacy --paths.dev corpus/raw/dev.spacy
-        --nlp.lang ${vars.lang}
+        --paths.state "${vars.runs}/raw" --nlp.lang ${vars.lang}
         --components.discourse_parser.model.tok2vec.name "${vars.encoder}"
         --initialize.components.discourse_parser.pretrained "${vars.pretrained}"
         --gpu-id ${vars.gpu_id} ${vars.overrides}

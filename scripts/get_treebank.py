@@ -15,6 +15,8 @@ from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.trees import Tree, detokenize
 
 SPLITS = ("train", "dev", "test")
+# The genres of GUM whose texts allow commercial use, by its LICENSE.txt.
+OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 
 
 def read_scidtb(folder: Path, split: str) -> Iterator[Tree]:
@@ -63,6 +65,12 @@ def download(url: str, commit: str, subfolder: str, checkout: Path) -> None:
         )
 
 
+def write(trees: list[Tree], corpus: str, split: str) -> None:
+    output = Path("corpus", corpus, f"{split}.spacy")
+    write_trees(trees, output)
+    print(f"{output}: {len(trees)} documents, {sum(map(len, trees))} EDUs")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=TREEBANKS)
@@ -78,9 +86,10 @@ def main() -> None:
         folder = checkout / place
     for split in SPLITS:
         trees = list(read(folder, split))
-        output = Path("corpus", args.name, f"{split}.spacy")
-        write_trees(trees, output)
-        print(f"{output}: {len(trees)} documents, {sum(map(len, trees))} EDUs")
+        write(trees, args.name, split)
+        if args.name == "gum":
+            kept = [tree for tree in trees if str(tree.id).split("_")[1] in OPEN_GENRES]
+            write(kept, "gum-open", split)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,163 @@
+"""Get raw English texts, and write them as passages for a teacher to label.
+
+They come from the folder `texts` in DISCODEP_TREEBANKS if that is set, and otherwise from
+their git repositories, each at one commit. The sources take turns, so that any start of
+the output has about as many words of each.
+"""
+
+import argparse
+import heapq
+import os
+import random
+import re
+from collections.abc import Callable, Iterator
+from itertools import accumulate, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+import spacy
+import srsly
+from get_treebank import download
+
+from spacy_discodep.annotation.normalized import read_normalized
+from spacy_discodep.corpus.web import to_markdown
+
+# About the length of a document of GUM.
+MOST_WORDS, FEWEST_WORDS = 900, 40
+NLP = spacy.blank("xx")
+
+
+def read_plain(text: str) -> str:
+    return text
+
+
+def read_lines(text: str) -> str:
+    return "\n\n".join(text.splitlines())
+
+
+def read_markdown(text: str) -> str:
+    doc = NLP.make_doc(text)
+    return read_normalized(doc, line_paragraphs=False, markup="markdown").doc.text
+
+
+def read_page(text: str) -> str:
+    return read_markdown(to_markdown(text.replace("\u2060", "")))
+
+
+def read_conllu(text: str) -> str:
+    lines = re.findall(r"^# (?:newpar.*|text = (.*))", text, flags=re.M)
+    return "".join(f"{line} " if line else "\n\n" for line in lines)
+
+
+class Source(NamedTuple):
+    repository: str
+    commit: str
+    folder: str
+    pattern: str
+    read: Callable[[str], str]
+
+
+SOURCES = {
+    "addresses": Source(
+        "stdlib-js/datasets-sotu",
+        "3fe128bad40ad366f8696b7ca25f825ca36869ef",
+        "data",
+        r"(19[6-9]|20\d)\d_.*\.txt",
+        read_plain,
+    ),
+    "craft": Source(
+        "UCDenver-ccp/CRAFT",
+        "2abe82b8bb8089448b84937d5f61d8c218011322",
+        "articles/txt",
+        r"\d+\.txt",
+        read_plain,
+    ),
+    "ewt": Source(
+        "UniversalDependencies/UD_English-EWT",
+        "15d613d8447b3478787d4c278730a1e48a945efb",
+        "not-to-release/sources",
+        r".*\.conllu",
+        read_conllu,
+    ),
+    "handbook": Source(
+        "18F/handbook",
+        "1e4955634d0369f17e5bbc0ebbf8f62e2a3dfe4b",
+        "pages",
+        r".*\.md",
+        read_markdown,
+    ),
+    "onestop": Source(
+        "nishkalavallabhi/OneStopEnglishCorpus",
+        "37f8db3945cd2f3cc0caafe45674147b224349be",
+        "Texts-SeparatedByReadingLevel/Adv-Txt",
+        r".*\.txt",
+        read_lines,
+    ),
+    "stories": Source(
+        "standardebooks/o-henry_short-fiction",
+        "fe33e908e162844aacb390e427dd4a4ba2417d14",
+        "src/epub/text",
+        r".*\.xhtml",
+        read_page,
+    ),
+}
+
+
+def cut_passages(text: str) -> Iterator[str]:
+    """Cut at paragraphs or, in a text that has none, at sentences."""
+    text = text.strip()
+    parts = re.split(r"(?<=\n\n)" if "\n\n" in text else r"(?<=[.?!] )(?=[A-Z])", text)
+    passage, words = "", 0
+    for part in [*parts, "end " * MOST_WORDS]:
+        if words + len(part.split()) > MOST_WORDS:
+            if FEWEST_WORDS <= words <= MOST_WORDS:
+                yield passage.strip()
+            passage, words = "", 0
+        passage, words = passage + part, words + len(part.split())
+
+
+def read_source(name: str, source: Source) -> list[dict[str, str]]:
+    """Each document's first passage, then each one's second, and so on."""
+    if copies := os.environ.get("DISCODEP_TREEBANKS"):
+        checkout = Path(copies, "texts", name)
+    else:
+        checkout = Path("treebanks", "texts", name)
+        url = f"https://github.com/{source.repository}"
+        download(url, source.commit, source.folder, checkout)
+    paths = sorted((checkout / source.folder).rglob("*"))
+    files = [path for path in paths if re.fullmatch(source.pattern, path.name)]
+    if not files:
+        raise ValueError(f"{checkout / source.folder} has none of the texts of {name}.")
+    random.Random(0).shuffle(files)
+    documents = [
+        [
+            {"id": f"{name}/{file.stem}/{number}", "text": passage}
+            for number, passage in enumerate(
+                cut_passages(source.read(file.read_text("utf-8-sig")))
+            )
+        ]
+        for file in files
+    ]
+    return [record for row in zip_longest(*documents) for record in row if record]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    output = parser.parse_args().output
+    queues = []
+    for name, source in SOURCES.items():
+        records = read_source(name, source)
+        totals = list(accumulate(len(record["text"].split()) for record in records))
+        queues.append(zip(totals, records, strict=True))
+        print(f"{name}: {len(records)} passages, {totals[-1]:,} words")
+    merged = heapq.merge(*queues, key=lambda pair: pair[0])
+    output.parent.mkdir(parents=True, exist_ok=True)
+    srsly.write_jsonl(output, (record for _, record in merged))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, ValueError) as error:
+        raise SystemExit(f"Error: {error}") from None
