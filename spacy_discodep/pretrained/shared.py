@@ -128,7 +128,7 @@ class SharedModel:
         else:
             if self.pretrained is not None:
                 self._follow(source)
-            weights.fill(self.model, labels, source, may_grow=True)
+            weights.fill(self.model, labels, source, to_train=True)
             self.cfg["license"] = source.license
         self.cfg["labels"] = labels
         self._is_loaded = True

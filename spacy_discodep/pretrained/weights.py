@@ -34,28 +34,29 @@ def fill(
     source: WeightsFile,
     base: BaseEncoder | None = None,
     *,
-    may_grow: bool = False,
+    to_train: bool = False,
 ) -> None:
     """Give a parser's model the weights of a file.
 
     base: the encoder, if it is not to be loaded by its name.
-    may_grow: whether the model may have adapters and span scores that the file lacks.
+    to_train: whether the model may have adapters that the file lacks, and may differ
+        from it in having span scores.
     """
     encoder = _encoder(model)
     encoder.build_on(base)
     _check_encoder(encoder, source)
     initialize(model, labels, [])
     parser, weights = parser_shim(model), source.part("parser.")
-    parts = (
-        (encoder, "transformer.", source.part("encoder.")),
-        (parser, "spans.", weights),
-    )
     weights |= relabel(parser, weights, source.labels, labels)
-    for shim, optional, own in parts:
-        fresh = shim.get_trained() if may_grow else {}
-        shim.set_trained(
-            {k: v for k, v in fresh.items() if k.startswith(optional)} | own
-        )
+    adapters = source.part("encoder.")
+    if to_train:
+        adapters = _under("transformer.", encoder.get_trained()) | adapters
+        if spans := _under("spans.", parser.get_trained()):
+            weights = spans | weights
+        else:
+            weights = {k: v for k, v in weights.items() if not k.startswith("spans.")}
+    encoder.set_trained(adapters)
+    parser.set_trained(weights)
     if "centroids" in source.tensors:
         model.attrs["centroids"] = source.tensors["centroids"].numpy()
 
@@ -111,6 +112,10 @@ def digest(model: Model) -> str:
     for _, tensor in sorted(trained_tensors(model).items()):
         parts.update(tensor.contiguous().numpy().data)
     return parts.hexdigest()
+
+
+def _under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name: weight for name, weight in weights.items() if name.startswith(prefix)}
 
 
 def _encoder(model: Model) -> EncoderShim:
