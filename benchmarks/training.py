@@ -55,7 +55,9 @@ def main() -> None:
     dtype = "components.discourse_parser.model.tok2vec.train_dtype"
     print("| Config | Side | Seconds a step | Times as fast |\n|---|---|--:|--:|")
     for name in args.only:
-        old = subprocess.check_output(["git", "show", f"{RELEASE}:configs/{name}.cfg"], text=True)
+        old = subprocess.check_output(
+            ["git", "show", f"{RELEASE}:configs/{name}.cfg"], text=True
+        )
         sides = {
             "The release": (args.release, old, {}),
             "The release, in float32": (args.release, old, {dtype: "float32"}),
@@ -67,7 +69,10 @@ def main() -> None:
         for side, (release, config, overrides) in sides.items():
             seconds = measure(release, config, args.corpus, DOCUMENTS[name], overrides)
             first = first or seconds
-            print(f"| {name} | {side} | {seconds:.2f} | {first / seconds:.2f} |", flush=True)
+            print(
+                f"| {name} | {side} | {seconds:.2f} | {first / seconds:.2f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -53,7 +53,9 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
     if args.name == "general":
         # GUM, beside the texts that `teach-general` labelled.
         paths["train"] = Path("corpus", "taught")
-        (paths["train"] / "gum.spacy").write_bytes((corpus / "train.spacy").read_bytes())
+        (paths["train"] / "gum.spacy").write_bytes(
+            (corpus / "train.spacy").read_bytes()
+        )
     if args.name == "science-fast":
         paths["start"] = run / "start.safetensors"
         python("scripts/distil.py", "science", config, paths["train"], paths["start"])
@@ -89,7 +91,9 @@ def ship(model: Model, run: Path, args: argparse.Namespace) -> None:
     # Whoever trains on from it expects its adapters to learn.
     encoder = file.architecture["tok2vec"]
     encoder["learn_rate_scale"] = encoder["learn_rate_scale"] or 0.4
-    file.write(Path("spacy_discodep", "weights", f"{args.name}.safetensors"), quantize=True)
+    file.write(
+        Path("spacy_discodep", "weights", f"{args.name}.safetensors"), quantize=True
+    )
 
 
 def main() -> None:

@@ -42,7 +42,9 @@ def main() -> None:
     for number, texts in enumerate(batches):
         path = args.output / f"taught-{number:03}.spacy"
         if not path.exists() or len(DocBin().from_disk(path)) < len(texts):
-            docs = [teach(recipe.find_parser(nlp), nlp.make_doc(text)) for text in texts]
+            docs = [
+                teach(recipe.find_parser(nlp), nlp.make_doc(text)) for text in texts
+            ]
             with atomic_write(path) as temporary:
                 DocBin(store_user_data=True, docs=docs).to_disk(temporary)
         print(f"{path}: {sum(len(text.split()) for text in texts):,} words", flush=True)

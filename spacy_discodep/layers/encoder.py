@@ -150,7 +150,9 @@ class EncoderShim(ModuleShim):
         model += hashlib.sha256(trained).digest()
 
         def fetch(pieces: Pieces, cache: Cache) -> torch.Tensor:
-            ids = torch.cat([*pieces.windows, pieces.tokens.flatten()]).numpy().tobytes()
+            ids = (
+                torch.cat([*pieces.windows, pieces.tokens.flatten()]).numpy().tobytes()
+            )
             inputs = ArgsKwargs(([pieces], arithmetic), {})
             return cache(model + ids, lambda: self.predict(inputs)[0].cpu())
 

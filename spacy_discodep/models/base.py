@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, linear, pad
-from torch.nn.utils.rnn import pack_sequence
 
 from .dropout import Dropout
 from .inference import Decoded, chain
@@ -146,22 +145,3 @@ def _convolve(layer: Any, words: Tensor) -> Tensor:
 def opens_unit(positions: Tensor) -> Tensor:
     """Whether each EDU opens a unit, at each level."""
     return positions.diff(dim=0, prepend=positions[:1] - 1) != 0
-
-
-def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
-    """Run over sequences that lie end to end, and give their states end to end."""
-    if len(lengths) == 1:
-        return lstm(inputs)[0]
-    # Packing row numbers, not vectors, keeps the backward pass to two gathers.
-    rows = torch.arange(len(inputs), device=inputs.device).split(lengths)
-    packed = pack_sequence(list(rows), enforce_sorted=False)
-    states, _ = lstm(packed._replace(data=inputs[packed.data]))
-    return states.data[packed.data.argsort()]
-
-
-def summarize_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
-    """[sequences, width]: a BiLSTM's last state in each direction, as for `run_lstm`."""
-    forward, backward = run_lstm(lstm, inputs, lengths).chunk(2, dim=1)
-    sizes = torch.tensor(lengths, device=inputs.device)
-    ends = sizes.cumsum(0)
-    return torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)

@@ -14,10 +14,10 @@ from .base import (
     ParserInput,
     ParserOutput,
     opens_unit,
-    run_lstm,
 )
 from .dropout import Dropout
 from .inference import Decoded, Scores, decode_trees, find_tree
+from .lstm import run_lstm
 from .pooling import pool_ends_and_mean
 
 # The upper ends of the buckets of distance, in EDUs, sentences or paragraphs.

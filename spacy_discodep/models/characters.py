@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from .base import summarize_lstm
+from .lstm import summarize_lstm
 
 
 class CharacterLSTM(nn.Module):

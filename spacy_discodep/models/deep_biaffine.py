@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from ..decoding import TreeDistribution
-from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, ParserOutput, run_lstm
+from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, ParserOutput
 from .inference import Decoded, Scores, decode_trees, find_gaps, find_tree, pick
+from .lstm import run_lstm
 from .pooling import pool_ends_and_mean
 
 

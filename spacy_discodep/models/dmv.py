@@ -7,9 +7,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ..decoding.valence import LEFT, RIGHT, Rules, count_rules, count_tree
-from .base import UNKNOWN, Parser, ParserInput, ParserOutput, summarize_lstm
+from .base import UNKNOWN, Parser, ParserInput, ParserOutput
 from .biaffine import RelationScorer
 from .inference import Decoded, Scores, decode_trees, find_gaps, find_tree, pick
+from .lstm import summarize_lstm
 from .pooling import pool_ends
 
 _STOP, _GO = 0, 1

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from spacy_discodep.models import biaffine, inference
 from spacy_discodep.models.base import UNKNOWN, BoundaryTagger, ParserInput
 from spacy_discodep.models.dropout import dropout
+from spacy_discodep.models.lstm import run_lstm
 from spacy_discodep.models.pooling import pool_mean
 from spacy_discodep.trees.tree import check_heads
 
@@ -44,6 +45,15 @@ def test_boundary_tagger_is_its_convolutions(words):
     torch.manual_seed(0)
     tagger, vectors = BoundaryTagger(6, 4, 0.0), torch.randn(words, 6)
     torch.testing.assert_close(tagger(vectors), tagger.layers(vectors.T).T)
+
+
+@pytest.mark.parametrize("steps", [1, 2, 30])
+@torch.no_grad()
+def test_compiled_lstm_is_torchs(steps):
+    torch.manual_seed(0)
+    lstm = torch.nn.LSTM(5, 19, 2, bidirectional=True).eval()
+    inputs = torch.randn(steps, 5) * torch.tensor([1, 1, 1, 10, 1000])
+    torch.testing.assert_close(run_lstm(lstm, inputs, [steps]), lstm(inputs)[0])
 
 
 def test_scoring_in_chunks_or_for_training_changes_nothing(monkeypatch):
