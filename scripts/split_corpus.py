@@ -1,11 +1,12 @@
 """Hold out a tenth of a DocBin's texts: write train.spacy and dev.spacy beside it."""
 
 import argparse
-import random
 from pathlib import Path
 
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
+
+from spacy_discodep.training.own import hold_out
 
 
 def main() -> None:
@@ -13,15 +14,11 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus
     docs = list(DocBin().from_disk(corpus).get_docs(Vocab()))
-    # By text, so that two annotations of one document stay on the same side.
-    texts = sorted({doc.text for doc in docs})
-    if len(texts) < 2:
-        raise SystemExit(
-            f"Error: {corpus} needs two texts: one to train on, one for dev."
-        )
-    held_out = set(random.Random(0).sample(texts, max(1, len(texts) // 10)))
-    for name in ("train", "dev"):
-        chosen = [doc for doc in docs if (doc.text in held_out) == (name == "dev")]
+    try:
+        parts = hold_out(docs)
+    except ValueError as error:
+        raise SystemExit(f"Error: {corpus}: {error}") from None
+    for name, chosen in zip(("train", "dev"), parts, strict=True):
         output = corpus.with_name(f"{name}.spacy")
         DocBin(docs=chosen, store_user_data=True).to_disk(output)
         print(f"{output}: {len(chosen)} documents")

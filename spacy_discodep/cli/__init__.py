@@ -3,7 +3,6 @@
 import io
 import sys
 import warnings
-import warnings
 from importlib.metadata import version
 from typing import Annotated
 
@@ -18,6 +17,7 @@ from .parse import parse
 from .show import show
 from .stats import stats
 from .summarize import summarize
+from .train import train
 
 app = typer.Typer(
     name="discodep",
@@ -26,7 +26,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (parse, show, summarize, chunk, convert, evaluate, stats, export):
+for command in (parse, show, summarize, chunk, convert, evaluate, stats, train, export):
     app.command(no_args_is_help=True)(command)
 
 
