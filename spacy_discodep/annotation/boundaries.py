@@ -9,10 +9,13 @@ from operator import or_
 import regex
 from spacy.tokens import Doc, Span
 
+from ..markup.outline import HIDDEN, Outline
+from ..trees.blocks import Block
 from ..trees.tree import number_units
 from . import storage
 from .normalized import ends_paragraph
 
+_LETTER = regex.compile(r"\w")
 _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
 
 
@@ -23,13 +26,14 @@ def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
     return [doc[visible[a] : visible[b - 1] + 1] for a, b in pairwise(sorted(cuts))]
 
 
-def snap(doc: Doc, characters: Iterable[int]) -> list[int]:
+def snap(doc: Doc, characters: Iterable[int], text: str | None = None) -> list[int]:
     """The token at which each predicted boundary falls.
 
     A model can't always tell an opening quotation mark from a closing one, but the
     spacing can: punctuation stays with the word that it touches.
+    text: what to read in place of the Doc's, at the same offsets.
     """
-    text = doc.text
+    text = doc.text if text is None else text
     token_starts = [token.idx for token in doc]
     tokens = []
     for character in characters:
@@ -45,6 +49,32 @@ def snap(doc: Doc, characters: Iterable[int]) -> list[int]:
             continue
         tokens.append(bisect_right(token_starts, character) - 1)
     return tokens
+
+
+def fit_to_outline(doc: Doc, outline: Outline, characters: Iterable[int]) -> list[int]:
+    """The tokens that open EDUs: each block's first, and those of these boundaries that
+    part no link, inline code or leaf, and have a word of their block on both sides.
+    """
+    # Markup clings to its word as punctuation does.
+    tokens = snap(doc, characters, outline.visible.replace(HIDDEN, "*"))
+    offsets = [*doc.to_array("IDX").tolist(), len(outline.visible)]
+    forced = set(block_starts(doc, outline.blocks))
+    kept = [0]
+    for token, following in pairwise(sorted({*tokens, *forced, len(doc)})):
+        last, here, end = offsets[kept[-1]], offsets[token], offsets[following]
+        before = bisect_left(outline.unbreakable, (here, 0))
+        if token in forced or (
+            not (before and here < outline.unbreakable[before - 1][1])
+            and _LETTER.search(outline.visible, here, end)
+            and _LETTER.search(outline.visible, last, here)
+        ):
+            kept.append(token)
+    return kept
+
+
+def block_starts(doc: Doc, blocks: Sequence[Block]) -> list[int]:
+    offsets = doc.to_array("IDX").tolist() if blocks else []
+    return [bisect_left(offsets, block.start) for block in blocks]
 
 
 def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
@@ -80,11 +110,16 @@ def guess_sentences(edus: Sequence[Span]) -> list[bool]:
 
 
 def number_positions(
-    edus: Sequence[Span], opens_sentence: Sequence[bool], *, line_paragraphs: bool
+    edus: Sequence[Span],
+    opens_sentence: Sequence[bool],
+    *,
+    line_paragraphs: bool,
+    blocks: Sequence[Block] = (),
 ) -> list[tuple[int, int, int]]:
     """The number of each EDU, of its sentence and of its paragraph."""
     doc = edus[0].doc
     starts = paragraph_starts(doc, line_paragraphs=line_paragraphs)
+    starts += block_starts(doc, blocks)
     opens_paragraph = _opened_by(edus, starts + _stored_starts(doc, storage.PARAGRAPHS))
     sentences = number_units(map(or_, opens_sentence, opens_paragraph))
     paragraphs = number_units(opens_paragraph)

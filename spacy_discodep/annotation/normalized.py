@@ -48,11 +48,11 @@ def read_normalized(
     # Gaps and words in turn, from a gap to a gap.
     pieces = _WORD.split(doc.text if outline is None else outline.visible)
     if len(pieces) == 1:
-        return (
-            read_tokens(doc)
-            if outline is None
-            else NormalizedText(Doc(doc.vocab), [], [])
-        )
+        text = read_tokens(doc)
+        if outline is None or not text.rows:
+            return text
+        # Leaves alone are EDUs too, and a cluster tagger needs a vector for each EDU.
+        return NormalizedText(Doc(doc.vocab, words=["."]), [0], text.offsets[:1])
     ends = list(accumulate(map(len, pieces)))
     offsets = list(zip(ends[:-1:2], ends[1::2], strict=True))
     pieces[-1] = ""

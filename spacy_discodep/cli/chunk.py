@@ -9,6 +9,7 @@ import typer
 
 from ..corpus.files import Inputs, write_parts
 from ..corpus.parsed import pair_trees
+from ..corpus.recipe import Recipe, blank
 from ..corpus.records import Reader
 from ..formats.reading import STANDARD_STREAM
 from ..trees import Tree, chunking
@@ -22,7 +23,6 @@ from .options import (
     Pipeline,
     Pretrained,
     TextField,
-    make_recipe,
     report_skipped,
 )
 
@@ -53,14 +53,12 @@ def chunk(
     text_field: TextField = None,
 ) -> None:
     """Cut documents into chunks for retrieval, as JSONL. Text is parsed first."""
-    import spacy
-
-    recipe = make_recipe(pretrained, pipeline, -1)
+    recipe = Recipe(pretrained, pipeline, lang=lang)
     reader = Reader(source, markup, text_field, on_skip=report_skipped)
     files = reader.find(inputs)
     Inputs(files).protect(output)
     size = count_words if tokenizer is None else _token_counter(tokenizer)
-    nlp = spacy.blank(lang or "en")
+    nlp = blank(lang or "en")
     lines = (
         (json.dumps(record, ensure_ascii=False) + "\n").encode()
         for given, predicted in pair_trees(reader.trees(files), recipe)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ..corpus.recipe import Recipe, blank
 from ..view.layout import plain
 from .options import (
     DocumentFormat,
@@ -13,7 +14,6 @@ from .options import (
     Pipeline,
     Pretrained,
     TextField,
-    make_recipe,
     parsed_trees,
 )
 
@@ -34,13 +34,11 @@ def summarize(
     text_field: TextField = None,
 ) -> None:
     """Print the core of each document, on one line. Text is parsed first."""
-    from spacy.util import get_lang_class
-
     from ..trees import pruning
     from ..trees.statements import join_edus
 
-    stop_words = get_lang_class(lang or "en").Defaults.stop_words
-    recipe = make_recipe(pretrained, pipeline, -1)
+    stop_words = blank(lang or "en").Defaults.stop_words
+    recipe = Recipe(pretrained, pipeline, lang=lang)
     for tree in parsed_trees(inputs, recipe, source, markup, text_field):
         kept = pruning.summarize(tree, max_words, stop_words, sentences=sentences)
         if tree.edus and not kept:

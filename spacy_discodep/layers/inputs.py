@@ -12,6 +12,7 @@ from ..annotation import boundaries, storage
 from ..annotation.convert import doc_to_tree
 from ..annotation.normalized import NormalizedText, read_normalized, read_tokens
 from ..models.base import UNKNOWN, ParserInput
+from ..trees.blocks import Block
 from ..trees.brackets import attachment_spans
 from .options import ReadingOptions
 from .teaching import read_targets
@@ -26,7 +27,9 @@ def normalize(tok2vec: Model, doc: Doc, options: ReadingOptions) -> NormalizedTe
     """The text as this layer is to read it."""
     if listens(tok2vec):
         return read_tokens(doc)
-    return read_normalized(doc, line_paragraphs=options.line_paragraphs)
+    return read_normalized(
+        doc, line_paragraphs=options.line_paragraphs, markup=options.markup
+    )
 
 
 def make_input(
@@ -37,11 +40,12 @@ def make_input(
     *,
     n_clusters: int,
     options: ReadingOptions,
+    blocks: Sequence[Block] = (),
 ) -> ParserInput:
     """A document with no known arcs. The EDUs may be those of another Doc of this text."""
     opens_sentence = opens_sentence or boundaries.guess_sentences(edus)
     positions = boundaries.number_positions(
-        edus, opens_sentence, line_paragraphs=options.line_paragraphs
+        edus, opens_sentence, line_paragraphs=options.line_paragraphs, blocks=blocks
     )
     ranges = words.overlapping([(edu.start_char, edu.end_char) for edu in edus])
     unknown = ranges.new_full([len(edus)], UNKNOWN)

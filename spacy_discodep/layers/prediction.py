@@ -1,15 +1,21 @@
 """From the vectors of Docs to their EDUs and their trees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 from spacy.tokens import Doc, Span
 
 from ..annotation import boundaries, storage
+from ..annotation.blocks import read_outline
 from ..markup.marks import find_marks
+from ..markup.outline import HIDDEN
 from ..models.base import UNKNOWN, Parser, ParserInput, ParserOutput
 from ..models.inference import EXACT_EDUS, plan_batches
 from ..trees import ROOT, Tree
+from ..trees.blocks import LEAVES, Block, edu_kinds
+from ..trees.leaves import ProseTree, add_leaves
 from .inputs import make_input
 from .options import ReadingOptions
 from .words import WordVectors
@@ -26,15 +32,25 @@ def segment(
     opens_edu = _boundaries(module, words)[:, 0].cpu() > 0
     # The first word opens the first EDU, which takes in any byte-order mark before it.
     characters = set(words.starts[1:][opens_edu[1:]].tolist())
+    known = boundaries.paragraph_starts(doc, line_paragraphs=options.line_paragraphs)
+    known += boundaries.sentence_starts(doc)
+    if (outline := read_outline(doc, options.markup)) is not None:
+        characters.update(doc[i].idx for i in known)
+        return boundaries.cut(doc, boundaries.fit_to_outline(doc, outline, characters))
     for mark, content in find_marks(doc.text):
         characters.difference_update(range(mark, content + 1))
         if mark > words.starts[0]:
             characters.add(mark)
-    predicted = boundaries.snap(doc, characters)
-    paragraphs = boundaries.paragraph_starts(
-        doc, line_paragraphs=options.line_paragraphs
-    )
-    return boundaries.cut(doc, predicted + paragraphs + boundaries.sentence_starts(doc))
+    return boundaries.cut(doc, boundaries.snap(doc, characters) + known)
+
+
+class _Text(NamedTuple):
+    """A document to parse. The module reads only its prose, and a rule adds the leaves."""
+
+    edus: Sequence[Span]
+    blocks: Sequence[Block]
+    prose: list[int]
+    fixed: dict[int, int]  # The heads to keep.
 
 
 @torch.no_grad()
@@ -49,39 +65,66 @@ def parse(
     keep_heads: bool,
 ) -> list[Tree]:
     """Link the EDUs of each document. `labels` starts with ROOT."""
-    trees = [Tree("", [], [], [])] * len(documents)
-    numbers = [i for i, (edus, _) in enumerate(documents) if edus]
+    texts = [_read(edus, options.markup, keep_heads) for edus, _ in documents]
+    numbers = [i for i, text in enumerate(texts) if text.prose]
     inputs = [
-        prepare(module, *documents[i], n_clusters, options, keep_heads) for i in numbers
+        _prepare(module, texts[i], documents[i][1], n_clusters, options)
+        for i in numbers
     ]
+    found = [ProseTree()] * len(texts)
     for batch in _batches(inputs):
         outputs = module.parse_together([inputs[i] for i in batch], decoder)
         for i, output in zip(batch, outputs, strict=True):
-            edus, _ = documents[numbers[i]]
-            trees[numbers[i]] = _make_tree(edus, inputs[i], output, labels, decoder)
-    return trees
+            found[numbers[i]] = _name_relations(inputs[i], output, labels)
+    return [
+        _make_tree(text, tree, labels, decoder)
+        for text, tree in zip(texts, found, strict=True)
+    ]
 
 
-def prepare(
+def _read(edus: Sequence[Span], markup: str, keep_heads: bool) -> _Text:
+    stored = enumerate(edus) if keep_heads else ()
+    fixed = {i: h for i, edu in stored if (h := storage.head_of(edu, i)) is not None}
+    outline = read_outline(edus[0].doc, markup) if edus else None
+    if outline is None:
+        return _Text(edus, (), list(range(len(edus))), fixed)
+    offsets = [(edu.start_char, edu.end_char) for edu in edus]
+    # An EDU that was given may start in a leaf, and run on into prose.
+    prose = [
+        i
+        for i, kind in enumerate(edu_kinds(outline.blocks, offsets))
+        if kind not in LEAVES
+        or outline.visible[slice(*offsets[i])].replace(HIDDEN, "").strip()
+    ]
+    return _Text(edus, outline.blocks, prose, fixed)
+
+
+def _prepare(
     module: Parser,
-    edus: Sequence[Span],
+    text: _Text,
     words: WordVectors,
     n_clusters: int,
     options: ReadingOptions,
-    keep_heads: bool,
 ) -> ParserInput:
     """What the module reads of a document, with its sentences predicted if need be."""
+    edus = [text.edus[i] for i in text.prose]
     opens_sentence = boundaries.known_sentences(edus)
     if opens_sentence is None and module.boundaries is not None:
         starts = words.overlapping([(e.start_char, e.end_char) for e in edus])[:, 0]
         opens_sentence = (_boundaries(module, words)[starts, 1] > 0).tolist()
     document = make_input(
-        edus[0].doc, edus, words, opens_sentence, n_clusters=n_clusters, options=options
+        edus[0].doc,
+        edus,
+        words,
+        opens_sentence,
+        n_clusters=n_clusters,
+        options=options,
+        blocks=text.blocks,
     )
-    stored = enumerate(edus) if keep_heads else ()
-    if fixed := {i: storage.head_of(edu, i) for i, edu in stored if edu.kb_id_}:
-        _check_fixed(fixed, len(edus))
-        known = [fixed.get(i, UNKNOWN) for i in range(len(edus))]
+    if text.fixed:
+        rows = {edu: row for row, edu in enumerate(text.prose)}
+        _check_fixed(text.fixed, rows)
+        known = [rows[text.fixed[i]] if i in text.fixed else UNKNOWN for i in rows]
         document.heads = document.heads.new_tensor(known)
     return document
 
@@ -93,21 +136,10 @@ def _batches(inputs: Sequence[ParserInput]) -> list[list[int]]:
     return [[i] for i in range(len(inputs))]
 
 
-def _make_tree(
-    edus: Sequence[Span],
-    document: ParserInput,
-    output: ParserOutput,
-    labels: Sequence[str],
-    decoder: str,
-) -> Tree:
+def _name_relations(
+    document: ParserInput, output: ParserOutput, labels: Sequence[str]
+) -> ProseTree:
     heads, attachments = output.tree.heads.tolist(), output.tree.attachments
-    fixed = {i: h for i, h in enumerate(document.heads.tolist()) if h != UNKNOWN}
-    if lost := [i for i, head in fixed.items() if heads[i] != head]:
-        raise ValueError(
-            f"EDU {lost[0]} can't keep the head {fixed[lost[0]]}: the {decoder} decoder "
-            "has no tree with all the fixed heads. Arcs may cross, or a sentence or "
-            'paragraph may have two outside heads. Free a head, or use decoder "mst".'
-        )
     # Only the root is ROOT. A parser that was shown no other relation names none.
     names: Sequence[str | None] = labels[1:] or [None]
     logits = output.relations[:, 1:] if labels[1:] else output.relations
@@ -116,24 +148,58 @@ def _make_tree(
     for i, head in enumerate(heads):
         if head == i:
             relations[i], shares[i] = ROOT, 1.0
-        elif i in fixed and edus[i].label_:
-            relations[i], shares[i] = edus[i].label_, 1.0
     probabilities = output.tree.probabilities.tolist()
-    return Tree(
-        text=edus[0].doc.text,
-        edus=[(edu.start_char, edu.end_char) for edu in edus],
+    return ProseTree(
         heads=heads,
         relations=relations,
         sentences=document.positions[:, 1].tolist(),
         paragraphs=document.positions[:, 2].tolist(),
         probabilities=probabilities,
-        attachments=None if attachments is None else attachments.tolist(),
         relation_probabilities=[
             None if relation is None else probability * share
             for relation, probability, share in zip(
                 relations, probabilities, shares, strict=True
             )
         ],
+        attachments=None if attachments is None else attachments.tolist(),
+    )
+
+
+def _make_tree(
+    text: _Text, prose: ProseTree, labels: Sequence[str], decoder: str
+) -> Tree:
+    if not text.edus:
+        return Tree("", [], [], [])
+    offsets = [(edu.start_char, edu.end_char) for edu in text.edus]
+    tree = add_leaves(
+        text.edus[0].doc.text, offsets, text.blocks, text.prose, prose, labels
+    )
+    if lost := [
+        i for i in text.prose if text.fixed.get(i) not in (None, tree.heads[i])
+    ]:
+        raise ValueError(
+            f"EDU {lost[0]} can't keep the head {text.fixed[lost[0]]}: the {decoder} "
+            "decoder has no tree with all the fixed heads. Arcs may cross, or a sentence, "
+            "paragraph, list or section may have two outside heads. Free a head, or use "
+            'decoder "mst".'
+        )
+    return _keep_fixed(tree, text) if text.fixed else tree
+
+
+def _keep_fixed(tree: Tree, text: _Text) -> Tree:
+    """Put back the relations of the fixed arcs, and the heads of fixed leaves."""
+    heads = [text.fixed.get(i, head) for i, head in enumerate(tree.heads)]
+    relations, both = list(tree.relations), list(tree.relation_probabilities or ())
+    for i, head in text.fixed.items():
+        if tree.probabilities and (head == i or text.edus[i].label_):
+            relations[i] = ROOT if head == i else text.edus[i].label_
+            both[i] = tree.probabilities[i]
+    return replace(
+        tree,
+        heads=heads,
+        relations=relations,
+        relation_probabilities=both,
+        attachments=tree.attachments if heads == tree.heads else None,
     )
 
 
@@ -144,13 +210,18 @@ def _boundaries(module: Parser, words: WordVectors) -> torch.Tensor:
     return words.boundaries
 
 
-def _check_fixed(fixed: Mapping[int, int | None], size: int) -> None:
+def _check_fixed(fixed: Mapping[int, int], prose: Collection[int]) -> None:
     if len(roots := [edu for edu, head in fixed.items() if edu == head]) > 1:
         raise ValueError(
             f"EDUs {roots[0]} and {roots[1]} are both fixed as the root, but a tree has "
             "one. Set the head of one of them to None."
         )
-    if size > EXACT_EDUS:
+    if lost := [edu for edu, head in fixed.items() if head not in prose]:
+        raise ValueError(
+            f"EDU {lost[0]} has the fixed head {fixed[lost[0]]}, which is code, a table or "
+            'the like, and can\'t be a head. Free that head, or use the markup "text".'
+        )
+    if (size := len(prose)) > EXACT_EDUS:
         raise ValueError(
             f"Heads can be kept in a document of up to {EXACT_EDUS:,} EDUs, and this has "
             f"{size:,}. Split it, or set its heads to None."

@@ -15,7 +15,7 @@ Range = tuple[int, int]
 
 # What a cut costs. The first few are close, so that chunks are well filled. The others
 # are far apart, so that one is made only where no number of cheaper ones would do.
-_SECTION, _PARAGRAPH, _IN_GROUP, _LINE, _SENTENCE = 0.25, 1.0, 1.2, 1.3, 1.5
+_SECTION, _PARAGRAPH, _IN_GROUP, _LINE, _SENTENCE = 0.25, 1.0, 1.2, 1.3, 2.0
 _AFTER_COLON, _DOUBTFUL_SENTENCE, _AFTER_HEADING = 3.0, 6.0, 20.0
 _EDU, _LINE_IN_EDU, _SENTENCE_IN_EDU, _WORD, _TOKEN = 100.0, 200.0, 300.0, 1e3, 1e4
 _ARC = 0.25

@@ -1,0 +1,141 @@
+"""Parsing documents that have markup."""
+
+import pytest
+import spacy
+from spacy.tokens import Span
+
+from spacy_discodep import chunk, summarize
+from spacy_discodep.annotation.blocks import read_outline
+from spacy_discodep.annotation.convert import doc_to_tree
+from spacy_discodep.trees.blocks import LEAVES
+
+
+@pytest.fixture(scope="module")
+def load(tiny_weights):
+    def load(markup="markdown", *before, **settings):
+        nlp = spacy.blank("en")
+        for name in before:
+            nlp.add_pipe(name)
+        config = {"pretrained": tiny_weights, "markup": markup, **settings}
+        nlp.add_pipe("discourse_parser", config=config)
+        return nlp
+
+    return load
+
+
+@pytest.fixture(scope="module")
+def nlp(load):
+    return load()
+
+
+@pytest.fixture(scope="module")
+def guide(root):
+    return (root / "tests/cases/markup/guide.md").read_text("utf-8")
+
+
+def check(doc, markup="markdown"):
+    """All that is promised of any document, whatever the model predicts."""
+    tree, outline = doc_to_tree(doc), read_outline(doc, markup)
+    assert list(tree.blocks) == outline.blocks
+    assert doc._.disc_tree is not None or not doc.text.strip()
+    assert None not in [*tree.relations, *doc._.disc_probs, *doc._.disc_rel_probs]
+    starts = [start for start, _ in tree.edus]
+    assert {block.start for block in tree.blocks} <= set(starts)
+    assert not any(a < start < b for a, b in outline.unbreakable for start in starts)
+    leaves = {i for i, edu in enumerate(doc._.edus) if edu._.disc_block in LEAVES}
+    assert not leaves & set(tree.heads) or len(leaves) == len(tree)
+    return tree
+
+
+@pytest.mark.parametrize(
+    "before", [[], ["sentencizer"], ["edu_segmenter", "edu_cluster_tagger"]]
+)
+def test_a_guide_has_leaves_and_headings(load, guide, before):
+    nlp = load("markdown", *before)
+    check(nlp("~~~\nonly code"))
+    doc = nlp(guide)
+    check(doc)
+    kinds = [edu._.disc_block for edu in doc._.edus]
+    assert [kind for kind in kinds if kind in LEAVES] == [
+        "other",
+        "other",
+        "code",
+        "other",
+        "table",
+    ]
+    headings = ["Sourdough log", "Feeding", "When it smells of acetone"]
+    assert (
+        doc._.edus[-1]._.disc_headings == chunk(doc, 20)[-1]._.disc_headings == headings
+    )
+
+
+def test_line_ends_and_hidden_text_do_not_change_the_tree(nlp, guide):
+    other = "\ufeff" + guide.replace("\n", "\r\n").replace("loaf init", "if, so. But")
+    assert nlp(other)._.disc_probs == nlp(guide)._.disc_probs
+
+
+def test_marks_stay_with_their_words(load):
+    doc = load("markdown", "sentencizer")(
+        "1. Go. **Stay.** [So. Far](a) `b`.\n> A.\n> B."
+    )
+    check(doc)
+    starts = {edu.start_char for edu in doc._.edus}
+    assert {doc.text.index(mark) for mark in ("**S", "[So", "> A", "> B")} <= starts
+    assert doc._.edus[0].text.startswith("1. Go")
+
+
+def test_a_replys_summary_has_only_the_reply(load, root):
+    doc = load("email")((root / "tests/cases/markup/reply.txt").read_text("utf-8"))
+    check(doc, "email")
+    assert " ".join(span.text for span in summarize(doc)) == (
+        "We can deliver on Friday, provided that the yard is open. "
+        "The driver will ring before he sets off."
+    )
+
+
+def test_layout_spans_need_no_separator(load):
+    nlp = load("layout")
+    doc = nlp.make_doc("Tides TABLE Low Page")
+    labels = ["section_header", "table", "list_item", "page_footer"]
+    doc.spans["layout"] = [Span(doc, i, i + 1, label) for i, label in enumerate(labels)]
+    check(nlp(doc), "layout")
+    assert [edu._.disc_block for edu in doc._.edus] == [
+        "heading",
+        "table",
+        "item",
+        "other",
+    ]
+
+
+def test_given_edus_are_kept_across_blocks(nlp):
+    doc = nlp.make_doc("<hr>\n\nOne two\n\n- three\n\n~~~\na b\n~~~")
+    two, b = (next(t.i for t in doc if t.text == word) for word in ("two", "b"))
+    doc._.edus = edus = [doc[:two], doc[two:b], doc[b:]]
+    assert [edu.text for edu in nlp(doc)._.edus] == [edu.text for edu in edus]
+    assert doc._.disc_tree is not None and doc._.disc_heads[2] != 2
+
+
+def test_heads_are_kept_around_leaves(load, guide):
+    nlp = load(keep_heads=True)
+    doc = nlp(guide)
+    before = doc_to_tree(doc)
+    assert check(nlp(doc)).heads == before.heads
+    last = len(before) - 1
+    doc._.disc_heads = [last, *[None] * (last - 1), last]
+    assert nlp(doc)._.disc_heads[::last] == [last, last]
+    doc._.disc_heads = [*[None] * last, 0]
+    with pytest.raises(ValueError, match="can't be a head"):
+        nlp(doc)
+
+
+def test_commonmark_examples_give_trees(nlp, commonmark):
+    for text, _ in commonmark[::5]:
+        assert check(nlp(text)).text == text
+
+
+def test_handbook_pages_give_trees(nlp, treebanks):
+    pages = sorted(treebanks.glob("texts/handbook/**/*.md"))[::50]
+    if not pages:
+        pytest.skip("needs texts/handbook beside the treebanks")
+    for page in pages:
+        check(nlp(page.read_text("utf-8")))
