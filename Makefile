@@ -2,8 +2,11 @@ PYTHON ?= python3
 # The release that the figures were measured with.
 TORCH ?= torch==2.13.0
 BIN = .venv/bin
+SMOKE = tests/test_promises.py tests/cli/test_train.py tests/cli/test_chunk.py \
+	tests/cli/test_parse.py tests/layers/test_hub.py tests/models/test_transformer.py \
+	tests/pipeline/test_service.py
 
-.PHONY: demo test lint gpu-decoder gpu-pipeline
+.PHONY: demo test lint lowest gpu-decoder gpu-pipeline
 
 demo: .venv/installed
 	$(BIN)/discodep parse assets/texts/news.txt
@@ -16,6 +19,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Checks that the lower bounds of pyproject.toml are true.
+lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) scripts/lowest_versions.py > .venv-lowest/pins.txt
+	.venv-lowest/bin/python -m pip install --quiet --no-compile -c .venv-lowest/pins.txt . pytest hypothesis
+	.venv-lowest/bin/pytest --import-mode=importlib $(SMOKE)
 
 # These two use the Python at hand. The first needs just torch, Triton, Numba and pytest.
 gpu-decoder:

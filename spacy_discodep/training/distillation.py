@@ -3,10 +3,10 @@
 import torch
 from spacy.tokens import Doc
 
-from ..annotation import storage
+from ..annotation import boundaries, storage
 from ..decoding import TreeDistribution
 from ..decoding.spans import span_marginals
-from ..layers import prediction
+from ..layers.inputs import make_input
 from ..layers.teaching import write_targets
 from ..models.base import SoftTargets
 from ..models.biaffine import BiaffineParser
@@ -28,7 +28,8 @@ def teach(teacher: DiscourseParser, doc: Doc) -> Doc:
             f"{doc.text[:40]!r} has {len(edus):,} EDUs, and a teacher labels 1 to "
             f"{EXACT_EDUS:,}. Cut the text into passages."
         )
-    document = prediction.prepare(module, edus, words, 0, teacher.shared.options, False)
+    sentences, options = boundaries.known_sentences(edus), teacher.shared.options
+    document = make_input(doc, edus, words, sentences, n_clusters=0, options=options)
     [states], positions = module.edus([document]), document.positions
     [scores] = module.score([states], [positions])
     assert scores.spans is not None and module.boundaries is not None
