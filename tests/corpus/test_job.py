@@ -100,7 +100,7 @@ def test_stopped_job_resumes_to_the_same_bytes(
     options = ["in.jsonl", "--shard-size", 20, *output[1:], "-o"]
     with pytest.raises(SystemExit, match="3"):
         parse(*options, f"whole/{output[0]}")
-    parsed = fail(prediction, "prepare", None)
+    parsed = fail(prediction, "_prepare", None)
     fail(owner, name, 2, error)
     with pytest.raises(SystemExit, match=r"130|No space"):
         parse(*options, output[0])
