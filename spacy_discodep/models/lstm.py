@@ -1,5 +1,6 @@
 """Running a BiLSTM over sequences that lie end to end."""
 
+import numba
 import numpy as np
 import torch
 from numpy import ndarray
@@ -63,7 +64,8 @@ def _recur(gates: ndarray, weight: ndarray, backwards: bool) -> ndarray:
     return states
 
 
-@helper("reassoc", "contract", inline=False)
+# These flags let the sum vectorise.
+@numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _add_product(matrix: ndarray, vector: ndarray, sums: ndarray) -> None:
     for row in range(len(sums)):
         total = np.float32(0)
