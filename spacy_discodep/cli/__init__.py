@@ -55,13 +55,7 @@ def _format_warning(message: Warning | str, *args: object, **kwargs: object) -> 
     return f"Warning: {printable(str(message))}\n"
 
 
-def _format_warning(message: Warning | str, *_: object, **__: object) -> str:
-    """Without the line of our source that Python would show."""
-    return f"Warning: {printable(str(message))}\n"
-
-
 def main() -> None:
-    warnings.formatwarning = _format_warning
     for stream in (sys.stdout, sys.stderr):
         # On Windows, a pipe would get the old code page, which lacks most characters.
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():

@@ -96,6 +96,15 @@ def test_piped_output_is_utf8_whatever_the_code_page(parse, monkeypatch):
     assert piped.buffer.getvalue().decode() == "0 [ROOT] 雨\n"
 
 
+@pytest.mark.parametrize(("options", "marked"), [([], "b"), (["--markup", "text"], "")])
+def test_each_file_is_parsed_with_its_own_markup(parse, tmp_path, options, marked):
+    for name in ("a.txt", "b.md", "c.txt"):
+        (tmp_path / name).write_text("# The bakery\n\nIt opens at six.")
+    parse(".", "-o", "out.jsonl", *options)
+    trees = read_trees([tmp_path / "out.jsonl"])
+    assert "".join(tree.id[0] for tree in trees if tree.blocks) == marked
+
+
 def test_lang_picks_the_tokeniser(parse, tmp_path):
     parse("-", "--lang", "de", "-o", "out.spacy", stdin=b"Brot usw. fehlt.")
     [doc] = read_docbin(tmp_path / "out.spacy").get_docs(Vocab())

@@ -55,3 +55,10 @@ def test_summaries_are_a_line_each_and_hold_no_escape_code(discodep, root):
 def test_refusal_of_a_long_text_names_no_flag_that_the_command_lacks(discodep, command):
     with pytest.raises(SystemExit, match=r"more than 1,000,000 characters. Split it.$"):
         discodep(command, "-", stdin=b"x" * 1_000_001)
+
+
+def test_web_page_is_shown_with_its_sections(discodep, root, tiny_weights):
+    arguments = ["--pretrained", tiny_weights, "--lang", "en", "-o", "-"]
+    page = discodep("show", root / "tests/cases/markup/page.html", *arguments)
+    assert page.count('lang="en" role="heading"') == 2
+    assert ">Where to swim</a>" in page
