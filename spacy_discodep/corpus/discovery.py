@@ -81,6 +81,8 @@ def _list(folder: Path, kind: str | None, sheets: bool) -> _Entries:
 def _unwanted(path: Path, kind: str | None) -> str | None:
     if outputs.is_rejects(path):
         return "it lists the rejects of a job."
+    if outputs.is_page(path):
+        return "it is a page that discodep show wrote."
     if outputs.is_redirected_to(path):
         return "this command is writing to it."
     return kinds.refusal(path, kind)

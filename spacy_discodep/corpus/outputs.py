@@ -8,12 +8,14 @@ from itertools import islice
 from pathlib import Path
 
 from ..formats.registry import DOCBIN, JSONL, format_of
-from .kinds import kind_of
+from .kinds import HTML, kind_of
 from .treebanks import is_folder, read_trees
 
 WORKSPACE = ".discodep"
 _REJECTS = "rejects.ndjson"
 _SHARD = re.compile(r"part-\d{6}\.(jsonl|spacy)")
+# Release 0.1 named no generator, and gave every page one title.
+_PAGE = re.compile(rb'"generator" content="spacy-discodep"|<title>Discourse trees<')
 # An empty document has no arcs, so the first may not tell.
 _SAMPLE = 10
 
@@ -39,6 +41,14 @@ def is_rejects(path: Path) -> bool:
 
 def is_shard(path: Path) -> bool:
     return _SHARD.fullmatch(path.name) is not None
+
+
+def is_page(path: Path) -> bool:
+    """Whether `discodep show` wrote the file."""
+    if kind_of(path) == HTML:
+        with suppress(OSError), path.open("rb") as file:
+            return _PAGE.search(file.read(500)) is not None
+    return False
 
 
 def is_redirected_to(path: Path) -> bool:

@@ -96,6 +96,14 @@ def test_job_reads_neither_its_own_output_nor_an_earlier_one(parse):
         assert Path("o.ndjson").read_bytes() == Path("o.jsonl").read_bytes()
 
 
+def test_page_of_trees_is_not_taken_for_a_document(discodep, root):
+    discodep("show", root / "assets/treebank")
+    assert find() == (
+        ["a.txt"],
+        {"trees.html": "it is a page that discodep show wrote."},
+    )
+
+
 def test_outputs_are_parsed_again_if_a_folder_has_nothing_else(parse):
     parse("a.txt", "-o", "first")
     parse("first", "-o", "second")
