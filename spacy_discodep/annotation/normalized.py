@@ -56,7 +56,8 @@ def read_normalized(
     ends = list(accumulate(map(len, pieces)))
     offsets = list(zip(ends[:-1:2], ends[1::2], strict=True))
     pieces[-1] = ""
-    words, spaces, rows = [], [], []
+    words: list[str] = []
+    spaces, rows = [], []
     for word, gap in zip(pieces[1::2], pieces[2::2], strict=True):
         rows.append(len(words))
         words.append(word if word.isascii() else unicodedata.normalize("NFKC", word))
