@@ -156,7 +156,8 @@ def _add_body(builder: OutlineBuilder, lines: list[_Line]) -> None:
 def _add_paragraph(builder: OutlineBuilder, lines: list[_Line]) -> None:
     """Add a paragraph, and as a list any lines of it that have a list's marks."""
     start = lines[0].start
-    pieces, end = [], start
+    pieces: list[str] = []
+    end = start
     for line in lines:
         pieces += ["\n".rjust(line.start - end) if pieces else "", HIDDEN * line.column]
         pieces.append(line.text)

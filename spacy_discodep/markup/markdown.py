@@ -88,7 +88,8 @@ def _align(
     markdown-it says only which lines a block has, and gives their content without marks.
     """
     assert inline.map is not None
-    pieces, end = [], start
+    pieces: list[str] = []
+    end = start
     for number, content in enumerate(inline.content.split("\n"), inline.map[0]):
         line, content = lines[number], content.lstrip(" \t")
         if block.markup.startswith("#"):
