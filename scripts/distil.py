@@ -63,7 +63,7 @@ def main() -> None:
     tensors = {k: v for k, v in source.tensors.items() if not k.startswith("encoder.")}
     tensors |= {f"encoder.{k}": v for k, v in encoder.get_trained().items()}
     args.output.parent.mkdir(parents=True, exist_ok=True)
-    hashes = encoder.module.base_hash, encoder.base.setup_hash()
+    hashes = encoder.hashes()
     file = WeightsFile(architecture, source.labels, *hashes, source.license, tensors)
     file.write(args.output)
 

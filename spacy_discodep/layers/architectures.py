@@ -209,9 +209,9 @@ def encode(
     if find_encoder_shim(tok2vec):
         tensors = predict_tensors(tok2vec, copies, options.precision)
     else:
-        tensors = [
-            xp2torch(array) for array in (tok2vec.predict(copies) if docs else ())
-        ]
+        # On the arrays' own device, which a worker thread's Thinc doesn't know.
+        arrays = tok2vec.predict(copies) if docs else []
+        tensors = [torch.as_tensor(array) for array in arrays]
     return list(map(WordVectors.of, texts, tensors))
 
 

@@ -119,7 +119,10 @@ class BaseEncoder:
             encoder = cls(transformer, _load_tokenizer(Path(folder)), None)
         state = safetensors.torch.load(saved["state"])
         # The state has the adapters too, which are loaded once they have been added.
-        transformer.load_state_dict({k: state[k] for k in transformer.state_dict()})
+        wanted = transformer.state_dict().items()
+        transformer.load_state_dict(
+            {k: own if k.startswith("pooler") else state[k] for k, own in wanted}
+        )
         encoder.revision = saved.get("revision")
         return encoder
 

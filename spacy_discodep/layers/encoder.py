@@ -182,14 +182,35 @@ class EncoderShim(ModuleShim):
         module.cache = self.cache if self.learns else None
         return module
 
+    def hashes(self) -> tuple[str, str]:
+        """Of the base encoder's weights, and of its tokeniser and config."""
+        return self.module.base_hash, self.base.setup_hash()
+
+    def check_hashes(self, weights: str, setup: str | None) -> None:
+        ours = self.hashes()
+        if weights != ours[0] or setup not in (None, ours[1]):
+            part = (
+                "its weights differ"
+                if weights != ours[0]
+                else "its tokeniser or its config differs"
+            )
+            raise ValueError(
+                f"These weights were trained on another copy of {self.architecture['name']} "
+                f"than the encoder at {self.base.origin}: {part}. Check the encoder's name, "
+                "or remove that folder, so that the right one is downloaded."
+            )
+
     def _to_dict(self) -> dict[str, Any]:
-        base = self.base.to_bytes() if self.architecture["save_encoder"] else None
-        return {**super()._to_dict(), "base": base}
+        if self.architecture["save_encoder"]:
+            return {**super()._to_dict(), "base": self.base.to_bytes()}
+        return {**super()._to_dict(), "base": None, "hashes": self.hashes()}
 
     def _from_dict(self, saved: dict[str, Any]) -> None:
         base = saved["base"]
         self.base = self._load() if base is None else BaseEncoder.from_bytes(base)
         super()._from_dict(saved)
+        if "hashes" in saved:
+            self.check_hashes(*saved["hashes"])
 
 
 def find_encoder_shim(tok2vec: Model) -> EncoderShim | None:

@@ -1,6 +1,7 @@
 """The edu_cluster_tagger component."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self, cast
@@ -21,7 +22,7 @@ from ..layers.architectures import encode
 from ..layers.inputs import listens
 from ..layers.words import WordVectors
 from ..models.pooling import pool_ends
-from ..pretrained.shared import SharedModel
+from ..pretrained.shared import LOADING, SharedModel
 from .borrower import Borrower
 from .component import batches
 
@@ -45,6 +46,7 @@ class EduClusterTagger(Borrower, TrainablePipe):
             self, pretrained, needs_model=model is None, precision=precision
         )
         self.centroids: numpy.ndarray | None = None
+        self._fitted_after = 0  # That many updates of the shared encoder.
 
     @property
     def is_trainable(self) -> bool:
@@ -109,6 +111,8 @@ class EduClusterTagger(Borrower, TrainablePipe):
             n_clusters,
         )
 
+        self._fitted_after = shared.updates if shared else 0
+
     def update(
         self, examples: Iterable[Example], *, losses: dict | None = None, **kwargs: Any
     ) -> dict[str, float]:
@@ -136,6 +140,7 @@ class EduClusterTagger(Borrower, TrainablePipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         saved: dict[str, Any] = {}
         if "centroids" not in exclude:
+            self._refit()
             saved["centroids"] = self.centroids
         if "model" not in exclude:
             saved["encoder"] = (
@@ -161,6 +166,7 @@ class EduClusterTagger(Borrower, TrainablePipe):
         saved = srsly.msgpack_loads(data)
         if "centroids" in saved and "centroids" not in exclude:
             self.centroids = saved["centroids"]
+            self._fitted_after = self._linked.updates if self._linked else 0
         if "encoder" in saved and "model" not in exclude:
             if self.model is None:
                 self.model_from_bytes(saved["encoder"], pipeline)
@@ -168,15 +174,30 @@ class EduClusterTagger(Borrower, TrainablePipe):
                 self.model.from_bytes(saved["encoder"])
         return self
 
+    def _refit(self) -> None:
+        """Fit the centroids again if their encoder was trained since, or else drop them."""
+        if (shared := self.shared) is None or shared.updates == self._fitted_after:
+            return
+        with LOADING:
+            if shared.updates != self._fitted_after:
+                size = 50 if self.centroids is None else len(self.centroids)
+                docs = list(shared.sample.values())
+                self.centroids = None
+                if sum(len(storage.read_edus(doc)) for doc in docs) >= size:
+                    read = partial(encode, shared.tok2vec, options=self.options)
+                    self.centroids = fit_centroids(docs, read, size, seed=0)
+                self._fitted_after = shared.updates
+
     def _get_centroids(self) -> numpy.ndarray:
+        self._refit()
         centroids = self.centroids
         if centroids is None and self.shared is not None:
             centroids = self.shared.centroids
         if centroids is None:
             raise ValueError(
                 f"{self.name} has no centroids, or its encoder was trained since they were "
-                "fitted. Fit them with this component's initialize(), with `spacy train` "
-                "or with `discodep export`, on examples that have EDUs."
+                "fitted. Fit them on examples that have EDUs, with this component's "
+                "initialize() or with `discodep export`."
             )
         return centroids
 

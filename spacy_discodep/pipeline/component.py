@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..pretrained.shared import SharedModel
 
@@ -19,6 +20,7 @@ class DiscourseComponent:
     """
 
     name: str
+    vocab: Vocab
     listeners: tuple = ()
     listening_components: tuple = ()
     listener_map: dict[str, "DiscourseComponent"]

@@ -146,7 +146,7 @@ def _introduce(component: Any, nlp: Language) -> Any:
     before = licences(others)
     component.origin = id(nlp)
     for other in others:
-        if other.origin != component.origin:
+        if other.vocab is not nlp.vocab:
             other.keep_model()
         other.find_listeners(component)
     # A segmenter may just have given up the default model for the parser's.
@@ -164,9 +164,9 @@ class _WeighsLikelihood:
 
     def __call__(self) -> bool:
         nlp = self.pipeline()
-        return bool(
-            nlp and nlp.config["training"]["score_weights"].get("disc_likelihood")
-        )
+        if nlp is None:  # The parser was sourced, into a config that it can't see.
+            return True
+        return bool(nlp.config["training"]["score_weights"].get("disc_likelihood"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial, (bool, self())

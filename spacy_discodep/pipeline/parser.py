@@ -231,7 +231,7 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
             loss, d_scores = self.get_loss(examples, scores)
             backprop(d_scores)
         self.module.epochs += len(examples) / self.epoch_size
-        self.shared.forget_fits()
+        self.shared.note_training([example.reference for example in examples])
         if sgd not in (None, False):
             self.finish_update(sgd)
         losses[self.name] += loss
@@ -278,7 +278,7 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         setters = {
-            "cfg": lambda data: self.cfg.update(srsly.json_loads(data)),
+            "cfg": lambda data: self.shared.restore_cfg(srsly.json_loads(data)),
             "vocab": lambda data: self.vocab.from_bytes(data, exclude=exclude),
             "model": self.shared.restore,
         }
@@ -296,7 +296,7 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         readers = {
-            "cfg": lambda path: self.cfg.update(srsly.read_json(path)),
+            "cfg": lambda path: self.shared.restore_cfg(srsly.read_json(path)),
             "vocab": lambda path: self.vocab.from_disk(path, exclude=exclude),
             "model": lambda path: self.shared.restore(path.read_bytes()),
         }

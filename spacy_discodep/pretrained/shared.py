@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, get_current_ops, set_current_ops
 
 from ..layers.architectures import encode
 from ..layers.base_encoder import BaseEncoder
@@ -24,6 +24,8 @@ from .names import DEFAULT, locate
 
 # Loading is rare, so one lock serves all models, and none has to be pickled.
 LOADING = RLock()
+_TEMPERATURES = {"temperature", "relation_temperature"}
+_SAMPLE_TOKENS = 25_000
 
 
 class SharedModel:
@@ -33,6 +35,8 @@ class SharedModel:
 
     cfg: the labels, the licence and, for a model from a file, its architecture.
     digest: that of the weights as they were restored, if they were.
+    updates, sample: how often a shipped encoder was trained on, and some of the Docs that
+        it saw, to which a cluster tagger fits its centroids again.
     """
 
     def __init__(
@@ -47,6 +51,9 @@ class SharedModel:
         self.pretrained = (pretrained or DEFAULT) if model is None else None
         self.cfg: dict[str, Any] = {"labels": []}
         self.added_labels: list[str] = []
+        self.updates = 0
+        self.sample: dict[str, Doc] = {}
+        self._ops = get_current_ops()
         self.digest: str | None = None
         self.model: Any = None
         self._is_loaded = self.pretrained is None
@@ -130,6 +137,8 @@ class SharedModel:
                 self._follow(source)
             weights.fill(self.model, labels, source, to_train=True)
             self.cfg["license"] = source.license
+        if self.updates:
+            self.updates += 1
         self.cfg["labels"] = labels
         self._is_loaded = True
         self.kept = KeptVectors()
@@ -147,21 +156,45 @@ class SharedModel:
         self.added_labels.append(label)
         self.cfg["labels"] = new
 
-    def forget_fits(self) -> None:
-        """Drop what was fitted to the weights as they were, now that training moves them."""
+    def set_temperatures(self, temperatures: dict[str, float]) -> None:
+        """Calibrate the model, in a way that is saved and exported with it."""
+        self.cfg["temperatures"] = temperatures
+        vars(self.module).update(temperatures)
+        if architecture := weights.parser_shim(self.model).architecture:
+            architecture.update(temperatures)
+
+    def note_training(self, docs: Sequence[Doc]) -> None:
+        """Drop what was fitted to the weights as they were, now that these Docs move them."""
         self.kept = KeptVectors()
-        self.model.attrs.pop("centroids", None)
-        saved = self.cfg.get("architecture", {})
-        for name in {"temperature", "relation_temperature"} & saved.keys():
-            saved[name] = weights.parser_shim(self.model).architecture[name] = 1.0  # type: ignore[index]
-            setattr(self.module, name, 1.0)
+        fitted = self.cfg.get("architecture", {}) | self.cfg.get("temperatures", {})
+        if stale := _TEMPERATURES & fitted.keys():
+            self.set_temperatures(dict.fromkeys(stale, 1.0))
+        encoder = find_encoder_shim(self.tok2vec)
+        if self.pretrained is not None and encoder and encoder.learns:
+            self.model.attrs.pop("centroids", None)
+            self.updates += 1
+            for doc in docs:
+                if sum(map(len, self.sample.values())) < _SAMPLE_TOKENS:
+                    self.sample[doc.text] = doc
+
+    def blank(self) -> "SharedModel":
+        """A model to restore another into, on the same device."""
+        other = SharedModel(ReadingOptions(), pretrained=self.pretrained)
+        other._ops = self._ops
+        return other
+
+    def restore_cfg(self, cfg: dict[str, Any]) -> None:
+        self.cfg.pop("temperatures", None)
+        self.cfg.update({"license": None, **cfg})
 
     def restore(self, data: bytes) -> None:
         """Load a Thinc model's bytes, once `cfg` is the one that was saved with them."""
         # The saved architecture, since a later release may ship another under this name.
         if "architecture" in self.cfg:
-            self._use(build_model(self.cfg["architecture"]))
+            self._build(self.cfg["architecture"])
         self.model.from_bytes(data)
+        if "temperatures" in self.cfg:
+            self.set_temperatures(self.cfg["temperatures"])
         self._restored()
 
     def restore_file(self, source: WeightsFile, base: BaseEncoder | None) -> None:
@@ -176,11 +209,13 @@ class SharedModel:
 
     def _follow(self, source: WeightsFile) -> None:
         """Keep the model that was made with the component, and so its device, if it fits."""
-        if self.model is None or source.architecture != self.cfg.get("architecture"):
+        is_same = source.architecture == self.cfg.get("architecture")
+        if self.model is None or not is_same or "temperatures" in self.cfg:
             self._describe(source)
 
     def _describe(self, source: WeightsFile) -> None:
-        self._use(build_model(source.architecture))
+        self._build(source.architecture)
+        self.cfg.pop("temperatures", None)
         self.cfg.update(
             labels=source.labels,
             architecture=source.architecture,
@@ -192,6 +227,15 @@ class SharedModel:
             weights.fill(self.model, source.labels, source, base)
         self.cfg["labels"] = source.labels
         self._is_loaded = True
+
+    def _build(self, architecture: dict[str, Any]) -> None:
+        # This may be a worker thread, in which Thinc has forgotten the device.
+        current = get_current_ops()
+        set_current_ops(self._ops)
+        try:
+            self._use(build_model(architecture))
+        finally:
+            set_current_ops(current)
 
     def _use(self, model: Model) -> None:
         self.model = model

@@ -44,7 +44,7 @@ def fill(
     """
     encoder = _encoder(model)
     encoder.build_on(base)
-    _check_encoder(encoder, source)
+    encoder.check_hashes(source.encoder_hash, source.setup_hash)
     initialize(model, labels, [])
     parser, weights = parser_shim(model), source.part("parser.")
     weights |= relabel(parser, weights, source.labels, labels)
@@ -92,8 +92,7 @@ def extract(model: Model, labels: Sequence[str], license: str | None) -> Weights
     tensors = trained_tensors(model)
     if (centroids := model.attrs.get("centroids")) is not None:
         tensors["centroids"] = torch.tensor(centroids)
-    hashes = encoder.module.base_hash, encoder.base.setup_hash()
-    return WeightsFile(architecture, list(labels), *hashes, license, tensors)
+    return WeightsFile(architecture, list(labels), *encoder.hashes(), license, tensors)
 
 
 def trained_tensors(model: Model) -> dict[str, Tensor]:
@@ -124,19 +123,4 @@ def _encoder(model: Model) -> EncoderShim:
     raise ValueError(
         "A weights file needs a parser whose tok2vec is "
         "spacy-discodep.AdaptedTransformer.v1. Share any other with `spacy package`."
-    )
-
-
-def _check_encoder(encoder: EncoderShim, source: WeightsFile) -> None:
-    if encoder.module.base_hash != source.encoder_hash:
-        difference = "its weights differ"
-    elif source.setup_hash not in (None, encoder.base.setup_hash()):
-        difference = "its tokeniser or its config differs"
-    else:
-        return
-    name = source.architecture["tok2vec"]["name"]
-    raise ValueError(
-        f"These weights were trained on another copy of {name} than the encoder at "
-        f"{encoder.base.origin}: {difference}. Check the encoder's name, or remove that "
-        "folder, so that the right one is downloaded."
     )

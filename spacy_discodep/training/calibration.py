@@ -44,10 +44,12 @@ def calibrate(
         setattr(module, name, round(2 ** float(best.x), 2))
         return getattr(module, name)
 
-    return {
+    temperatures = {
         "temperature": fit("temperature", _judge_heads),
         "relation_temperature": fit("relation_temperature", _judge_relations),
     }
+    parser.shared.set_temperatures(temperatures)
+    return temperatures
 
 
 def _judge_heads(predicted: Tree, gold: Tree) -> list[Outcome]:

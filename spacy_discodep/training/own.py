@@ -16,7 +16,6 @@ from thinc.api import Config
 
 from ..models.biaffine import BiaffineParser
 from ..pipeline.parser import DiscourseParser
-from ..pretrained.weights import parser_shim
 from ..trees import Tree
 from .calibration import calibrate
 
@@ -89,11 +88,7 @@ def run_training(config: Config, dev: Sequence[Tree], gpu_id: int) -> Language:
     nlp = spacy.load(run / "model-best")
     parser = cast(DiscourseParser, nlp.get_pipe(_PARSER))
     if isinstance(parser.module, BiaffineParser) and any(t.has_arcs for t in dev):
-        settings = (
-            parser.cfg.get("architecture") or nlp.get_pipe_config(_PARSER)["model"]
-        )
-        settings.update(temperatures := calibrate(nlp, parser, dev))
-        cast(dict, parser_shim(parser.model).architecture).update(temperatures)
+        calibrate(nlp, parser, dev)
     return nlp
 
 
@@ -105,5 +100,5 @@ def save(nlp: Language, folder: Path, run: Path) -> None:
     for part in sorted(finished.iterdir(), key=lambda path: path.name == "config.cfg"):
         shutil.rmtree(folder / part.name, ignore_errors=True)
         part.replace(folder / part.name)
-    for name in ("model-best", "model-last", "vectors"):
+    for name in ("model-best", "model-last", "checkpoints", "vectors"):
         shutil.rmtree(run / name, ignore_errors=True)

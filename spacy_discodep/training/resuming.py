@@ -7,7 +7,6 @@ numbers are put back.
 """
 
 import hashlib
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,8 +49,6 @@ class _Checkpoints:
         elif step == self.saved["step"]:
             del nlp.update, nlp.evaluate
             _restore(nlp, self.optimizer, self.saved)
-        elif step == self.settings["max_steps"]:
-            shutil.rmtree(self.folder)
         elif step > self.saved["step"]:
             if (step - 1) % self.settings["eval_frequency"] == 0:
                 scored = {
@@ -198,7 +195,7 @@ def _set_weights(nlp: Language, weights: dict[str, Any]) -> None:
         else:
             tensor.data.copy_(torch.tensor(weights[name]))
     for parser in _parsers(nlp):
-        parser.shared.forget_fits()
+        parser.shared.note_training([])
 
 
 def _parsers(nlp: Language) -> Iterator[DiscourseParser]:

@@ -2,6 +2,7 @@ import re
 
 import pytest
 import spacy
+from spacy.cli import debug_config
 from spacy.cli.train import train as spacy_train
 
 from spacy_discodep.corpus import write_trees
@@ -52,6 +53,7 @@ def test_run_on_an_encoder_goes_on_and_its_config_runs_in_spacy(
     assert (nlp.lang, nlp.meta["license"]) == ("de", "")
     assert nlp.get_pipe("discourse_parser").module.temperature != 1
     assert nlp(trees[0].text)._.disc_heads == list(trees[0].heads)
+    debug_config(tmp_path / "mine/config.cfg")
     spacy_train(
         "mine/training/config.cfg", "again", overrides={"training.max_steps": 1}
     )

@@ -94,8 +94,9 @@ def test_saved_pipeline_needs_neither_weights_nor_encoder(
     monkeypatch.setattr("spacy_discodep.layers.base_encoder.find_encoder", None)
     assert analysis(spacy.load(tmp_path / "saved")(trees[0].text)) == expected
     if PARSER in names:
-        disabled = spacy.load(tmp_path / "saved", disable=[PARSER])
-        assert analysis(disabled(trees[0].text))[0] == expected[0]
+        for how in ("disable", "exclude"):
+            without = spacy.load(tmp_path / "saved", **{how: [PARSER]})
+            assert analysis(without(trees[0].text))[0] == expected[0]
 
 
 def test_the_encoder_is_saved_once(tmp_path, pipeline):
@@ -134,6 +135,16 @@ def test_sourced_segmenter_keeps_its_model(
     assert edus(nlp, trees) == edus(spacy.load(tmp_path), trees) == gold
 
 
+@pytest.mark.parametrize("names", [NAMES[:1], NAMES], ids="+".join)
+def test_loaded_segmenter_keeps_its_model_beside_a_new_parser(
+    pipeline, never_cuts, trees, gold, tmp_path, names
+):
+    pipeline(*names).to_disk(tmp_path)
+    nlp = spacy.load(tmp_path, exclude=[PARSER])
+    nlp.add_pipe(PARSER, config={"pretrained": never_cuts})
+    assert edus(nlp, trees) == gold
+
+
 def test_segmenter_follows_a_sourced_or_replaced_parser(
     pipeline, never_cuts, trees, gold
 ):
@@ -145,12 +156,16 @@ def test_segmenter_follows_a_sourced_or_replaced_parser(
     assert edus(nlp, trees) == [[tree.text] for tree in trees]
 
 
+@pytest.mark.parametrize("is_ours", [False, True])
 def test_segmenter_that_cant_be_loaded_alone_says_so(
-    pipeline, tiny_model, train, tmp_path
+    pipeline, tiny_model, train, tmp_path, is_ours
 ):
     tok2vec = {"@architectures": "spacy.HashEmbedCNN.v2", "pretrained_vectors": None}
     tok2vec |= {"width": 8, "depth": 1, "embed_size": 50, "window_size": 1}
     tok2vec |= {"maxout_pieces": 2, "subword_features": False}
+    if is_ours:
+        settings = {"hidden_act": "gelu_new", "add_pooling_layer": False}
+        tok2vec = tiny_model["tok2vec"] | {"transformer_config": settings}
     nlp = pipeline(
         SEGMENTER, PARSER, pretrained=None, model=tiny_model | {"tok2vec": tok2vec}
     )

@@ -89,6 +89,18 @@ def test_encoder_with_other_weights_is_refused(monkeypatch, pipeline, make_encod
         pipeline()(TEXT)
 
 
+def test_pipeline_saved_without_its_encoder_refuses_another(
+    monkeypatch, pipeline, tiny_model, train, make_encoder, tmp_path
+):
+    tok2vec = tiny_model["tok2vec"] | {"save_encoder": False}
+    nlp = pipeline(pretrained=None, model=tiny_model | {"tok2vec": tok2vec})
+    train(nlp, steps=0)
+    nlp.to_disk(tmp_path)
+    monkeypatch.setenv("DISCODEP_ENCODERS", str(make_encoder(1).parent))
+    with pytest.raises(ValueError, match="its weights differ"):
+        spacy.load(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [

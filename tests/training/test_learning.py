@@ -8,6 +8,7 @@ from spacy.training import Example
 from thinc.api import Adam
 
 from spacy_discodep.annotation.convert import doc_to_tree, tree_to_doc
+from spacy_discodep.pipeline.clusters import edu_vectors
 from spacy_discodep.pretrained.file import WeightsFile
 from spacy_discodep.training.augment import make_join_paragraphs_v1
 from spacy_discodep.trees import Tree
@@ -169,6 +170,20 @@ def test_training_on_drops_the_temperatures_and_the_centroids(
         trained.add_pipe("edu_cluster_tagger")
         with pytest.raises(ValueError, match="its encoder was trained since"):
             trained(trees[0].text)
+
+
+def test_tagger_fits_its_centroids_again_as_its_encoder_learns(
+    pipeline, train, trees, tmp_path
+):
+    nlp = pipeline("edu_cluster_tagger", "discourse_parser")
+    nlp.config["initialize"]["components"]["edu_cluster_tagger"] = {"n_clusters": 1}
+    examples = train(nlp, steps=5)
+    nlp.to_disk(tmp_path)
+    tagger = spacy.load(tmp_path).get_pipe("edu_cluster_tagger")
+    docs = [example.reference for example in examples]
+    vectors = map(edu_vectors, (doc._.edus for doc in docs), tagger.encode(docs))
+    mean = torch.cat(list(vectors)).mean(0, keepdim=True)
+    torch.testing.assert_close(torch.tensor(tagger.centroids), mean)
 
 
 @pytest.mark.parametrize("architecture", ["BiaffineParser", "DeepBiaffineParser"])

@@ -49,14 +49,14 @@ def run(root, tiny_encoder, trees, tmp_path, monkeypatch):
     return run
 
 
-def test_killed_run_ends_with_the_very_weights_of_an_unbroken_one(run, tmp_path):
+def test_killed_run_ends_with_the_very_weights_of_an_unbroken_one(run):
     whole, updates = run("whole")
     assert (len(whole), updates) == (2, 14)
     for killed_at in (7, 6):
         with pytest.raises(KeyboardInterrupt):
             run("broken", killed_at=killed_at)
     assert run("broken") == (whole, 4)
-    assert not (tmp_path / "broken" / "checkpoints").exists()
+    assert run("broken") == (whole, 4)
 
 
 def test_checkpoint_of_another_config_is_not_used(run, capsys):
