@@ -155,14 +155,17 @@ def split_documents(path: Path, format: Format) -> Iterator[tuple[int, bytes]]:
         first_line, data, has_content = 1, bytearray(), False
         chunks = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), b"")
         lines = (line for chunk in chunks for line in chunk.splitlines(keepends=True))
+        number, opens_line = 0, True  # A line over the limit comes in several pieces.
         try:
-            for number, line in enumerate(lines, 1):
-                if has_content and format.new_document.match(line):
+            for line in lines:
+                number += opens_line
+                if opens_line and has_content and format.new_document.match(line):
                     yield first_line, bytes(data)
                     first_line, data, has_content = number, bytearray(), False
                 if len(data) <= MAX_DOCUMENT_BYTES:
                     data += line
                 has_content |= line.lstrip(_INVISIBLE)[:1] not in preamble
+                opens_line = line.endswith((b"\n", b"\r"))
         except GZIP_ERRORS:
             # A line is a whole record, where the lines of other formats may not be.
             if has_content and format is JSONL:

@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from spacy_discodep.corpus.records import Reader, Reject
+from spacy_discodep.formats import reading
 
 TEXT = 'Café, "closed";\nsorry.'
 CELL = '"Café, ""closed"";\nsorry."'
@@ -107,6 +108,13 @@ def test_text_field_serves_ndjson_and_no_field_is_lost(read):
         {"id": 1, "input_text": "A title"},
     )
     assert 'no string "body"' in bad.reason
+
+
+def test_line_over_the_limit_is_one_reject(read, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_DOCUMENT_BYTES", 20)
+    lines = [json.dumps({"text": text}) for text in ("a", "b" * 70, "c")]
+    first, long, last = read("a.jsonl", "\n".join(lines))
+    assert (first.text, long.record, last.place[-6:]) == ("a", None, "line 3")
 
 
 def test_page_gives_its_content_as_markdown(root):
