@@ -117,7 +117,7 @@ commands:
     script: ['python scripts/build_model.py ship science-fast "${vars.runs}"']
 
   - name: score-models
-    help: Score the shipped models on both test sets, and plot their calibration
+    help: Score the shipped models on their test sets, and plot their calibration
     script:
       - python scripts/score_models.py "${vars.runs}/scores"
 

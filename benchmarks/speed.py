@@ -1,8 +1,8 @@
-"""Every ratio of docs/speed.md, each beside its peer in the same run.
+"""The decoder, corpus jobs and start-up, each beside its peer in the same run.
 
     PYTHONPATH=peers python benchmarks/speed.py corpus/scidtb/test.spacy
 
-It needs en_core_web_sm, SuPar as decoding.py describes, two idle cores, and Unix.
+It needs SuPar as decoding.py describes, two idle cores, and Unix.
 """
 
 import argparse
@@ -11,91 +11,19 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spacy_discodep.corpus import read_trees
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # A child inherits its parent's peak memory, so a small process has to start the job.
 PEAK = (
     "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
     "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
 )
 Row = tuple[str, str, str]
-
-
-def speeds(
-    runs: dict[str, Callable[[], object]], texts: list[str], repeats: int
-) -> dict:
-    """Words per second at best. The runs take turns, so that all meet the same load."""
-    words = sum(len(text.split()) for text in texts)
-    best = dict.fromkeys(runs, 0.0)
-    for _ in range(repeats):
-        for name, run in runs.items():
-            start = time.process_time()
-            run()
-            best[name] = max(best[name], words / (time.process_time() - start))
-    return best
-
-
-def piped(
-    texts: list[str], pretrained: str | None, precision: str = "float32"
-) -> Callable:
-    import spacy
-
-    if pretrained is None:
-        nlp = spacy.load("en_core_web_sm")
-    else:
-        nlp = spacy.blank("en")
-        config = {"pretrained": pretrained, "precision": precision}
-        nlp.add_pipe("discourse_parser", config=config)
-    nlp(texts[0])
-    return lambda: list(nlp.pipe(texts))
-
-
-def bare_encoder(texts: list[str], batch_size: int) -> Callable:
-    import torch
-    from transformers import AutoModel, AutoTokenizer
-
-    model, tokenizer = (
-        AutoModel.from_pretrained(ENCODER),
-        AutoTokenizer.from_pretrained(ENCODER),
-    )
-    ordered = sorted(texts, key=lambda text: len(tokenizer.tokenize(text)))
-
-    @torch.inference_mode()
-    def run() -> None:
-        for start in range(0, len(ordered), batch_size):
-            batch = ordered[start : start + batch_size]
-            model(**tokenizer(batch, padding=True, return_tensors="pt"))
-
-    return run
-
-
-def pipeline(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
-    ours = {
-        f"{name}, {precision}": piped(texts, name, precision)
-        for name in ("science-fast", "science", "science-base")
-        for precision in ("float32", "int8")
-    }
-    peers = {
-        "bare encoder": bare_encoder(texts, 8),
-        "en_core_web_sm": piped(texts, None),
-    }
-    found = speeds(peers | ours, texts, args.repeats)
-    for name, peer in [
-        ("science, float32", "bare encoder"),
-        ("science, int8", "science, float32"),
-        *((name, "en_core_web_sm") for name in ours),
-    ]:
-        yield (
-            f"{name}, against {peer}",
-            f"{found[name]:,.0f} and {found[peer]:,.0f} words/s",
-            f"{found[name] / found[peer]:.2f}",
-        )
 
 
 def run_job(texts: list[str], size: int, *options: str) -> tuple[float, float]:
@@ -178,7 +106,7 @@ def start_up(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
     )
 
 
-PARTS = {part.__name__: part for part in (pipeline, corpus, start_up)}
+PARTS = {part.__name__: part for part in (corpus, start_up)}
 
 
 def main() -> None:

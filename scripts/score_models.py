@@ -5,64 +5,85 @@ from pathlib import Path
 
 import srsly
 
-from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.corpus.recipe import Recipe
+from spacy_discodep.pretrained.names import shipped_names
+from spacy_discodep.training.callbacks import make_cache_vectors_v1
 from spacy_discodep.training.evaluation import evaluate, predict
-from spacy_discodep.training.scoring import score_arcs
 from spacy_discodep.view.plots import plot_calibration
 
-MODELS = ["general", "general-base", "science-fast", "science", "science-base"]
+MODELS = shipped_names()
 
 
-def score(name: str, folder: Path) -> dict:
-    if not (path := folder / f"{name}.json").exists():
-        corpora = ("gum", "scidtb") if name.startswith("general") else ("scidtb", "gum")
-        own, other = (
-            list(read_trees([Path("corpus", c, "test.spacy")])) for c in corpora
-        )
-        nlp = Recipe(name).load()
-        abroad = score_arcs(zip(parse_trees(other, nlp), other, strict=True))
-        srsly.write_json(
-            path, evaluate(predict(nlp, own)) | {"other": abroad["disc_uas"]}
-        )
+def score(name: str, folder: Path, split: str, cache: str) -> dict:
+    if not (path := folder / f"{name}.{split}.json").exists():
+        corpus = "gum" if name.startswith("general") else "scidtb"
+        gold = list(read_trees([Path("corpus", corpus, f"{split}.spacy")]))
+        # Both runs, with gold EDUs and from raw text, then share a frozen encoder's pass.
+        nlp = make_cache_vectors_v1(cache)(Recipe(name).load())
+        srsly.write_json(path, evaluate(predict(nlp, gold)))
     return srsly.read_json(path)
 
 
 def cell(scores: dict, key: str) -> str:
+    if scores.get(key) is None:
+        return ""
+    if key not in scores.get("intervals", ()):
+        return f"{100 * scores[key]:.1f}"
     low, high = scores["intervals"][key]
     return f"{100 * scores[key]:.1f} ({100 * low:.1f}–{100 * high:.1f})"
+
+
+def parseval(scores: dict) -> str:
+    values = [scores[f"parseval_{key}"] for key in "snrf"]
+    return "" if None in values else " / ".join(f"{100 * v:.1f}" for v in values)
+
+
+def precision(found: dict) -> str:
+    return f"{100 * found['precision']:.0f} ({found['arcs']})" if found["arcs"] else ""
+
+
+def make_tables(scores: dict) -> dict[str, list[str]]:
+    """Each table's heading, and one model's row of it."""
+    raw, gold, errors = scores["raw_text"], scores["gold_edus"], scores["errors"]
+    calibrations = errors["calibration"], errors["relation_calibration"]
+    return {
+        "Segmentation F1 | UAS | Fine LAS | Parseval S / N / R / F": [
+            *(cell(raw, key) for key in ("edu_f", "disc_uas", "disc_las")),
+            parseval(raw),
+        ],
+        "UAS | Fine LAS | Coarse LAS | Parseval S / N / R / F": [
+            *(cell(gold, key) for key in ("disc_uas", "disc_las", "disc_coarse_las")),
+            parseval(gold),
+        ],
+        "Root | Inside a sentence | Across sentences | The surest half": [
+            *(cell(place, "uas") for place in errors["by_place"].values()),
+            cell(calibrations[0]["coverage"][9], "accuracy"),
+        ],
+        "ECE, heads | ECE, heads and relations | " + " | ".join(errors["confident"]): [
+            *(f"{own['ece']:.3f}" for own in calibrations),
+            *map(precision, errors["confident"].values()),
+        ],
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     parser.add_argument("--only", nargs="+", default=MODELS)
+    parser.add_argument("--split", default="test", choices=["dev", "test"])
+    parser.add_argument("--cache", default="training/vectors")
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
-    results = {name: score(name, args.output) for name in args.only}
-    print("| Model | UAS | Fine LAS | Coarse LAS | UAS on the other treebank |")
-    for name, own in results.items():
-        keys = "disc_uas", "disc_las", "disc_coarse_las"
-        cells = [cell(own["gold_edus"], key) for key in keys]
-        print(f"| `{name}` | {' | '.join(cells)} | {100 * own['other']:.1f} |")
-    print("\n| Model | Segmentation F1 | UAS | Fine LAS |")
-    for name, own in results.items():
-        cells = [
-            cell(own["raw_text"], key) for key in ("edu_f", "disc_uas", "disc_las")
-        ]
-        print(f"| `{name}` | {' | '.join(cells)} |")
-    print(
-        "\n| Model | ECE | Surest half | Root | Inside a sentence | Across sentences |"
-    )
+    results = {
+        name: score(name, args.output, args.split, args.cache) for name in args.only
+    }
+    tables = {name: make_tables(scores) for name, scores in results.items()}
+    for heading in tables[args.only[0]]:
+        print(f"\n| Model | {heading} |\n|---|" + "--:|" * (heading.count("|") + 1))
+        for name, own in tables.items():
+            print(f"| `{name}` | {' | '.join(own[heading])} |")
     calibrations = {name: own["errors"]["calibration"] for name, own in results.items()}
-    for name, own in calibrations.items():
-        shares = [own["coverage"][9]["accuracy"]]
-        shares += [
-            place["uas"] for place in results[name]["errors"]["by_place"].values()
-        ]
-        cells = [f"{100 * share:.1f}" for share in shares]
-        print(f"| `{name}` | {own['ece']:.3f} | {' | '.join(cells)} |")
     plot_calibration(calibrations).savefig(args.output / "calibration.png", dpi=100)
 
 
