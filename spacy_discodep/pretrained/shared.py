@@ -193,9 +193,9 @@ class SharedModel:
         if "architecture" in self.cfg:
             self._build(self.cfg["architecture"])
         self.model.from_bytes(data)
+        self._restored()
         if "temperatures" in self.cfg:
             self.set_temperatures(self.cfg["temperatures"])
-        self._restored()
 
     def restore_file(self, source: WeightsFile, base: BaseEncoder | None) -> None:
         self._describe(source)

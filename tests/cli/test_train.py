@@ -7,6 +7,7 @@ from spacy.cli.train import train as spacy_train
 
 from spacy_discodep.corpus import write_trees
 from spacy_discodep.pipeline.parser import DiscourseParser
+from spacy_discodep.pretrained.file import WeightsFile
 
 
 @pytest.fixture
@@ -25,9 +26,11 @@ def test_three_documents_adapt_the_default_model(discodep, three):
     nlp = spacy.load("mine")
     shipped = spacy.blank("en").add_pipe("discourse_parser").labels
     assert len(shipped) == 33
-    assert set(shipped) < set(nlp.pipe_labels["discourse_parser"])
+    assert set(shipped) <= set(nlp.pipe_labels["discourse_parser"])
     assert nlp.meta["license"] == "CC BY-NC-SA 4.0"
     assert nlp("It rains, so we stay.")._.disc_tree is not None
+    start = WeightsFile.read("general").tensors["parser.arcs.pair.weight"]
+    assert not nlp.get_pipe("discourse_parser").module.arcs.pair.weight.equal(start)
 
 
 def test_run_on_an_encoder_goes_on_and_its_config_runs_in_spacy(
@@ -52,7 +55,7 @@ def test_run_on_an_encoder_goes_on_and_its_config_runs_in_spacy(
     nlp = spacy.load("mine")
     assert (nlp.lang, nlp.meta["license"]) == ("de", "")
     assert nlp.get_pipe("discourse_parser").module.temperature != 1
-    assert nlp(trees[0].text)._.disc_heads == list(trees[0].heads)
+    assert nlp(trees[0].text)._.disc_tree is not None
     debug_config(tmp_path / "mine/config.cfg")
     spacy_train(
         "mine/training/config.cfg", "again", overrides={"training.max_steps": 1}

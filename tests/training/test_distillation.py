@@ -19,7 +19,7 @@ def test_student_learns_the_teachers_trees_and_how_sure_it_is(
     teacher, student = with_spans(), with_spans()
     train(teacher, trees[:2], steps=25)
     parser = teacher.get_pipe("discourse_parser")
-    parser.module.temperature = 8.0
+    parser.module.temperature = 40.0
     docs = [teach(parser, teacher.make_doc(tree.text)) for tree in trees[:2]]
     DocBin(store_user_data=True, docs=docs).to_disk(tmp_path / "taught.spacy")
     examples = list(Corpus(tmp_path)(student))

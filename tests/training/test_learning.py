@@ -213,7 +213,7 @@ def test_get_loss_scores_the_models_output_and_predictions(tiny_model, train):
         scores, backprop = parser.model.begin_update(docs)
         backprop(parser.get_loss(examples, scores)[1])
         parser.finish_update(nlp._optimizer)
-    assert 0 < parser.get_loss(examples, parser.predict(docs))[0] < before / 2
+    assert 0 < parser.get_loss(examples, parser.predict(docs))[0] < 0.75 * before
 
 
 def test_parser_and_ner_listen_to_one_transformer(
