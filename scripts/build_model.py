@@ -9,6 +9,13 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import spacy
+
+from spacy_discodep.corpus import read_trees
+from spacy_discodep.pretrained.weights import extract
+from spacy_discodep.training.callbacks import make_cache_vectors_v1
+from spacy_discodep.training.export import export_parser
+
 ENCODER = "--components.discourse_parser.model.tok2vec.name"
 STEPS = "--training.optimizer.learn_rate.total_steps"
 # Its `general` and `general-base` learned GUM's arcs, and today's start from them.
@@ -29,7 +36,7 @@ class Model(NamedTuple):
 MODELS = {
     "general": Model("general", "gum", from_release=True),
     "general-base": Model("general-base", "gum", from_release=True),
-    "general-large": Model("head", "gum", (ENCODER, "FacebookAI/roberta-large")),
+    "general-large": Model("general-large", "gum", checkpoint="model-best"),
     "general-open": Model("head", "gum-open", (STEPS, "1240"), license="CC BY-SA 4.0"),
     "science": Model("science", "scidtb", checkpoint="model-best"),
     "science-base": Model("science-base", "scidtb"),
@@ -59,9 +66,30 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
     if args.name == "science-fast":
         paths["start"] = run / "start.safetensors"
         python("scripts/distil.py", "science", config, paths["train"], paths["start"])
+    if args.name == "general-large":
+        paths["start"] = run / "start.safetensors"
+        if not paths["start"].exists():
+            fit_head("FacebookAI/roberta-large", paths["start"], args)
     settings = [f"--paths.{name}={path}" for name, path in paths.items()]
     settings += ["--gpu-id", str(args.gpu_id), *model.overrides, *args.others]
     python("-m", "spacy", "train", config, "-o", run, *settings)
+
+
+def fit_head(encoder: str, output: Path, args: argparse.Namespace) -> None:
+    """Train a parser on a frozen encoder, for a run with adapters to start from."""
+    run = output.parent / "head"
+    settings = (
+        "--paths.state",
+        run,
+        ENCODER,
+        encoder,
+        "--gpu-id",
+        args.gpu_id,
+        *args.others,
+    )
+    python("-m", "spacy", "train", "configs/head.cfg", "-o", run, *settings)
+    parser = spacy.load(run / "model-best").get_pipe("discourse_parser")
+    extract(parser.model, parser.labels, None).write(output)
 
 
 def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
@@ -72,12 +100,6 @@ def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
 
 def ship(model: Model, run: Path, args: argparse.Namespace) -> None:
     """What `discodep export --quantize` does, on the vectors that training cached."""
-    import spacy
-
-    from spacy_discodep.corpus import read_trees
-    from spacy_discodep.training.callbacks import make_cache_vectors_v1
-    from spacy_discodep.training.export import export_parser
-
     nlp = spacy.load(run / model.checkpoint)
     if cache := nlp.config["paths"].get("cache"):
         make_cache_vectors_v1(cache)(nlp)
