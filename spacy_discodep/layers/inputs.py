@@ -14,6 +14,7 @@ from ..annotation.normalized import NormalizedText, read_normalized, read_tokens
 from ..models.base import UNKNOWN, ParserInput
 from ..trees.blocks import Block
 from ..trees.brackets import attachment_spans
+from ..trees.nesting import find_nesting
 from .options import ReadingOptions
 from .teaching import read_targets
 from .words import WordVectors
@@ -47,8 +48,10 @@ def make_input(
     positions = boundaries.number_positions(
         edus, opens_sentence, line_paragraphs=options.line_paragraphs, blocks=blocks
     )
-    ranges = words.overlapping([(edu.start_char, edu.end_char) for edu in edus])
+    offsets = [(edu.start_char, edu.end_char) for edu in edus]
+    ranges = words.overlapping(offsets)
     unknown = ranges.new_full([len(edus)], UNKNOWN)
+    nesting = find_nesting(blocks, offsets) if blocks else None
     return ParserInput(
         words=words.vectors,
         edus=ranges,
@@ -60,6 +63,8 @@ def make_input(
         ),
         heads=unknown,
         relations=unknown,
+        units=ranges.new_tensor(nesting.units) if nesting else None,
+        scopes=ranges.new_tensor(nesting.scopes) if nesting else None,
     )
 
 

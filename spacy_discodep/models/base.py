@@ -18,6 +18,8 @@ UNKNOWN = -100
 _PENALTY = 50.0
 # And this much where a user fixed the head, which no score may outweigh.
 _VETO = 1e4
+# And this much where it leaves a scope, which only a fixed head may do.
+_OUT_OF_SCOPE = 1e3
 
 
 @dataclass
@@ -42,6 +44,16 @@ class ParserInput:
     relations: Tensor  # [edus]
     spans: Tensor | None = None  # [edus - 1, 2]: each constituent's first and last EDU.
     teacher: SoftTargets | None = None
+    # For a text with markup, as in `trees.nesting`.
+    units: Tensor | None = None  # [edus, depth]
+    scopes: Tensor | None = None  # [edus, 2]
+
+    @property
+    def places(self) -> Tensor:
+        """What a decoder reads: `positions`, and then `units`."""
+        if self.units is None:
+            return self.positions
+        return torch.cat([self.positions, self.units], dim=1)
 
     def __len__(self) -> int:
         return len(self.edus)
@@ -52,7 +64,13 @@ class ParserInput:
 
     def vetoes(self, rows: Tensor) -> Tensor:
         """The same for parsing, among some of the EDUs."""
-        return -_VETO * self._contradicts(rows)
+        vetoes = -_VETO * self._contradicts(rows)
+        if self.scopes is None:
+            return vetoes
+        starts, ends = self.scopes[rows].T
+        outside = (rows[:, None] < starts) | (rows[:, None] >= ends)
+        # Everything depends on the root, which the diagonal scores.
+        return vetoes - _OUT_OF_SCOPE * (outside | outside.any(0).diag())
 
     def right_branching(self) -> Tensor:
         """The known heads, and right-branching ones for the other EDUs."""

@@ -205,7 +205,7 @@ class BiaffineParser(Parser):
         def decode(rows: Tensor) -> Decoded:
             return self._decode([document], [states], [rows], decoder)[0]
 
-        return self._label(document, states, find_tree(decode, document.positions))
+        return self._label(document, states, find_tree(decode, document.places))
 
     def parse_together(
         self, documents: Sequence[ParserInput], decoder: str
@@ -249,7 +249,10 @@ class BiaffineParser(Parser):
         )
         return decode_trees(
             [
-                scores._replace(arcs=scores.arcs + document.vetoes(kept))
+                scores._replace(
+                    arcs=scores.arcs + document.vetoes(kept),
+                    positions=document.places[kept],
+                )
                 for scores, document, kept in zip(scored, documents, rows, strict=True)
             ],
             decoder,

@@ -42,7 +42,7 @@ class Scores(NamedTuple):
     """What a decoder reads of one document."""
 
     arcs: Tensor  # [dependent, head]
-    positions: Tensor  # [edus, 3]: EDU, sentence and paragraph numbers.
+    positions: Tensor  # EDU, sentence and paragraph numbers, and then any larger units.
     spans: Tensor | None = None  # [first, last]
 
 
@@ -68,12 +68,14 @@ def find_tree(decode: Callable[[Tensor], Decoded], positions: Tensor) -> Decoded
     a document, so that time and memory stay linear.
 
     decode: gives the tree of some of the EDUs, as if they were the whole document.
-    positions: [edus, 3] EDU, sentence and paragraph numbers.
+    positions: as in Scores.
     """
     own = torch.arange(len(positions), device=positions.device)
     if len(positions) <= EXACT_EDUS:
         return decode(own)
-    blocks = own.split(block_sizes(positions.tolist(), BLOCK_EDUS))
+    blocks = own.split(
+        block_sizes(positions.tolist(), BLOCK_EDUS, positions.shape[1] - 1)
+    )
     parts = [decode(block) for block in blocks]
     heads = torch.cat([b[part.heads] for b, part in zip(blocks, parts, strict=True)])
     probabilities = torch.cat([part.probabilities for part in parts])
@@ -93,7 +95,7 @@ def find_tree(decode: Callable[[Tensor], Decoded], positions: Tensor) -> Decoded
 def block_sizes(
     positions: Sequence[Sequence[int]], limit: int, level: int = 2
 ) -> list[int]:
-    """Pack whole paragraphs into blocks. One past the limit is cut up on its own.
+    """Pack whole units of a level into blocks. One past the limit is cut up on its own.
 
     No block holds part of a unit beside something else, so joining the blocks by
     their roots keeps the hierarchical constraint.
@@ -136,9 +138,9 @@ def decode_trees(
     lengths = [len(scores.arcs) for scores in documents]
     size = max(lengths)
     arcs = torch.stack([pad(s.arcs, (0, size - len(s.arcs)) * 2) for s in documents])
-    positions = pad_sequence([s.positions for s in documents], batch_first=True)
+    gaps = [find_gaps(scores.positions, levels) for scores in documents]
     trees = partial(
-        TreeDistribution, lengths=lengths, gaps=find_gaps(positions, levels)
+        TreeDistribution, lengths=lengths, gaps=pad_sequence(gaps, batch_first=True)
     )
     chosen = trees(arcs)
     probabilities = (
@@ -155,9 +157,10 @@ def decode_trees(
         if scores.spans is None:
             heads, attachments = chosen.argmax[i, :n], None
         else:
-            gaps = find_gaps(scores.positions, levels)
             span_gains = span_weight * span_marginals(scores.spans)
-            heads, attachments = best_bracketed_tree(gains[i, :n, :n], span_gains, gaps)
+            heads, attachments = best_bracketed_tree(
+                gains[i, :n, :n], span_gains, gaps[i]
+            )
         own = pick(probabilities[i, :n], heads).clamp(0, 1)
         found.append(Decoded(heads, own, attachments))
     return found
@@ -173,15 +176,19 @@ def _decode_locally(scores: Scores, decoder: str, temperature: float) -> Decoded
 
 
 def find_gaps(positions: Tensor, levels: Collection[str]) -> Tensor:
-    """[..., edus]: how many of these levels start a unit at each EDU."""
+    """[..., edus]: how large a unit starts at each EDU.
+
+    Sentences and paragraphs count if they are in `levels`. The units of a text's markup
+    always do, and for more than those two together.
+    """
+    opens = positions.diff(dim=-2, prepend=positions[..., :1, :]) != 0
     columns = [i for i, level in enumerate(LEVELS, 1) if level in levels]
-    units = positions[..., columns]
-    return (units.diff(dim=-2, prepend=units[..., :1, :]) != 0).sum(-1)
+    return opens[..., columns].sum(-1) + 3 * opens[..., 3:].sum(-1)
 
 
 def chain(positions: Tensor) -> Tensor:
     """The heads of the right-branching tree."""
-    return positions.new_tensor(right_branching(*positions.T[1:].tolist()))
+    return positions.new_tensor(right_branching(*positions.T[1:3].tolist()))
 
 
 def pick(arcs: Tensor, heads: Tensor) -> Tensor:

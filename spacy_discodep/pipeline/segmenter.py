@@ -9,7 +9,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..annotation import attributes, boundaries, storage
+from ..annotation import attributes, blocks, boundaries, storage
 from ..layers import prediction
 from ..pretrained.shared import SharedModel
 from .borrower import Borrower
@@ -68,6 +68,8 @@ class EduSegmenter(Borrower, Pipe):
         for doc, spans in zip(docs, edus, strict=True):
             if spans is not None:
                 attributes.set_edus(doc, spans)
+                if outline := blocks.read_outline(doc, self.options.markup):
+                    blocks.write_blocks(doc, outline.blocks)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps({}) if "model" in exclude else self.model_to_bytes()
@@ -97,4 +99,7 @@ class EduSegmenter(Borrower, Pipe):
                     f"The source of {self.name} gave {span!r}. It must give Spans of the Doc."
                 )
         edges = [edge for span in spans for edge in (span.start, span.end)]
+        if outline := blocks.read_outline(doc, self.options.markup):
+            characters = [doc[edge].idx for edge in edges if edge < len(doc)]
+            edges = boundaries.fit_to_outline(doc, outline, characters)
         return boundaries.cut(doc, edges)

@@ -7,7 +7,8 @@ from spacy.tokens import Span
 from spacy_discodep import chunk, summarize
 from spacy_discodep.annotation.blocks import read_outline
 from spacy_discodep.annotation.convert import doc_to_tree
-from spacy_discodep.trees.blocks import LEAVES
+from spacy_discodep.models import inference
+from spacy_discodep.trees.blocks import LEAVES, edu_ranges
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +45,9 @@ def check(doc, markup="markdown"):
     assert not any(a < start < b for a, b in outline.unbreakable for start in starts)
     leaves = {i for i, edu in enumerate(doc._.edus) if edu._.disc_block in LEAVES}
     assert not leaves & set(tree.heads) or len(leaves) == len(tree)
+    for block, own in edu_ranges(tree.blocks, tree.edus):
+        exits = [i for i in own if tree.heads[i] not in own or tree.heads[i] == i]
+        assert len(exits) == 1 or leaves.issuperset(own), block
     return tree
 
 
@@ -69,6 +73,22 @@ def test_a_guide_has_leaves_and_headings(load, guide, before):
     )
 
 
+@pytest.mark.parametrize("decoder", ["hierarchical", "eisner", "right-branching"])
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_nested_item_hangs_below_its_parent(
+    load, guide, monkeypatch, decoder, is_long
+):
+    if is_long:
+        monkeypatch.setattr(inference, "EXACT_EDUS", 6)
+        monkeypatch.setattr(inference, "BLOCK_EDUS", 3)
+    doc = load(decoder=decoder)(guide * 2)
+    check(doc)
+    for rye in (token for token in doc if token.text == "Rye"):
+        parent = doc[rye.i - 5 : rye.i - 2]
+        assert parent.text == ". Add flour"
+        assert any(rye._.edu in edu._.disc_subtree for edu in parent._.edus)
+
+
 def test_line_ends_and_hidden_text_do_not_change_the_tree(nlp, guide):
     other = "\ufeff" + guide.replace("\n", "\r\n").replace("loaf init", "if, so. But")
     assert nlp(other)._.disc_probs == nlp(guide)._.disc_probs
@@ -87,6 +107,7 @@ def test_marks_stay_with_their_words(load):
 def test_a_replys_summary_has_only_the_reply(load, root):
     doc = load("email")((root / "tests/cases/markup/reply.txt").read_text("utf-8"))
     check(doc, "email")
+    assert doc[:]._.disc_root._.disc_block == "paragraph"
     assert " ".join(span.text for span in summarize(doc)) == (
         "We can deliver on Friday, provided that the yard is open. "
         "The driver will ring before he sets off."
@@ -105,6 +126,29 @@ def test_layout_spans_need_no_separator(load):
         "item",
         "other",
     ]
+
+
+@pytest.mark.parametrize("architecture", ["CRFAutoencoder", "VariationalDMV"])
+def test_an_untrained_model_without_levels_keeps_the_structure(
+    architecture, tiny_encoder, train, guide
+):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    source = {"@misc": "spacy-discodep.sentence_edus.v1"}
+    nlp.add_pipe("edu_segmenter", config={"source": source, "markup": "markdown"})
+    nlp.add_pipe("edu_cluster_tagger")
+    tok2vec = {
+        "@architectures": "spacy-discodep.FrozenTransformer.v1",
+        "name": str(tiny_encoder),
+    }
+    model = {"@architectures": f"spacy-discodep.{architecture}.v1", "tok2vec": tok2vec}
+    model |= {"n_clusters": 4, "width": 8, "levels": []}
+    nlp.add_pipe("discourse_parser", config={"model": model, "markup": "markdown"})
+    nlp.config["initialize"]["components"]["edu_cluster_tagger"] = {"n_clusters": 4}
+    train(nlp, steps=0)
+    check(nlp(guide))
+    with nlp.select_pipes(enable=["sentencizer", "edu_segmenter"]):
+        assert nlp(guide)._.edus[0]._.disc_block == "other"
 
 
 def test_given_edus_are_kept_across_blocks(nlp):
