@@ -42,7 +42,7 @@ def render(doc: Doc, *, page: bool = False, width: int = 800) -> str:
     width: that of the SVG, in pixels.
     """
     tree = _tree(doc, needs_arcs=False)
-    return Markup(make_page([(tree, None)]) if page else draw(tree, width))
+    return Markup(make_page([(tree, None)], doc.lang_) if page else draw(tree, width))
 
 
 def summarize(doc: Doc, max_words: int = 100, *, sentences: bool = False) -> list[Span]:

@@ -21,7 +21,7 @@ _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
 
 def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
     """EDUs that start at these tokens, cover the Doc, and have no whitespace at an end."""
-    visible = [token.i for token in doc if not token.is_space]
+    visible = _visible(doc)
     cuts = {0, len(visible), *(bisect_left(visible, start) for start in starts)}
     return [doc[visible[a] : visible[b - 1] + 1] for a, b in pairwise(sorted(cuts))]
 
@@ -34,7 +34,7 @@ def snap(doc: Doc, characters: Iterable[int], text: str | None = None) -> list[i
     text: what to read in place of the Doc's, at the same offsets.
     """
     text = doc.text if text is None else text
-    token_starts = [token.idx for token in doc]
+    token_starts = doc.to_array("IDX").tolist()
     tokens = []
     for character in characters:
         before = after = character
@@ -80,6 +80,8 @@ def block_starts(doc: Doc, blocks: Sequence[Block]) -> list[int]:
 def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
     """The tokens that follow a paragraph break."""
     text = doc.text
+    if text.isprintable():
+        return []
     visible = [token for token in doc if token.text.replace("\ufeff", "").strip()]
     return [
         token.i
@@ -126,13 +128,18 @@ def number_positions(
     return list(zip(range(len(edus)), sentences, paragraphs, strict=True))
 
 
+def _visible(doc: Doc) -> list[int]:
+    """The tokens that are not whitespace."""
+    return (doc.to_array("IS_SPACE") == 0).nonzero()[0].tolist()
+
+
 def _stored_starts(doc: Doc, key: str) -> list[int]:
     return [span.start for span in doc.spans.get(key, ())]
 
 
 def _opened_by(edus: Sequence[Span], starts: Iterable[int]) -> list[bool]:
     """Whether each EDU opens a unit. A unit that starts inside an EDU is ignored."""
-    visible = [token.i for token in edus[0].doc if not token.is_space]
+    visible = _visible(edus[0].doc)
     opening = {bisect_left(visible, start) for start in starts}
     return [bisect_left(visible, edu.start) in opening for edu in edus]
 

@@ -180,12 +180,14 @@ def _wrap(
     if not 0 <= settings.get("alpha", 0) <= 1:
         raise ValueError(f"alpha must be from 0 to 1, not {settings['alpha']}.")
     encoder = find_encoder_shim(tok2vec)
-    architecture = encoder and {
-        "@architectures": f"spacy-discodep.{module.__name__}.v1",
-        "tok2vec": encoder.architecture,
-        "levels": list(levels),
-        **settings,
-    }
+    architecture = None
+    if encoder is not None:
+        architecture = {
+            "@architectures": f"spacy-discodep.{module.__name__}.v1",
+            "tok2vec": encoder.architecture,
+            "levels": list(levels),
+            **settings,
+        }
     return Model(
         "discourse_parser",
         _forward,

@@ -13,7 +13,7 @@ from ..annotation.convert import doc_to_tree
 from ..annotation.normalized import NormalizedText, read_normalized, read_tokens
 from ..models.base import UNKNOWN, ParserInput
 from ..trees.blocks import Block
-from ..trees.brackets import attachment_spans
+from ..trees.brackets import attachment_spans, complete
 from ..trees.nesting import find_nesting
 from .options import ReadingOptions
 from .teaching import read_targets
@@ -102,6 +102,10 @@ def make_training_input(
         UNKNOWN if head is None or relation is None else numbers.get(relation, UNKNOWN)
         for head, relation in zip(tree.heads, tree.relations, strict=True)
     ]
+    if tree.attachments is None and None not in tree.heads:
+        # Span scores that nothing trained would go stale, and mislead the decoder.
+        units = document.positions.T.tolist()
+        tree = complete(replace(tree, sentences=units[1], paragraphs=units[2]))
     as_tensor, spans = document.heads.new_tensor, attachment_spans(tree)
     return replace(
         document,

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..markup import check_markup
 from ..models.precision import check_precision
-
-MARKUPS = ("text", "markdown", "email", "layout")
 
 
 @dataclass
@@ -15,7 +14,4 @@ class ReadingOptions:
 
     def check(self) -> None:
         check_precision(self.precision)
-        if self.markup not in MARKUPS:
-            raise ValueError(
-                f"There is no markup {self.markup!r}. Choose from: {', '.join(MARKUPS)}."
-            )
+        check_markup(self.markup)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -49,7 +49,7 @@ class ParserInput:
     scopes: Tensor | None = None  # [edus, 2]
 
     @property
-    def places(self) -> Tensor:
+    def hierarchy(self) -> Tensor:
         """What a decoder reads: `positions`, and then `units`."""
         if self.units is None:
             return self.positions
@@ -137,7 +137,7 @@ class BoundaryTagger(nn.Module):
         )
 
     def forward(self, words: Tensor) -> Tensor:
-        first, activate, drop, second, _, last = self.layers
+        first, activate, drop, second, _, last = cast(Any, self.layers)
         hidden = activate(_convolve(second, drop(activate(_convolve(first, words)))))
         return linear(hidden, last.weight[..., 0], last.bias)
 

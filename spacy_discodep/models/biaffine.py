@@ -205,7 +205,7 @@ class BiaffineParser(Parser):
         def decode(rows: Tensor) -> Decoded:
             return self._decode([document], [states], [rows], decoder)[0]
 
-        return self._label(document, states, find_tree(decode, document.places))
+        return self._label(document, states, find_tree(decode, document.hierarchy))
 
     def parse_together(
         self, documents: Sequence[ParserInput], decoder: str
@@ -251,7 +251,7 @@ class BiaffineParser(Parser):
             [
                 scores._replace(
                     arcs=scores.arcs + document.vetoes(kept),
-                    positions=document.places[kept],
+                    positions=document.hierarchy[kept],
                 )
                 for scores, document, kept in zip(scored, documents, rows, strict=True)
             ],

@@ -81,10 +81,10 @@ class DeepBiaffineParser(Parser):
         def decode(rows: Tensor) -> Decoded:
             scores = _score_arcs(*(part[rows] for part in arcs))
             scores = self.rescore(scores, document.clusters[rows])
-            own = Scores(scores + document.vetoes(rows), document.places[rows])
+            own = Scores(scores + document.vetoes(rows), document.hierarchy[rows])
             return decode_trees([own], decoder, self.levels)[0]
 
-        tree = find_tree(decode, document.places)
+        tree = find_tree(decode, document.hierarchy)
         return ParserOutput(
             tree, self._score_relations(as_dependent, as_head[tree.heads])
         )

@@ -82,7 +82,7 @@ class VariationalDMV(Parser):
         [edus], _, [(root, child, decision)] = self._encode([document])
 
         def decode(rows: Tensor) -> Decoded:
-            positions = document.places[rows]
+            positions = document.hierarchy[rows]
             scores = _score_rules(
                 root, child[rows], decision[rows], document.clusters[rows]
             )
@@ -100,7 +100,7 @@ class VariationalDMV(Parser):
             )
             return Decoded(heads, pick(marginals, heads).clamp(0, 1))
 
-        tree = find_tree(decode, document.places)
+        tree = find_tree(decode, document.hierarchy)
         return ParserOutput(tree, self.relations(edus, document.positions, tree.heads))
 
     def _encode(

@@ -191,7 +191,9 @@ class AdaptedTransformer(nn.Module):
             parts[0] if len(parts) == 1 else torch.cat(parts)
             for parts in zip(*lower, strict=True)
         ]
-        states = bands.pop().to(activation_dtype(precision)) if adapted else None
+        if not adapted:
+            return bands
+        states = bands.pop().to(activation_dtype(precision))
         for number, layer in enumerate(adapted, self.frozen_layers + 1):
             states = layer(states, lengths)
             self._add_to_band(bands, number, states)

@@ -140,7 +140,7 @@ def _introduce(component: Any, nlp: Language) -> Any:
     def licences(pipes: list[DiscourseComponent]) -> list[str | None]:
         return [pipe.shared.cfg.get("license") for pipe in pipes if pipe.shared]
 
-    others = [
+    others: list[Any] = [
         pipe for _, pipe in nlp.components if isinstance(pipe, DiscourseComponent)
     ]
     before = licences(others)

@@ -277,7 +277,7 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         return util.to_bytes(getters, exclude)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        setters = {
+        setters: dict[str, Callable] = {
             "cfg": lambda data: self.shared.restore_cfg(srsly.json_loads(data)),
             "vocab": lambda data: self.vocab.from_bytes(data, exclude=exclude),
             "model": self.shared.restore,
@@ -287,7 +287,7 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         model = self.shared.load()
-        writers = {
+        writers: dict[str, Callable] = {
             "cfg": lambda path: srsly.write_json(path, self.cfg),
             "vocab": lambda path: self.vocab.to_disk(path, exclude=exclude),
             "model": model.to_disk,
@@ -295,7 +295,7 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         util.to_disk(path, writers, exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        readers = {
+        readers: dict[str, Callable] = {
             "cfg": lambda path: self.shared.restore_cfg(srsly.read_json(path)),
             "vocab": lambda path: self.vocab.from_disk(path, exclude=exclude),
             "model": lambda path: self.shared.restore(path.read_bytes()),

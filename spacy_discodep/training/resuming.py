@@ -100,7 +100,7 @@ class _Checkpoints:
             del parser.finish_update
             parser.finish_update(sgd)
 
-        vars(parser)["finish_update"] = catch
+        parser.finish_update = catch  # type: ignore[method-assign]
 
     def _read(self, name: str) -> Any:
         return srsly.read_msgpack(self.folder / name)
@@ -191,7 +191,7 @@ def _get_weights(nlp: Language) -> dict[str, Any]:
 def _set_weights(nlp: Language, weights: dict[str, Any]) -> None:
     for name, (key, node, tensor) in _parameters(nlp):
         if tensor is None:
-            node.set_param(key[1], node.ops.asarray(weights[name].copy()))
+            node.set_param(key[1], node.ops.asarray_f(weights[name].copy()))
         else:
             tensor.data.copy_(torch.tensor(weights[name]))
     for parser in _parsers(nlp):

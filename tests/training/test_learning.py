@@ -272,6 +272,17 @@ def test_trees_without_sentence_marks_still_teach_sentences(tiny_model, train, t
     assert_knows(nlp, trees)
 
 
+def test_constituents_are_learned_as_annotated_or_else_by_the_rule(
+    tiny_model, train, trees
+):
+    arcs = replace(trees[0], heads=[1, 1, 1, 1], sentences=[0] * 4, attachments=None)
+    arcs = replace(arcs, relations=["a", "ROOT", "b", "c"], multinuclear=None)
+    for given, learned in (None, [3, 0, 1, 2]), ([2, 0, 1, 3], [2, 0, 1, 3]):
+        nlp = with_parser(model=tiny_model | {"span_weight": 1.0})
+        train(nlp, [replace(arcs, attachments=given)], steps=30)
+        assert doc_to_tree(nlp(arcs.text)).attachments == learned
+
+
 def test_segmentation_alone_trains_and_scores(tiny_model, train, trees):
     bare = [replace(t, heads=[None] * len(t), relations=[None] * len(t)) for t in trees]
     nlp = with_parser(model=tiny_model)
