@@ -12,7 +12,6 @@ from typing import NamedTuple
 import spacy
 
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.pretrained.weights import extract
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
 from spacy_discodep.training.export import export_parser
 
@@ -36,7 +35,9 @@ class Model(NamedTuple):
 MODELS = {
     "general": Model("general", "gum", from_release=True),
     "general-base": Model("general-base", "gum", from_release=True),
-    "general-large": Model("general-large", "gum", checkpoint="model-best"),
+    "general-large": Model(
+        "head", "gum", (ENCODER, "FacebookAI/roberta-large"), checkpoint="model-best"
+    ),
     "general-open": Model("head", "gum-open", (STEPS, "1240"), license="CC BY-SA 4.0"),
     "science": Model("science", "scidtb", checkpoint="model-best"),
     "science-base": Model("science-base", "scidtb"),
@@ -66,30 +67,9 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
     if args.name == "science-fast":
         paths["start"] = run / "start.safetensors"
         python("scripts/distil.py", "science", config, paths["train"], paths["start"])
-    if args.name == "general-large":
-        paths["start"] = run / "start.safetensors"
-        if not paths["start"].exists():
-            fit_head("FacebookAI/roberta-large", paths["start"], args)
     settings = [f"--paths.{name}={path}" for name, path in paths.items()]
     settings += ["--gpu-id", str(args.gpu_id), *model.overrides, *args.others]
     python("-m", "spacy", "train", config, "-o", run, *settings)
-
-
-def fit_head(encoder: str, output: Path, args: argparse.Namespace) -> None:
-    """Train a parser on a frozen encoder, for a run with adapters to start from."""
-    run = output.parent / "head"
-    settings = (
-        "--paths.state",
-        run,
-        ENCODER,
-        encoder,
-        "--gpu-id",
-        args.gpu_id,
-        *args.others,
-    )
-    python("-m", "spacy", "train", "configs/head.cfg", "-o", run, *settings)
-    parser = spacy.load(run / "model-best").get_pipe("discourse_parser")
-    extract(parser.model, parser.labels, None).write(output)
 
 
 def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
