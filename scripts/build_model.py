@@ -9,12 +9,6 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-import spacy
-
-from spacy_discodep.corpus import read_trees
-from spacy_discodep.training.callbacks import make_cache_vectors_v1
-from spacy_discodep.training.export import export_parser
-
 ENCODER = "--components.discourse_parser.model.tok2vec.name"
 STEPS = "--training.optimizer.learn_rate.total_steps"
 # Its `general` and `general-base` learned GUM's arcs, and today's start from them.
@@ -80,6 +74,12 @@ def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
 
 def ship(model: Model, run: Path, args: argparse.Namespace) -> None:
     """What `discodep export --quantize` does, on the vectors that training cached."""
+    import spacy
+
+    from spacy_discodep.corpus import read_trees
+    from spacy_discodep.training.callbacks import make_cache_vectors_v1
+    from spacy_discodep.training.export import export_parser
+
     nlp = spacy.load(run / model.checkpoint)
     if cache := nlp.config["paths"].get("cache"):
         make_cache_vectors_v1(cache)(nlp)

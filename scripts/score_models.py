@@ -19,8 +19,11 @@ def score(name: str, folder: Path, split: str, cache: str) -> dict:
     if not (path := folder / f"{name}.{split}.json").exists():
         corpus = "gum" if name.startswith("general") else "scidtb"
         gold = list(read_trees([Path("corpus", corpus, f"{split}.spacy")]))
-        # Both runs, with gold EDUs and from raw text, then share a frozen encoder's pass.
-        nlp = make_cache_vectors_v1(cache)(Recipe(name).load())
+        nlp = Recipe(name).load()
+        # An encoder that doesn't learn is cached whole, so that one pass serves both runs.
+        [shim] = nlp.get_pipe("discourse_parser").tok2vec.shims
+        shim.architecture["learn_rate_scale"] = 0
+        make_cache_vectors_v1(cache)(nlp)
         srsly.write_json(path, evaluate(predict(nlp, gold)))
     return srsly.read_json(path)
 

@@ -137,5 +137,5 @@ def test_calibration_tempers_a_parser_that_is_too_sure(tiny_pipeline, trees):
         return scores["errors"]["calibration"]["ece"]
 
     before = error()
-    assert calibrate(nlp.get_pipe("discourse_parser"), stars) > 1
+    assert calibrate(nlp, nlp.get_pipe("discourse_parser"), stars)["temperature"] > 1
     assert error() < before
