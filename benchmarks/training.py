@@ -2,8 +2,8 @@
 
     python benchmarks/training.py peers/release corpus/gum/train.spacy
 
-docs/speed.md says how to install that release. Each side trains its own `general` and
-`general-base` from random weights, with its own settings, on the same documents.
+docs/speed.md says how to install that release. Both sides train its `general` and
+`general-base` from random weights, on the same documents.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from release import environment
 
 RELEASE = "d97286d"
 # The documents that each config is timed on, after one to warm up.
-DOCUMENTS = {"general": 10, "general-base": 3}
+DOCUMENTS = {"general": 10, "general-base": 4}
 
 
 def time_steps(config_text: str, corpus: str, documents: int, overrides: dict) -> float:
@@ -47,32 +47,28 @@ def main() -> None:
     if sys.argv[1:2] == ["--side"]:
         print(time_steps(*json.loads(sys.argv[2])))
         return
+    import torch
+
+    from spacy_discodep.models.precision import training_dtype
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path)
     parser.add_argument("corpus")
     parser.add_argument("--only", nargs="+", choices=DOCUMENTS, default=list(DOCUMENTS))
     args = parser.parse_args()
     dtype = "components.discourse_parser.model.tok2vec.train_dtype"
-    print("| Config | Side | Seconds a step | Times as fast |\n|---|---|--:|--:|")
+    # The release has no "auto", and emulating its bfloat16 would flatter us.
+    fastest = str(training_dtype("auto", torch.device("cpu"))).removeprefix("torch.")
     for name in args.only:
-        old = subprocess.check_output(
-            ["git", "show", f"{RELEASE}:configs/{name}.cfg"], text=True
+        file = f"{RELEASE}:configs/{name}.cfg"
+        config = subprocess.check_output(["git", "show", file], text=True)
+        arguments = config, args.corpus, DOCUMENTS[name]
+        theirs = {dtype: fastest} if "bfloat16" in config else {}
+        old = measure(args.release, *arguments, theirs)
+        new = measure(None, *arguments, {dtype: "auto"})
+        print(
+            f"{name}: {new:.2f} s a step, against {old:.2f}: {old / new:.2f} times as fast"
         )
-        sides = {
-            "The release": (args.release, old, {}),
-            "The release, in float32": (args.release, old, {dtype: "float32"}),
-            "Now, the same config with `auto`": (None, old, {dtype: "auto"}),
-        }
-        if "bfloat16" not in old:
-            del sides["The release, in float32"]
-        first = None
-        for side, (release, config, overrides) in sides.items():
-            seconds = measure(release, config, args.corpus, DOCUMENTS[name], overrides)
-            first = first or seconds
-            print(
-                f"| {name} | {side} | {seconds:.2f} | {first / seconds:.2f} |",
-                flush=True,
-            )
 
 
 if __name__ == "__main__":
