@@ -102,7 +102,7 @@ def _token_counter(name: str) -> Callable[[str], int]:
 
     try:
         tokenizer = AutoTokenizer.from_pretrained(name)
-    except (OSError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
         raise OSError(
             f"Can't load the tokeniser {name}. Give the name of a model on "
             "huggingface.co, or a folder that holds its files."
