@@ -65,11 +65,13 @@ def test_any_text_gives_a_tree(nlp, text):
 
 @pytest.mark.parametrize("pretrained", shipped_names())
 def test_shipped_model_finds_a_plain_relation(pretrained):
-    relation = "enablement" if pretrained.startswith("science") else "purpose-goal"
+    edus, relation = ["I went to the shop", "to buy milk."], "purpose-goal"
+    if pretrained.startswith("science"):
+        edus, relation = ["We use a small model", "to save time."], "enablement"
     nlp = spacy.blank("en")
     nlp.add_pipe("discourse_parser", config={"pretrained": pretrained})
-    doc = nlp("We use a small model to save time.")
-    assert [edu.text for edu in doc._.edus] == ["We use a small model", "to save time."]
+    doc = nlp(" ".join(edus))
+    assert [edu.text for edu in doc._.edus] == edus
     assert (doc._.disc_heads, doc._.disc_rels) == ([0, 0], ["ROOT", relation])
     assert ("NC" in nlp.meta["license"]) == (pretrained != "general-open")
 
