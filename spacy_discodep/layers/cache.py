@@ -10,7 +10,7 @@ import torch
 
 
 class VectorCache:
-    """A folder with a file for each window, named after all that its vectors depend on."""
+    """A file for each window or document, named after all that its vectors depend on."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -154,7 +154,7 @@ class BoundaryTagger(nn.Module):
 
 
 def _convolve(layer: Any, words: Tensor) -> Tensor:
-    """A convolution over three words as one product, which is twice as fast on a CPU."""
+    """A convolution over three words as one matrix product."""
     weight = layer.weight.permute(2, 0, 1).flatten(0, 1)
     before, own, after = pad(linear(words, weight), (0, 0, 1, 1)).chunk(3, dim=1)
     return before[:-2] + own[1:-1] + after[2:] + layer.bias
