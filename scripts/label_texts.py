@@ -18,7 +18,7 @@ from spacy.language import Language
 from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.corpus.records import find_documents, read_texts
+from spacy_discodep.corpus.records import Reader
 from spacy_discodep.training.guessing import guess_tree
 from spacy_discodep.training.mixing import mix
 from spacy_discodep.trees import Tree
@@ -89,8 +89,8 @@ def main() -> None:
         )
 
     trees = list(read_trees([Path(args.trees)])) if args.trees else []
-    files = find_documents([args.texts], None)
-    documents = read_texts(files, None)
+    reader = Reader()
+    documents = (tree for tree, _ in reader.trees(reader.find([args.texts])))
     # Each text once, so that none is both trained on and held out.
     distinct = {d.text: d for d in documents if d.text.strip()}
     for tree in trees:

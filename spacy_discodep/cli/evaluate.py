@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -67,9 +66,8 @@ def evaluate(
             "--predicted is instead of --pretrained and --pipeline: pass one."
         )
     recipe = make_recipe(
-        pretrained, pipeline, gpu_id, decoder=decoder, precision=precision
+        pretrained, pipeline, gpu_id, lang=lang, decoder=decoder, precision=precision
     )
-    recipe = replace(recipe, lang=lang)
     if plots is not None:
         from ..view import plots as _  # noqa: F401  A missing extra shows before the wait.
 

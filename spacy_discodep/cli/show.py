@@ -8,6 +8,7 @@ import typer
 
 from ..corpus.files import write_parts
 from ..corpus.parsed import pair_trees
+from ..corpus.recipe import Recipe
 from ..corpus.records import Reader
 from ..corpus.treebanks import protect_inputs
 from ..formats.reading import STANDARD_STREAM
@@ -20,7 +21,6 @@ from .options import (
     Pipeline,
     Pretrained,
     TextField,
-    make_recipe,
     report_skipped,
 )
 
@@ -52,7 +52,7 @@ def show(
     from ..view.page import make_page
     from ..view.svg import draw
 
-    recipe = make_recipe(pretrained, pipeline, -1, lang=lang)
+    recipe = Recipe(pretrained, pipeline, lang=lang)
     reader = Reader(source, markup, text_field, on_skip=report_skipped)
     files = reader.find(inputs)
     protect_inputs(files).protect(output)

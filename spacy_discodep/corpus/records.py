@@ -184,11 +184,6 @@ class Reader:
         return _whole_file(path, text, **fields)
 
 
-def read_texts(files: Iterable[Path], format: str | None) -> Iterator[Tree]:
-    """Each document with any EDUs and arcs that it has. A bad one is an error."""
-    return (tree for tree, _ in Reader(format).trees(files))
-
-
 def named_after(tree: Tree, path: Path, name: str | None = None) -> Tree:
     """Give a tree with no id its file's name and, since names repeat, its path."""
     if tree.id is not None or path == STANDARD_STREAM:
