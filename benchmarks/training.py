@@ -49,7 +49,7 @@ def main() -> None:
         return
     import torch
 
-    from spacy_discodep.models.precision import training_dtype
+    from spacy_discodep.models.precision import training_precision
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path)
@@ -58,17 +58,19 @@ def main() -> None:
     args = parser.parse_args()
     dtype = "components.discourse_parser.model.tok2vec.train_dtype"
     # The release has no "auto", and emulating its bfloat16 would flatter us.
-    fastest = str(training_dtype("auto", torch.device("cpu"))).removeprefix("torch.")
+    fastest = training_precision("auto", torch.device("cpu"))
     for name in args.only:
         file = f"{RELEASE}:configs/{name}.cfg"
         config = subprocess.check_output(["git", "show", file], text=True)
         arguments = config, args.corpus, DOCUMENTS[name]
         theirs = {dtype: fastest} if "bfloat16" in config else {}
         old = measure(args.release, *arguments, theirs)
-        new = measure(None, *arguments, {dtype: "auto"})
-        print(
-            f"{name}: {new:.2f} s a step, against {old:.2f}: {old / new:.2f} times as fast"
-        )
+        for setting in ("auto", "int8"):
+            new = measure(None, *arguments, {dtype: setting})
+            print(
+                f"{name}, {setting}: {new:.2f} s a step, against {old:.2f}: "
+                f"{old / new:.2f} times as fast"
+            )
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ def build_biaffine_parser_v1(
     temperature: float = 1.0,
     relation_temperature: float = 1.0,
     span_weight: float = 0.0,
+    boundary_lstm: bool = False,
 ) -> ParserModel:
     """A boundary tagger and a biaffine parser that also reads distances.
 
@@ -50,7 +51,10 @@ def build_biaffine_parser_v1(
     relation_temperature: the same for the probabilities of relations.
     span_weight: above 0, constituents are learned too, and each right one is worth this
         many right arcs to the decoder.
+    boundary_lstm: give the boundary tagger a BiLSTM, which helps on a frozen encoder.
     """
+    if boundary_lstm and width % 4:
+        raise ValueError(f"With boundary_lstm, width must divide by 4. It is {width}.")
     if (lowest := min(temperature, relation_temperature)) <= 0:
         raise ValueError(f"A temperature must be above 0, not {lowest}.")
     if span_weight < 0:
@@ -66,6 +70,7 @@ def build_biaffine_parser_v1(
         temperature=temperature,
         relation_temperature=relation_temperature,
         span_weight=span_weight,
+        boundary_lstm=boundary_lstm,
     )
 
 

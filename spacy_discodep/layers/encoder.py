@@ -26,7 +26,7 @@ def build_adapted_transformer_v1(
     window: int = 256,
     learn_rate_scale: float = 1.0,
     transformer_config: dict[str, Any] = {},  # noqa: B006
-    train_dtype: DType = "float32",
+    train_dtype: Literal[DType, "int8"] = "float32",
     revision: str | None = None,
     adapted_layers: int | None = None,
     bands: int = 0,
@@ -41,6 +41,7 @@ def build_adapted_transformer_v1(
         0, the layer stays as it is, and its vectors can be cached.
     transformer_config: settings that override the encoder's own.
     train_dtype: "auto" is bfloat16 where the hardware has it, and float32 elsewhere.
+        "int8" is for the frozen weights of the layers that have adapters.
     revision: the encoder's commit on the hub.
     adapted_layers: how many of the upper layers have adapters, if not all. It may be 0.
     bands: mix this many standardised bands of the upper layers, not each layer as it is.
@@ -128,6 +129,12 @@ class EncoderShim(ModuleShim):
     @property
     def learns(self) -> bool:
         return self.architecture.get("learn_rate_scale", 0) > 0
+
+    @property
+    def frozen_dtype(self) -> str:
+        """That of training, for the layers that don't learn."""
+        dtype = self.architecture.get("train_dtype") or self.architecture["dtype"]
+        return "auto" if dtype == "int8" else dtype
 
     def build_on(self, base: BaseEncoder | None = None) -> None:
         """Build the module on this encoder, or else on the one that the settings name."""
@@ -230,8 +237,7 @@ def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None
     if not shim.is_built:
         shim.build_on()
         if X and shim.module.standardizes:
-            precision = shim.resolve(shim.architecture["train_dtype"])
-            shim.module.standardize(_cut(model, X), precision)
+            shim.module.standardize(_cut(model, X), shim.resolve(shim.frozen_dtype))
     model.set_dim("nO", shim.base.transformer.config.hidden_size)
 
 
@@ -241,9 +247,8 @@ def _forward(
     shim = cast(EncoderShim, model.shims[0])
     if is_train and shim.learns:
         return run_as_tok2vec(model, _cut(model, docs), is_train)
-    settings = shim.architecture
-    training = settings.get("train_dtype") if is_train else None
-    tensors = predict_tensors(model, docs, training or settings.get("dtype", "float32"))
+    dtype = shim.architecture.get("dtype", "float32")
+    tensors = predict_tensors(model, docs, shim.frozen_dtype if is_train else dtype)
     return [cast(Floats2d, torch2xp(t, ops=model.ops)) for t in tensors], lambda _: []
 
 

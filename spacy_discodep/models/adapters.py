@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, linear
 
+from .int8 import Int8Linear
 from .precision import Linear
 
 
@@ -78,3 +79,43 @@ class _MergedProduct(torch.autograd.Function):
         d_thin = torch.cat([d @ own for d, own in zip(parts, up, strict=True)], dim=1)
         d_inputs = d_outputs @ weight if ctx.needs_input_grad[0] else None
         return d_inputs, None, None, d_thin.T @ inputs, d_up
+
+
+class Int8Training:
+    """Adapted layers, side by side, whose frozen weights run in 8 bits both ways.
+
+    The adapters stay in float32, so one of these serves all the steps of a run.
+    """
+
+    def __init__(self, layers: Sequence[AdaptedLinear], then_gelu: bool = False):
+        self.layers, self.then_gelu = layers, then_gelu
+        weight = torch.cat([layer.weight for layer in layers])
+        bias = torch.cat([layer.bias for layer in layers])
+        self.products = (
+            Int8Linear(weight, bias),
+            Int8Linear(weight.T.contiguous(), None),
+        )
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        down = torch.cat([layer.down for layer in self.layers])
+        up = torch.block_diag(*(layer.up for layer in self.layers))
+        outputs = _Int8Product.apply(inputs, down, up, *self.products)
+        return gelu(outputs) if self.then_gelu else outputs
+
+
+class _Int8Product(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, inputs: Tensor, down: Tensor, up: Tensor, there: Linear, back: Linear
+    ) -> Tensor:
+        thin, ctx.back = linear(inputs, down), back
+        ctx.save_for_backward(inputs, thin, down, up)
+        return there(inputs).addmm_(thin, up.T).detach()
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
+        [d_outputs], (inputs, thin, down, up) = grads, ctx.saved_tensors
+        d_thin, d_inputs = d_outputs @ up, None
+        if ctx.needs_input_grad[0]:
+            d_inputs = ctx.back(d_outputs).addmm_(d_thin, down)
+        return d_inputs, d_thin.T @ inputs, (thin.T @ d_outputs).T, None, None

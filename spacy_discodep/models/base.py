@@ -11,6 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, linear, pad
 
 from .dropout import Dropout
 from .inference import Decoded, chain
+from .lstm import run_lstm
 
 UNKNOWN = -100
 # Any arc that goes against a known head loses this much. Forbidding it would leave no
@@ -123,10 +124,17 @@ class Parser(nn.Module):
 
 
 class BoundaryTagger(nn.Module):
-    """[words, 2] logits: that a word opens an EDU, and if so that it opens a sentence."""
+    """[words, 2] logits: that a word opens an EDU, and if so that it opens a sentence.
 
-    def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
+    lstm: whether a BiLSTM lies between the convolutions, and the input has dropout.
+    """
+
+    def __init__(
+        self, n_inputs: int, width: int, dropout: float, *, lstm: bool = False
+    ) -> None:
         super().__init__()
+        self.dropout = Dropout(lstm * dropout / 2)
+        self.lstm = nn.LSTM(width, width // 2, bidirectional=True) if lstm else None
         self.layers = nn.Sequential(
             nn.Conv1d(n_inputs, width, 3, padding=1),
             nn.GELU(),
@@ -138,7 +146,10 @@ class BoundaryTagger(nn.Module):
 
     def forward(self, words: Tensor) -> Tensor:
         first, activate, drop, second, _, last = cast(Any, self.layers)
-        hidden = activate(_convolve(second, drop(activate(_convolve(first, words)))))
+        hidden = drop(activate(_convolve(first, self.dropout(words))))
+        if self.lstm is not None:
+            hidden = hidden + run_lstm(self.lstm, hidden, [len(hidden)])
+        hidden = activate(_convolve(second, hidden))
         return linear(hidden, last.weight[..., 0], last.bias)
 
     def loss(self, document: ParserInput) -> Tensor:

@@ -44,6 +44,7 @@ class BertLayer:
             layer.attention.self,
             (layer.attention.output, layer.output),
         )
+        self.dtype = dtype
         self.heads = attention.num_attention_heads
         self.project = make_linear([attention.query, attention.key, attention.value])
         self.widen = make_linear([layer.intermediate.dense], then_gelu=True)

@@ -163,13 +163,16 @@ class BiaffineParser(Parser):
         temperature: float = 1.0,
         relation_temperature: float = 1.0,
         span_weight: float = 0.0,
+        boundary_lstm: bool = False,
     ) -> None:
         super().__init__(levels)
         self.by_marginals = by_marginals
         self.temperature = temperature
         self.relation_temperature = relation_temperature
         self.span_weight = span_weight
-        self.boundaries = BoundaryTagger(n_inputs, width // 2, dropout)
+        self.boundaries = BoundaryTagger(
+            n_inputs, width // 2, dropout, lstm=boundary_lstm
+        )
         self.edus = EduEncoder(n_inputs, width, depth, dropout)
         n_states = self.edus.n_outputs
         self.arcs = PairScorer(n_states, width // 2, dropout)

@@ -39,10 +39,11 @@ def resolve_precision(precision: str, device: torch.device) -> str:
     return precision
 
 
-def training_dtype(name: str, device: torch.device) -> torch.dtype:
-    if name == "auto":
-        name = "bfloat16" if has_bfloat16(device) else "float32"
-    return getattr(torch, name)
+def training_precision(precision: str, device: torch.device) -> str:
+    """The same for training, in which float16 would need its gradients scaled."""
+    if device.type == "cuda" and precision in ("auto", "int8"):
+        return "bfloat16" if has_bfloat16(device) else "float32"
+    return resolve_precision(precision, device)
 
 
 def activation_dtype(precision: str) -> torch.dtype:

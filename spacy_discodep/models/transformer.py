@@ -14,10 +14,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from .adapters import AdaptedLinear, make_trainable_linear, merge
+from .adapters import AdaptedLinear, Int8Training, make_trainable_linear, merge
 from .bert import BertLayer, is_bert
 from .pooling import pool_mean
-from .precision import Linear, activation_dtype, make_linear, training_dtype
+from .precision import (
+    Linear,
+    activation_dtype,
+    make_linear,
+    resolve_precision,
+    training_precision,
+)
 
 _WINDOWS_PER_GPU_BATCH = 64
 _WHOLE = 10**6  # The number of a layer that stands for the whole model.
@@ -63,6 +69,7 @@ class AdaptedTransformer(nn.Module):
         self.train_dtype = train_dtype
         self.cache: Cache | None = None
         self._prepared: dict[tuple, Any] = {}
+        self._int8_layers: dict[int, BertLayer] = {}
         depth = config.num_hidden_layers
         adapted = depth if adapted_layers is None else min(adapted_layers, depth)
         self.frozen_layers = depth - adapted if rank else depth
@@ -179,11 +186,11 @@ class AdaptedTransformer(nn.Module):
         lengths = [len(window) for window in windows]
         numbers = range(self.frozen_layers, self.transformer.config.num_hidden_layers)
         if self.training:
-            dtype = training_dtype(self.train_dtype, self.mix.device)
-            precision = str(dtype).removeprefix("torch.")
-            make = partial(make_trainable_linear, dtype=dtype)
-            layers = (self.transformer.encoder.layer[number] for number in numbers)
-            adapted = [BertLayer(layer, make, dtype, drops=True) for layer in layers]
+            precision = training_precision(self.train_dtype, self.mix.device)
+            adapted = [self._trainable(precision, number) for number in numbers]
+            # What is cached in training serves its evaluations too.
+            if precision == "int8":
+                precision = resolve_precision("auto", self.mix.device)
         else:
             adapted = [self._prepare(precision, number) for number in numbers]
         lower = [self._fetch_frozen(window, precision) for window in windows]
@@ -193,7 +200,7 @@ class AdaptedTransformer(nn.Module):
         ]
         if not adapted:
             return bands
-        states = bands.pop().to(activation_dtype(precision))
+        states = bands.pop().to(adapted[0].dtype)
         for number, layer in enumerate(adapted, self.frozen_layers + 1):
             states = layer(states, lengths)
             self._add_to_band(bands, number, states)
@@ -228,9 +235,13 @@ class AdaptedTransformer(nn.Module):
         """Through transformers' own code, which knows every architecture and device."""
         device = self.mix.device
         if self.training:
-            model, dtype = self.transformer, training_dtype(self.train_dtype, device)
+            model, precision = (
+                self.transformer,
+                training_precision(self.train_dtype, device),
+            )
         else:
-            model, dtype = self._prepare(precision), activation_dtype(precision)
+            model = self._prepare(precision)
+        dtype = activation_dtype(precision)
         ids = pad_sequence(windows, batch_first=True).to(device)
         lengths = torch.tensor([len(window) for window in windows], device=device)
         mask = torch.arange(ids.shape[1], device=device) < lengths[:, None]
@@ -250,6 +261,20 @@ class AdaptedTransformer(nn.Module):
             bands.append(states)
         elif band is not None:
             bands[band] = bands[band].float() + states
+
+    def _trainable(self, precision: str, number: int) -> BertLayer:
+        layer, dtype = (
+            self.transformer.encoder.layer[number],
+            activation_dtype(precision),
+        )
+        if precision != "int8":
+            make = partial(make_trainable_linear, dtype=dtype)
+            return BertLayer(layer, make, dtype, drops=True)
+        if number not in self._int8_layers:
+            self._int8_layers[number] = BertLayer(
+                layer, Int8Training, dtype, drops=True
+            )
+        return self._int8_layers[number]
 
     def _prepare(self, precision: str, layer: int = _WHOLE) -> Any:
         """A layer for inference in one precision, with its adapters merged in."""

@@ -28,7 +28,7 @@ def test_auto_is_bfloat16_only_in_hardware(monkeypatch, flags, has_kernels, expe
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags, raising=False)
     monkeypatch.setattr(precision, "_can_pack", lambda dtype: has_kernels)
     assert precision.resolve_precision("auto", CPU) == expected
-    assert precision.training_dtype("auto", CPU) == getattr(torch, expected)
+    assert precision.training_precision("auto", CPU) == expected
 
 
 @pytest.mark.parametrize("then_gelu", [False, True])

@@ -68,6 +68,22 @@ def test_gradients_are_those_of_transformers(kind, adapted_layers):
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-3)
 
 
+@pytest.mark.skipif(not has_int8(), reason="torch lacks oneDNN")
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("adapted_layers", [None, 1])
+def test_int8_gradients_point_the_same_way_at_every_step(kind, adapted_layers):
+    module = make(kind, adapted_layers=adapted_layers, train_dtype="int8").train()
+    oracle, direction = deepcopy(module), torch.randn(8, 32)
+    for _ in range(2):
+        module([PIECES])[0].backward(direction)
+        mixed(oracle).backward(direction)
+        for ours, theirs in zip(module.parameters(), oracle.parameters(), strict=True):
+            if ours.requires_grad:
+                assert (ours.grad - theirs.grad).norm() < 0.25 * theirs.grad.norm()
+                theirs.data.copy_(ours.data.normal_(std=0.2))
+                ours.grad = theirs.grad = None
+
+
 @pytest.mark.parametrize(
     ("kind", "adapted_layers"),
     [("bert", 0), ("bert", 1), ("bert", 3), ("distilbert", 0)],
