@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..corpus.files import Inputs, write_parts
+from ..corpus.files import write_parts
 from ..corpus.parsed import pair_trees
 from ..corpus.recipe import Recipe, blank
 from ..corpus.records import Reader
+from ..corpus.treebanks import protect_inputs
 from ..formats.reading import STANDARD_STREAM
 from ..trees import Tree, chunking
 from ..trees.blocks import headings_at
@@ -56,7 +57,7 @@ def chunk(
     recipe = Recipe(pretrained, pipeline, lang=lang)
     reader = Reader(source, markup, text_field, on_skip=report_skipped)
     files = reader.find(inputs)
-    Inputs(files).protect(output)
+    protect_inputs(files).protect(output)
     size = count_words if tokenizer is None else _token_counter(tokenizer)
     nlp = blank(lang or "en")
     lines = (

@@ -43,6 +43,17 @@ class EduSegmenter(Borrower, Pipe):
         self.overwrite = overwrite
         self.scorer = scorer
 
+    @property
+    def markup(self) -> str | None:
+        """Its own setting, or None if it follows its model's."""
+        return self.overrides.get("markup")
+
+    @markup.setter
+    def markup(self, markup: str | None) -> None:
+        self.overrides.pop("markup", None)
+        if markup is not None:
+            self.overrides["markup"] = markup
+
     def suits(self, shared: SharedModel) -> bool:
         return shared.finds_edus
 

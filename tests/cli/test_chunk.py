@@ -53,3 +53,10 @@ def test_summarize_keeps_whole_sentences_if_asked(discodep, marked, tmp_path):
     write_trees([marked("It rises, ¦and it bakes.")], path := tmp_path / "a.jsonl")
     assert discodep("summarize", path, "--max-words", 3) == "It rises,\n"
     assert discodep("summarize", path, "--max-words", 3, "--sentences") == "\n"
+
+
+def test_the_words_beside_a_rels_file_are_not_overwritten(discodep, tmp_path):
+    (tmp_path / "a.rels").touch()
+    (words := tmp_path / "a.tok").write_text("1\tYes\n")
+    with pytest.raises(SystemExit, match="is also an input"):
+        discodep("chunk", tmp_path / "a.rels", "--max-size", 9, "-o", words)

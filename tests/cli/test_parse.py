@@ -211,3 +211,16 @@ def test_help_and_the_refusal_of_a_long_text_do_not_wait_for_spacy(arguments, sa
     assert says in done.stdout + done.stderr
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert not imported & {"spacy", "torch", "transformers"}
+
+
+def test_markup_reaches_a_segmenter_that_has_its_own_model(tiny_weights):
+    import spacy
+
+    from spacy_discodep.corpus.parsed import using_markup
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("edu_segmenter", config={"pretrained": tiny_weights})
+    text = "```\nIt rains.\n\nWe stay.\n```"
+    with using_markup(nlp, "markdown"):
+        assert len(nlp(text)._.edus) == 1
+    assert len(nlp(text)._.edus) > 1
