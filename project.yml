@@ -40,6 +40,7 @@ workflows:
   train-general-base: [get-gum, fit-general-base]
   train-general-large: [get-gum, fit-general-large]
   train-general-open: [get-gum, fit-general-open]
+  train-multilingual: [get-gum, get-languages, fit-multilingual]
   train-head: [get-gum, fit-head]
   train-science-base: [get-scidtb, fit-science-base]
   train-science-fast: [get-scidtb, fit-science-fast]
@@ -57,6 +58,11 @@ commands:
     help: Get GUM, verify it, and convert it to DocBin
     script:
       - python scripts/get_treebank.py gum "${vars.gum_url}" ${vars.gum_commit}
+
+  - name: get-languages
+    help: Get the treebanks of other languages, verify them, and give them GUM's labels
+    script:
+      - python scripts/get_languages.py
 
   - name: get-texts
     help: Get raw English texts, verify them, and cut them into passages
@@ -89,6 +95,8 @@ commands:
     script: ['python scripts/build_model.py fit general-large "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
   - name: fit-general-open
     script: ['python scripts/build_model.py fit general-open "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
+  - name: fit-multilingual
+    script: ['python scripts/build_model.py fit multilingual "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
   - name: fit-science
     script: ['python scripts/build_model.py fit science "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
   - name: fit-science-base
@@ -109,6 +117,8 @@ commands:
     script: ['python scripts/build_model.py ship general-large "${vars.runs}"']
   - name: ship-general-open
     script: ['python scripts/build_model.py ship general-open "${vars.runs}"']
+  - name: ship-multilingual
+    script: ['python scripts/build_model.py ship multilingual "${vars.runs}"']
   - name: ship-science
     script: ['python scripts/build_model.py ship science "${vars.runs}"']
   - name: ship-science-base
@@ -120,6 +130,11 @@ commands:
     help: Score the shipped models on their test sets, and plot their calibration
     script:
       - python scripts/score_models.py "${vars.runs}/scores"
+
+  - name: score-languages
+    help: Score the multilingual model on each language's test set, beside two baselines
+    script:
+      - python scripts/score_languages.py "${vars.runs}/scores"
 
   - name: convert-custom
     help: Convert your treebank to DocBin, and hold out a tenth of it

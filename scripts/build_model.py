@@ -4,35 +4,77 @@ Arguments that it doesn't know go to `spacy train`.
 """
 
 import argparse
+import json
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
-ENCODER = "--components.discourse_parser.model.tok2vec.name"
-STEPS = "--training.optimizer.learn_rate.total_steps"
+ENCODER = "components.discourse_parser.model.tok2vec"
+RATE = "training.optimizer.learn_rate"
+STEPS = f"{RATE}.total_steps"
 # Its `general` and `general-base` learned GUM's arcs, and today's start from them.
 FIRST_RELEASE = "d97286d"
 
 
 class Model(NamedTuple):
-    """overrides: of its config. from_release: whether it starts from its namesake there."""
+    """overrides: of its config.
+
+    adapters: more of them for a second run, which starts from the first one's parser.
+    from_release: whether it starts from its namesake there.
+    """
 
     config: str
     corpus: str
-    overrides: tuple[str, ...] = ()
+    overrides: dict[str, object] = {}  # noqa: RUF012
+    adapters: dict[str, object] | None = None
     checkpoint: str = "model-last"
     license: str = "CC BY-NC-SA 4.0"
     from_release: bool = False
+
+
+def adapt(layers: int, steps: int) -> dict[str, object]:
+    return {
+        f"{ENCODER}.adapted_layers": layers,
+        f"{ENCODER}.learn_rate_scale": 1.0,
+        f"{ENCODER}.train_dtype": "int8",
+        f"{RATE}.initial_rate": 0.0008,
+        f"{RATE}.warmup_steps": 40,
+        STEPS: steps,
+        "training.eval_frequency": steps // 3,
+    }
 
 
 MODELS = {
     "general": Model("general", "gum", from_release=True),
     "general-base": Model("general-base", "gum", from_release=True),
     "general-large": Model(
-        "head", "gum", (ENCODER, "FacebookAI/roberta-large"), checkpoint="model-best"
+        "head",
+        "gum",
+        {
+            f"{ENCODER}.name": "FacebookAI/roberta-large",
+            f"{ENCODER}.transformer_config": {
+                "attention_probs_dropout_prob": 0.0,
+                "num_hidden_layers": 18,
+            },
+            STEPS: 708,
+        },
+        adapt(8, 885),
     ),
-    "general-open": Model("head", "gum-open", (STEPS, "1240"), license="CC BY-SA 4.0"),
+    "general-open": Model(
+        "head", "gum-open", {STEPS: 354}, adapt(8, 420), license="CC BY-SA 4.0"
+    ),
+    "multilingual": Model(
+        "head",
+        "languages",
+        {
+            f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
+            "nlp.lang": "xx",
+            "training.batcher.size": 3,
+            "training.eval_frequency": 720,
+            STEPS: 2880,
+        },
+    ),
     "science": Model("science", "scidtb", checkpoint="model-best"),
     "science-base": Model("science-base", "scidtb"),
     "science-fast": Model("science-fast", "scidtb"),
@@ -44,9 +86,15 @@ def python(*arguments: object) -> None:
         sys.exit(code)
 
 
+def find_split(model: Model, split: str) -> Path:
+    """One DocBin, or a folder with one for each treebank."""
+    folder = Path("corpus", model.corpus, split)
+    return folder if folder.is_dir() else folder.with_suffix(".spacy")
+
+
 def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
-    config, corpus = f"configs/{model.config}.cfg", Path("corpus", model.corpus)
-    paths = {"train": corpus / "train.spacy", "dev": corpus / "dev.spacy", "state": run}
+    config = f"configs/{model.config}.cfg"
+    paths = {split: find_split(model, split) for split in ("train", "dev")}
     run.mkdir(parents=True, exist_ok=True)
     if model.from_release:
         file = f"{FIRST_RELEASE}:spacy_discodep/weights/{args.name}.safetensors"
@@ -54,20 +102,36 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
         paths["start"].write_bytes(subprocess.check_output(["git", "show", file]))
     if args.name == "general":
         # GUM, beside the texts that `teach-general` labelled.
-        paths["train"] = Path("corpus", "taught")
-        (paths["train"] / "gum.spacy").write_bytes(
-            (corpus / "train.spacy").read_bytes()
-        )
+        gum, paths["train"] = paths["train"], Path("corpus", "taught")
+        (paths["train"] / "gum.spacy").write_bytes(gum.read_bytes())
     if args.name == "science-fast":
         paths["start"] = run / "start.safetensors"
         python("scripts/distil.py", "science", config, paths["train"], paths["start"])
-    settings = [f"--paths.{name}={path}" for name, path in paths.items()]
-    settings += ["--gpu-id", str(args.gpu_id), *model.overrides, *args.others]
-    python("-m", "spacy", "train", config, "-o", run, *settings)
+
+    def train(folder: Path, overrides: dict[str, object]) -> None:
+        settings = [f"--paths.{k}={v}" for k, v in {**paths, "state": folder}.items()]
+        settings += [f"--{key}={json.dumps(value)}" for key, value in overrides.items()]
+        settings += ["--gpu-id", str(args.gpu_id), *args.others]
+        python("-m", "spacy", "train", config, "-o", folder, *settings)
+
+    if model.adapters:
+        train(run / "head", model.overrides)
+        write_start(run / "head" / "model-last", run / "start.safetensors")
+        paths["start"] = run / "start.safetensors"
+    train(run, model.overrides | (model.adapters or {}))
+
+
+def write_start(pipeline: Path, output: Path) -> None:
+    import spacy
+
+    from spacy_discodep.pretrained.weights import extract
+
+    parser = spacy.load(pipeline).get_pipe("discourse_parser")
+    extract(parser.model, parser.labels, None).write(output)
 
 
 def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
-    test, pipeline = f"corpus/{model.corpus}/test.spacy", run / model.checkpoint
+    test, pipeline = find_split(model, "test"), run / model.checkpoint
     settings = "--pipeline", pipeline, "-o", run / "test.json", "--gpu-id", args.gpu_id
     python("-m", "spacy_discodep", "evaluate", test, *settings)
 
@@ -84,8 +148,7 @@ def ship(model: Model, run: Path, args: argparse.Namespace) -> None:
     if cache := nlp.config["paths"].get("cache"):
         make_cache_vectors_v1(cache)(nlp)
     train, dev = (
-        list(read_trees([Path("corpus", model.corpus, f"{split}.spacy")]))
-        for split in ("train", "dev")
+        list(read_trees([find_split(model, split)])) for split in ("train", "dev")
     )
     parser = nlp.get_pipe("discourse_parser")
     file = export_parser(nlp, parser, train, n_clusters=50, dev=dev)

@@ -7,7 +7,6 @@ the output has about as many words of each.
 
 import argparse
 import heapq
-import os
 import random
 import re
 from collections.abc import Callable, Iterator
@@ -17,7 +16,7 @@ from typing import NamedTuple
 
 import spacy
 import srsly
-from get_treebank import download
+from get_treebank import find_source
 
 from spacy_discodep.annotation.normalized import read_normalized
 from spacy_discodep.corpus.web import to_markdown
@@ -118,12 +117,8 @@ def cut_passages(text: str) -> Iterator[str]:
 
 def read_source(name: str, source: Source) -> list[dict[str, str]]:
     """Each document's first passage, then each one's second, and so on."""
-    if copies := os.environ.get("DISCODEP_TREEBANKS"):
-        checkout = Path(copies, "texts", name)
-    else:
-        checkout = Path("treebanks", "texts", name)
-        url = f"https://github.com/{source.repository}"
-        download(url, source.commit, source.folder, checkout)
+    url = f"https://github.com/{source.repository}"
+    checkout = find_source(f"texts/{name}", url, source.commit, source.folder)
     paths = sorted((checkout / source.folder).rglob("*"))
     files = [path for path in paths if re.fullmatch(source.pattern, path.name)]
     if not files:

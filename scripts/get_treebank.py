@@ -65,6 +65,14 @@ def download(url: str, commit: str, subfolder: str, checkout: Path) -> None:
         )
 
 
+def find_source(name: str, url: str, commit: str, subfolder: str) -> Path:
+    """The copy of a repository in DISCODEP_TREEBANKS, or else a checkout of it."""
+    if copies := os.environ.get("DISCODEP_TREEBANKS"):
+        return Path(copies, name)
+    download(url, commit, subfolder, checkout := Path("treebanks", name))
+    return checkout
+
+
 def write(trees: list[Tree], corpus: str, split: str) -> None:
     output = Path("corpus", corpus, f"{split}.spacy")
     write_trees(trees, output)

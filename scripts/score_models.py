@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import srsly
+from spacy.language import Language
 
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.corpus.recipe import Recipe
@@ -15,16 +16,19 @@ from spacy_discodep.view.plots import plot_calibration
 MODELS = shipped_names()
 
 
+def load_cached(name: str, cache: str, lang: str = "en") -> Language:
+    nlp = Recipe(name, lang=lang).load()
+    # An encoder that doesn't learn is cached whole, so that one pass serves all runs.
+    [shim] = nlp.get_pipe("discourse_parser").tok2vec.shims
+    shim.architecture["learn_rate_scale"] = 0
+    return make_cache_vectors_v1(cache)(nlp)
+
+
 def score(name: str, folder: Path, split: str, cache: str) -> dict:
     if not (path := folder / f"{name}.{split}.json").exists():
-        corpus = "gum" if name.startswith("general") else "scidtb"
+        corpus = "scidtb" if name.startswith("science") else "gum"
         gold = list(read_trees([Path("corpus", corpus, f"{split}.spacy")]))
-        nlp = Recipe(name).load()
-        # An encoder that doesn't learn is cached whole, so that one pass serves both runs.
-        [shim] = nlp.get_pipe("discourse_parser").tok2vec.shims
-        shim.architecture["learn_rate_scale"] = 0
-        make_cache_vectors_v1(cache)(nlp)
-        srsly.write_json(path, evaluate(predict(nlp, gold)))
+        srsly.write_json(path, evaluate(predict(load_cached(name, cache), gold)))
     return srsly.read_json(path)
 
 

@@ -19,6 +19,7 @@ from thinc.api import Config
 from typer.testing import CliRunner
 
 from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.pretrained.file import WeightsFile
 
 FEW_STEPS = " --training.max_steps 2 --training.eval_frequency 2"
 
@@ -294,3 +295,31 @@ def test_spacy_apply_keeps_the_tree(tiny_pipeline, trees, tmp_path):
     run_spacy("apply", tiny_pipeline, tmp_path / "a.txt", tmp_path / "out.spacy")
     [tree] = read_trees([tmp_path / "out.spacy"])
     assert list(tree.heads) == list(trees[0].heads)
+
+
+def test_other_languages_get_their_splits_and_only_gums_labels(
+    treebanks, project, monkeypatch
+):
+    if not (treebanks / "gcdt").exists():
+        pytest.skip("needs the treebanks of docs/languages.md beside GUM")
+    monkeypatch.setenv("DISCODEP_TREEBANKS", os.fspath(treebanks))
+    monkeypatch.syspath_prepend("scripts")
+    script = importlib.import_module("get_languages")
+    found = {name: list(script.prepare(name, "dev")) for name in script.TREEBANKS}
+    assert [len(own) for own in found.values()] == [24, 5, 17, 15, 14, 24, 206, 32]
+    labels = {r for own in found.values() for tree in own for r in tree.relations}
+    assert labels <= {None, *WeightsFile.read("general", tensors=False).labels}
+    assert all(None not in tree.heads for tree in found["german"])
+    assert not any("<P>" in tree.text for tree in found["rurstb"])
+    assert not any(" 。" in tree.text for tree in found["chinese"])
+
+
+def test_adapters_train_on_from_a_frozen_head(project, tiny_encoder, trees):
+    for split in ("train", "dev"):
+        write_trees(trees, project / "corpus" / "gum-open" / f"{split}.spacy")
+    encoder = f" --components.discourse_parser.model.tok2vec.name {tiny_encoder}"
+    run_workflow("fit-general-open", overrides=FEW_STEPS + encoder)
+    nlp = spacy.load("training/general-open/model-last")
+    trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
+    assert all(w.any() for name, w in trained.items() if name.endswith(".up"))
+    assert sum(name.endswith(".up") for name in trained) == 6

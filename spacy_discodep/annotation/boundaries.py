@@ -108,7 +108,11 @@ def known_sentences(edus: Sequence[Span]) -> list[bool] | None:
 
 def guess_sentences(edus: Sequence[Span]) -> list[bool]:
     """Whether each EDU opens a sentence, for a treebank that doesn't mark them."""
-    return [True, *(bool(_SENTENCE_END.search(edu.text)) for edu in edus[:-1])]
+    return [True, *(ends_sentence(edu.text) for edu in edus[:-1])]
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text) is not None
 
 
 def number_positions(

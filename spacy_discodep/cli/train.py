@@ -7,6 +7,7 @@ import typer
 
 from ..corpus.recipe import Recipe
 from ..corpus.treebanks import read_trees, write_trees
+from ..pretrained.names import MULTILINGUAL
 from ..trees import Tree
 from .options import GpuId, Lang, SkipInvalid, TreebankFormat, report_skipped
 
@@ -37,7 +38,9 @@ def train(
     pretrained: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="The model to start from. By default, general."
+            metavar="NAME",
+            help="The model to start from. By default, general, or multilingual if "
+            "--lang is not en.",
         ),
     ] = None,
     encoder: Annotated[
@@ -56,6 +59,8 @@ def train(
     """Train a pipeline on your own trees. Run it again to go on after an interruption."""
     if pretrained is not None and encoder is not None:
         raise ValueError("Pass --pretrained or --encoder, not both.")
+    if pretrained is None and encoder is None and lang not in (None, "en"):
+        pretrained = MULTILINGUAL
     output = output.resolve()
     run = output / "training"
     is_empty = not output.exists() or (output.is_dir() and not any(output.iterdir()))

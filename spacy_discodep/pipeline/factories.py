@@ -134,8 +134,13 @@ def make_discourse_parser(
 
 
 def _introduce(component: Any, nlp: Language) -> Any:
-    """Have a new component meet the others, disabled ones too, and declare its licence."""
+    """Fit a new component into its pipeline: the tokeniser, the others, and the licence."""
+    from ..pretrained.names import MULTILINGUAL
     from .component import DiscourseComponent
+    from .tokens import split_unspaced_scripts
+
+    if component.shared and component.shared.pretrained == MULTILINGUAL:
+        split_unspaced_scripts(nlp.tokenizer)
 
     def licences(pipes: list[DiscourseComponent]) -> list[str | None]:
         return [pipe.shared.cfg.get("license") for pipe in pipes if pipe.shared]

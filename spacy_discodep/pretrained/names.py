@@ -3,6 +3,7 @@
 from pathlib import Path
 
 DEFAULT = "general"
+MULTILINGUAL = "multilingual"
 SUFFIX = ".safetensors"
 
 _FOLDER = Path(__file__).parents[1] / "weights"
@@ -10,6 +11,11 @@ _FOLDER = Path(__file__).parents[1] / "weights"
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob(f"*{SUFFIX}"))
+
+
+def is_english(name: str | None) -> bool:
+    """Whether this names a shipped model that knows only English."""
+    return name != MULTILINGUAL and name in shipped_names()
 
 
 def is_weights(name: str) -> bool:

@@ -1,5 +1,6 @@
 """One loaded copy of a model, which a pipeline's components share."""
 
+import warnings
 from collections.abc import Sequence
 from threading import RLock
 from typing import Any
@@ -20,7 +21,7 @@ from . import weights
 from .architecture import build_model
 from .file import WeightsFile
 from .kept import KeptVectors
-from .names import DEFAULT, locate
+from .names import DEFAULT, MULTILINGUAL, is_english, locate
 
 # Loading is rare, so one lock serves all models, and none has to be pickled.
 LOADING = RLock()
@@ -33,7 +34,8 @@ class SharedModel:
 
     Shipped weights load on first use, since a saved pipeline brings its own.
 
-    cfg: the labels, the licence and, for a model from a file, its architecture.
+    cfg: the labels, the licence, the language that it was last trained on here and, for
+        a model from a file, its architecture.
     digest: that of the weights as they were restored, if they were.
     updates, sample: how often a shipped encoder was trained on, and some of the Docs that
         it saw, to which a cluster tagger fits its centroids again.
@@ -57,6 +59,7 @@ class SharedModel:
         self.digest: str | None = None
         self.model: Any = None
         self._is_loaded = self.pretrained is None
+        self._languages = {"en", "xx", ""}  # Those that need no warning.
         self.kept = KeptVectors()
         if model is not None:
             self._use(model)
@@ -112,6 +115,8 @@ class SharedModel:
         """
         weights.parser_shim(self.load()).require_built()
         self.check_precision(options.precision)
+        if docs:
+            self._check_language(docs[0].lang_)
         found = self.kept.take(docs, options)
         new = [doc for doc in docs if doc not in found]
         found.update(zip(new, encode(self.tok2vec, new, options), strict=True))
@@ -165,6 +170,7 @@ class SharedModel:
 
     def note_training(self, docs: Sequence[Doc]) -> None:
         """Drop what was fitted to the weights as they were, now that these Docs move them."""
+        self.cfg["lang"] = docs[0].lang_
         self.kept = KeptVectors()
         fitted = self.cfg.get("architecture", {}) | self.cfg.get("temperatures", {})
         if stale := _TEMPERATURES & fitted.keys():
@@ -201,6 +207,17 @@ class SharedModel:
         self._describe(source)
         self._fill(source, base)
         self._restored()
+
+    def _check_language(self, lang: str) -> None:
+        if lang in self._languages or lang == self.cfg.get("lang"):
+            return
+        self._languages.add(lang)
+        if is_english(self.pretrained):
+            warnings.warn(
+                f'The model "{self.pretrained}" knows only English, but the pipeline\'s '
+                f'language is "{lang}". Set `pretrained` to "{MULTILINGUAL}".',
+                stacklevel=1,
+            )
 
     def _restored(self) -> None:
         self._is_loaded = True

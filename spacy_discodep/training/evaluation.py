@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from dataclasses import dataclass
 from typing import Any, cast
 
 from spacy.language import Language
@@ -11,6 +10,7 @@ from spacy.language import Language
 from ..annotation.convert import parse_trees
 from ..formats.reading import OnInvalid
 from ..trees import ROOT, Tree, TreeError
+from ..trees.spacing import respace
 from . import bootstrap
 from .bootstrap import Pairs
 from .diagnosis import diagnose, list_arcs
@@ -64,7 +64,7 @@ def match(
             # Among equal texts, one with the same id, and else one that is not taken.
             best = max(found, key=lambda n: (found[n].id == tree.id, n in unused))
             unused.pop(best, None)
-            pairs.append((_respace(found[best], tree.text), tree))
+            pairs.append((respace(found[best], tree.text), tree))
             continue
         problem = (
             f"gold document {tree.id or number} has no predicted one with the same text"
@@ -89,16 +89,6 @@ def match(
 
 def _unspaced(text: str) -> str:
     return "".join(text.split())
-
-
-def _respace(tree: Tree, text: str) -> Tree:
-    """The tree over a text that differs from its own only in whitespace."""
-    if text == tree.text:
-        return tree
-    visible = [i for i, character in enumerate(text) if not character.isspace()]
-    cuts = accumulate((len(_unspaced(edu)) for edu in tree.edu_texts), initial=0)
-    edus = [(visible[start], visible[stop - 1] + 1) for start, stop in pairwise(cuts)]
-    return replace(tree, text=text, edus=edus)
 
 
 def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, Any]:

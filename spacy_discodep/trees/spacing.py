@@ -1,9 +1,10 @@
-"""Natural spacing for tokenised English."""
+"""Natural spacing for tokenised text."""
 
 import re
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
-from .tree import Tree, unit_starts
+from .tree import Tree, TreeError, unit_starts
 
 # Penn Treebank spellings.
 _OPENING_QUOTES = {"``": '"', "`": "'"}
@@ -18,12 +19,26 @@ _ESCAPES = _OPENING_QUOTES | {
 }
 _WORD = re.compile(r"\S+")
 _CLINGS_LEFT = re.compile(
-    r"[.,;:!?%)\]}”’…]+|['’](s|d|m|re|ve|ll)|n['’]t", re.IGNORECASE
+    r"[.,;:!?%)\]}”’…،؛؟]+|['’](s|d|m|re|ve|ll)|n['’]t", re.IGNORECASE
 )
-_CLINGS_RIGHT = re.compile(r"[(\[{“‘]+")
+_CLINGS_RIGHT = re.compile(r"[(\[{“‘¿¡]+")
 _NEVER_POSSESSIVE = {"as", "is", "was", "has", "this", "its", "his", "says", "means"}
 # Two words with the space between them, where neither alone shows that it goes.
 _PAIR = re.compile(r"[A-Z]*[$£€#] \.?\d.*|: //.+|(?i:gon na|wan na|got ta|https? :)")
+
+
+def respace(tree: Tree, text: str) -> Tree:
+    """The tree over a text that differs from its own only in whitespace."""
+    if text == tree.text:
+        return tree
+    if "".join(text.split()) != "".join(tree.text.split()):
+        raise TreeError(
+            f"The two texts of {tree.id} differ in more than their spacing."
+        )
+    visible = [i for i, character in enumerate(text) if not character.isspace()]
+    cuts = accumulate((len("".join(edu.split())) for edu in tree.edu_texts), initial=0)
+    edus = [(visible[start], visible[stop - 1] + 1) for start, stop in pairwise(cuts)]
+    return replace(tree, text=text, edus=edus)
 
 
 def detokenize(tree: Tree) -> Tree:

@@ -1,0 +1,193 @@
+"""Get the treebanks of other languages, and write them with GUM's labels, beside GUM.
+
+They come from DISCODEP_TREEBANKS if that is set, and otherwise from their git
+repositories, each at one commit. docs/languages.md says what is changed in them.
+"""
+
+import csv
+import html
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from get_treebank import SPLITS, find_source
+
+from spacy_discodep.annotation.boundaries import ends_sentence
+from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.trees import ROOT, Tree, detokenize
+from spacy_discodep.trees.spacing import respace
+from spacy_discodep.trees.tree import number_units
+
+RELATION_MAP = Path(__file__).parents[1] / "assets" / "relation-map.tsv"
+# The repository, the commit, and the folder to check out.
+SOURCES = {
+    "disrpt": ("disrpt/latest", "4b108292bfdaa55e7833c7b7f85c6fb320b18b1b", "data"),
+    "gcdt": ("logan-siyao-peng/GCDT", "6846a7e21a3a91f29e1376fe4a0f27c4810f2f51", "data"),
+    "pcc": ("PeterBourgonje/pcc2.2", "8fdbe67ead5d33886f913f2416ba3f56ed6069e5", "rst"),
+    "persian": ("hadiveisi/PersianRST", "28494a2e46baf9770ae67257019e58709b87c8f6", "Corpus"),
+    "russian": ("tchewik/bilingualrsp", "d11e9a37847239f9f2a4cf6b2c8dec148fe0bd4d", "data"),
+}  # fmt: skip
+
+
+@cache
+def source(name: str) -> Path:
+    repository, commit, folder = SOURCES[name]
+    return (
+        find_source(name, f"https://github.com/{repository}", commit, folder) / folder
+    )
+
+
+def disrpt_file(corpus: str, split: str, suffix: str) -> Path:
+    return source("disrpt") / corpus / f"{corpus}_{split}.{suffix}"
+
+
+def disrpt_names(corpus: str, split: str) -> list[str]:
+    text = disrpt_file(corpus, split, "tok").read_text("utf-8")
+    return re.findall(r"^# newdoc.id = (\S+)", text, flags=re.M)
+
+
+def read_disrpt(corpus: str, split: str) -> Iterable[Tree]:
+    return read_trees([disrpt_file(corpus, split, "rels")])
+
+
+def read_chinese(split: str) -> Iterable[Tree]:
+    return read_trees(sorted((source("gcdt") / "rs3" / split).glob("*.rs3")))
+
+
+def read_german(split: str) -> Iterable[Tree]:
+    folder, names = source("pcc"), disrpt_names("deu.rst.pcc", split)
+    return map(drop_title, read_trees(folder / f"{name}.rs3" for name in names))
+
+
+def read_persian(split: str) -> Iterable[Tree]:
+    held_out = {
+        name: own for own in SPLITS[1:] for name in disrpt_names("fas.rst.prstc", own)
+    }
+    files = sorted(source("persian").glob("*.rs3"))
+    return read_trees(f for f in files if held_out.get(f.stem, "train") == split)
+
+
+def read_russian(split: str) -> Iterable[Tree]:
+    names = (
+        (source("russian") / "gum_file_lists" / f"files.{split}").read_text().split()
+    )
+    return read_zipped("RRG.zip", rf"RRG/({'|'.join(names)})_RU\.rs3")
+
+
+def read_rurstb(split: str) -> Iterable[Tree]:
+    trees = read_zipped("rurstb_rs3.zip", rf"rurstb_rs3/{split}\..*\.rs3")
+    return map(break_paragraphs, trees)
+
+
+def read_zipped(name: str, pattern: str) -> list[Tree]:
+    with (
+        zipfile.ZipFile(source("russian") / name) as archive,
+        TemporaryDirectory() as to,
+    ):
+        members = sorted(filter(re.compile(pattern).fullmatch, archive.namelist()))
+        return list(read_trees(Path(archive.extract(member, to)) for member in members))
+
+
+TREEBANKS: dict[str, Callable[[str], Iterable[Tree]]] = {
+    "basque": partial(read_disrpt, "eus.rst.ert"),
+    "chinese": read_chinese,
+    "german": read_german,
+    "persian": read_persian,
+    "portuguese": partial(read_disrpt, "por.rst.cstn"),
+    "russian": read_russian,
+    "rurstb": read_rurstb,
+    "spanish": partial(read_disrpt, "spa.rst.rststb"),
+}
+
+
+def drop_title(tree: Tree) -> Tree:
+    """The Potsdam corpus leaves each title out of its tree."""
+    if tree.heads[0] is not None:
+        return tree
+    assert tree.multinuclear is not None and tree.attachments is not None
+    cut = tree.edus[1][0]
+    return Tree(
+        tree.text[cut:],
+        [(start - cut, end - cut) for start, end in tree.edus[1:]],
+        [None if head is None else head - 1 for head in tree.heads[1:]],
+        tree.relations[1:],
+        id=tree.id,
+        multinuclear=tree.multinuclear[1:],
+        attachments=tree.attachments[1:],
+    )
+
+
+def break_paragraphs(tree: Tree) -> Tree:
+    """RuRSTreebank opens each paragraph with <P>."""
+    text, edus = "", []
+    for edu in tree.edu_texts:
+        words = " ".join(edu.replace("<P>", " ").split()) or edu
+        text += "" if not text else "\n\n" if edu.startswith("<P>") else " "
+        edus.append((len(text), len(text) + len(words)))
+        text += words
+    return replace(tree, text=text, edus=edus)
+
+
+def space_naturally(tree: Tree, name: str, split: str) -> Tree:
+    tree = detokenize(tree)
+    if name != "chinese":
+        return tree
+    xml = (source("gcdt") / "xml" / split / f"{tree.id}.xml").read_text("utf-8")
+    xml = xml.replace("-LSB-", "[").replace("-RSB-", "]")
+    paragraphs = re.split(r"\n\s*\n", html.unescape(re.sub("<.*?>", "", xml)).strip())
+    # Each sentence has a line of its own there.
+    return respace(tree, "\n\n".join(own.replace("\n", "") for own in paragraphs))
+
+
+def relabel(tree: Tree, name: str) -> Tree:
+    """Give a tree GUM's labels. An arc whose label has no match keeps only its head."""
+    with RELATION_MAP.open(encoding="utf-8") as file:
+        rows = csv.reader(file, delimiter="\t")
+        matches = {row[1]: row[2:] for row in rows if row[0] in ("*", name)}
+    sentences = tree.sentences or number_units(
+        [True, *map(ends_sentence, tree.edu_texts[:-1])]
+    )
+
+    def match(edu: int) -> str | None:
+        head, label = tree.heads[edu], tree.relations[edu]
+        if head is None or label is None or label == ROOT:
+            return label
+        pair = matches.get(label.lower(), ["-", "-"])
+        found = pair[sentences[head] != sentences[edu]]
+        return None if found == "-" else found
+
+    return replace(tree, relations=list(map(match, range(len(tree)))))
+
+
+def prepare(name: str, split: str) -> Iterator[Tree]:
+    for number, tree in enumerate(TREEBANKS[name](split)):
+        if name not in ("chinese", "russian"):
+            tree = relabel(tree, name)
+        # Half of the training texts stay tokenised, as researchers' own often are.
+        is_tokenized = split == "train" and number % 2
+        yield tree if is_tokenized else space_naturally(tree, name, split)
+
+
+def main() -> None:
+    for split in SPLITS:
+        folder = Path("corpus", "languages", split)
+        # RuRSTreebank's EDUs are longer than the other Russian ones, so it is only scored.
+        for name in sorted(
+            TREEBANKS.keys() - ({"rurstb"} if split != "test" else set())
+        ):
+            trees, output = list(prepare(name, split)), folder / f"{name}.spacy"
+            write_trees(trees, output, lang="xx")
+            print(f"{output}: {len(trees)} documents, {sum(map(len, trees))} EDUs")
+        gum = Path("corpus", "gum", f"{split}.spacy")
+        (folder / "english.spacy").write_bytes(gum.read_bytes())
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, ValueError) as error:
+        raise SystemExit(f"Error: {error}") from None
