@@ -77,6 +77,9 @@ def make_linear(
 
 class PlainLinear:
     def __init__(self, weight: Tensor, bias: Tensor | None, then_gelu: bool = False):
+        if weight.is_cpu and weight.dtype == torch.float32:
+            # Stored by column, which makes the product faster for a short window.
+            weight = weight.T.contiguous().T
         self.weight, self.bias, self.then_gelu = weight, bias, then_gelu
 
     def __call__(self, inputs: Tensor) -> Tensor:
