@@ -62,7 +62,7 @@ MODELS = {
         adapt(8, 885),
     ),
     "general-open": Model(
-        "head", "gum-open", {STEPS: 354}, adapt(8, 420), license="CC BY-SA 4.0"
+        "head", "gum-open", {STEPS: 354}, adapt(6, 336), license="CC BY-SA 4.0"
     ),
     "multilingual": Model(
         "head",
@@ -70,9 +70,8 @@ MODELS = {
         {
             f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
             "nlp.lang": "xx",
-            "training.batcher.size": 3,
-            "training.eval_frequency": 720,
-            STEPS: 2880,
+            "training.eval_frequency": 3231,
+            STEPS: 6462,
         },
     ),
     "science": Model("science", "scidtb", checkpoint="model-best"),

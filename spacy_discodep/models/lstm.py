@@ -10,6 +10,10 @@ from torch.nn.utils.rnn import pack_sequence
 
 from ..decoding.jit import helper, kernel
 
+# On a CPU, only a lone sequence gets torch's fused kernel. A call of that costs about as
+# much as this many steps of a packed batch.
+_STEPS_PER_CALL = 8
+
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     """The states of the sequences, end to end."""
@@ -18,6 +22,8 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
         if is_plain and not torch.is_grad_enabled():
             return _predict(lstm, inputs)
         return lstm(inputs)[0]
+    if inputs.is_cpu and max(lengths) > _STEPS_PER_CALL * len(lengths):
+        return torch.cat([lstm(own)[0] for own in inputs.split(lengths)])
     # Packing row numbers, not vectors, keeps the backward pass to two gathers.
     rows = torch.arange(len(inputs), device=inputs.device).split(lengths)
     packed = pack_sequence(list(rows), enforce_sorted=False)

@@ -170,7 +170,8 @@ class SharedModel:
 
     def note_training(self, docs: Sequence[Doc]) -> None:
         """Drop what was fitted to the weights as they were, now that these Docs move them."""
-        self.cfg["lang"] = docs[0].lang_
+        if docs:
+            self.cfg["lang"] = docs[0].lang_
         self.kept = KeptVectors()
         fitted = self.cfg.get("architecture", {}) | self.cfg.get("temperatures", {})
         if stale := _TEMPERATURES & fitted.keys():

@@ -56,6 +56,14 @@ def test_compiled_lstm_is_torchs(steps):
     torch.testing.assert_close(run_lstm(lstm, inputs, [steps]), lstm(inputs)[0])
 
 
+@pytest.mark.parametrize("lengths", [[3, 1, 5], [40, 2]])
+def test_each_sequence_of_a_batch_is_read_alone(lengths):
+    lstm = torch.nn.LSTM(5, 7, 2, bidirectional=True)
+    inputs = torch.randn(sum(lengths), 5)
+    alone = torch.cat([lstm(own)[0] for own in inputs.split(lengths)])
+    torch.testing.assert_close(run_lstm(lstm, inputs, lengths), alone)
+
+
 def test_scoring_in_chunks_or_for_training_changes_nothing(monkeypatch):
     torch.manual_seed(0)
     scorer = biaffine.PairScorer(8, 4, dropout=0.0)
