@@ -1,20 +1,23 @@
-"""The layers of BERT and its twins, over windows that lie end to end without padding.
+"""The layers of BERT and its twins, over windows that lie end to end.
 
 On a CPU this is faster than transformers' own code: queries, keys and values are one
 product, and each linear layer can be any function.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import layer_norm, scaled_dot_product_attention
+from torch.nn.functional import layer_norm, pad, scaled_dot_product_attention
 
 from .dropout import dropout
 from .precision import Linear
 
 _FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
+# oneDNN compiles its kernels anew for each length, which takes as long as a layer or
+# two. So a window's rows are padded to a multiple of this.
+_ROWS = 8
 
 
 def is_bert(config: Any) -> bool:
@@ -62,23 +65,50 @@ class BertLayer:
         self.attention_dropout = attention.dropout.p * drops
 
     def __call__(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
-        """states: [pieces, width], of windows that have these lengths."""
-        windows = [self._attend(part) for part in self.project(states).split(lengths)]
-        attended = windows[0] if len(windows) == 1 else torch.cat(windows)
-        states = self._add(0, attended, states)
+        """states: [rows, width], of padded windows that have these numbers of pieces."""
+        parts = self.project(states).split(list(map(_padded, lengths)))
+        states = self._add(0, join(list(map(self._attend, parts, lengths))), states)
         return self._add(1, self.widen(states), states)
 
-    def _attend(self, projected: Tensor) -> Tensor:
+    def _attend(self, projected: Tensor, length: int) -> Tensor:
         by_head = projected.view(1, len(projected), 3, self.heads, -1)
         queries, keys, values = by_head.permute(2, 0, 3, 1, 4)
         if projected.dtype == torch.float32 and not self.attention_dropout:
-            attended = scaled_dot_product_attention(queries, keys, values)
+            attended = scaled_dot_product_attention(
+                queries, keys[:, :, :length], values[:, :, :length]
+            )
         else:
             # The fused kernel is slower in bfloat16, and has no dropout.
-            weights = (queries * queries.shape[3] ** -0.5 @ keys.mT).softmax(3)
+            scores = queries * queries.shape[3] ** -0.5 @ keys.mT
+            # Their weights are 0, so they get no gradient as it is.
+            scores.detach()[..., length:] = -torch.inf
+            weights = torch.softmax(
+                scores, 3, out=None if scores.requires_grad else scores
+            )
             attended = dropout(weights, self.attention_dropout) @ values
         return attended.transpose(1, 2).reshape(len(projected), -1)
 
     def _add(self, part: int, inputs: Tensor, states: Tensor) -> Tensor:
         changes = dropout(self.outputs[part](inputs), self.dropout)
         return layer_norm(changes.add_(states), *self.norms[part])
+
+
+def run_layers(
+    layers: Sequence[BertLayer], windows: Sequence[Tensor]
+) -> Iterator[Tensor]:
+    """Each layer's [pieces, width], from each window's input to the first."""
+    lengths = [len(window) for window in windows]
+    states = join([pad(w, (0, 0, 0, _padded(len(w)) - len(w))) for w in windows])
+    for layer in layers:
+        states = layer(states.to(layer.dtype), lengths)
+        parts = states.split(list(map(_padded, lengths)))
+        yield join([part[:n] for part, n in zip(parts, lengths, strict=True)])
+
+
+def join(parts: Sequence[Tensor]) -> Tensor:
+    """`torch.cat`, which doesn't copy a lone part."""
+    return parts[0] if len(parts) == 1 else torch.cat(list(parts))
+
+
+def _padded(length: int) -> int:
+    return length + -length % _ROWS

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from threading import Lock
 from typing import Any, Self
 
@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from .adapters import AdaptedLinear, Int8Training, make_trainable_linear, merge
-from .bert import BertLayer, is_bert
+from .bert import BertLayer, is_bert, join, run_layers
 from .pooling import pool_mean
 from .precision import (
     Linear,
@@ -183,7 +183,6 @@ class AdaptedTransformer(nn.Module):
 
     def _run_in_two_parts(self, windows: list[Tensor], precision: str) -> list[Tensor]:
         """The frozen layers read each window alone, and then the others read them all."""
-        lengths = [len(window) for window in windows]
         numbers = range(self.frozen_layers, self.transformer.config.num_hidden_layers)
         if self.training:
             precision = training_precision(self.train_dtype, self.mix.device)
@@ -194,15 +193,10 @@ class AdaptedTransformer(nn.Module):
         else:
             adapted = [self._prepare(precision, number) for number in numbers]
         lower = [self._fetch_frozen(window, precision) for window in windows]
-        bands = [
-            parts[0] if len(parts) == 1 else torch.cat(parts)
-            for parts in zip(*lower, strict=True)
-        ]
-        if not adapted:
-            return bands
-        states = bands.pop().to(adapted[0].dtype)
-        for number, layer in enumerate(adapted, self.frozen_layers + 1):
-            states = layer(states, lengths)
+        parts = list(zip(*lower, strict=True))
+        upper = run_layers(adapted, parts.pop()) if adapted else ()
+        bands = list(map(join, parts))
+        for number, states in enumerate(upper, self.frozen_layers + 1):
             self._add_to_band(bands, number, states)
         return bands
 
@@ -221,13 +215,12 @@ class AdaptedTransformer(nn.Module):
         """The bands so far and, if any layer has adapters, the input of the first."""
         if not self._runs_as_bert:
             return self._run_whole([window], precision)
-        states = self.transformer.embeddings(input_ids=window[None])[0]
-        states = states.to(activation_dtype(precision))
+        inputs = self.transformer.embeddings(input_ids=window[None])[0]
+        inputs = inputs.to(activation_dtype(precision))
+        layers = [self._prepare(precision, n) for n in range(self.frozen_layers)]
         bands: list[Tensor] = []
-        self._add_to_band(bands, 0, states)
-        for number in range(self.frozen_layers):
-            states = self._prepare(precision, number)(states, [len(window)])
-            self._add_to_band(bands, number + 1, states)
+        for number, states in enumerate(chain([inputs], run_layers(layers, [inputs]))):
+            self._add_to_band(bands, number, states)
         is_last = self.frozen_layers == self.transformer.config.num_hidden_layers
         return bands if is_last else [*bands, states]
 
