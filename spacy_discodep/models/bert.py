@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import layer_norm, pad, scaled_dot_product_attention
 
 from .dropout import dropout
-from .precision import Linear
+from .precision import Linear, activation_dtype, has_bfloat16
 
 _FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
 # oneDNN compiles its kernels anew for each length, which takes as long as a layer or
@@ -34,7 +34,7 @@ class BertLayer:
         self,
         layer: Any,
         make_linear: Callable[..., Linear],
-        dtype: torch.dtype,
+        precision: str,
         *,
         drops: bool = False,
     ) -> None:
@@ -47,7 +47,9 @@ class BertLayer:
             layer.attention.self,
             (layer.attention.output, layer.output),
         )
-        self.dtype = dtype
+        self.dtype = dtype = activation_dtype(precision)
+        halves = precision == "int8" and has_bfloat16(torch.device("cpu"))
+        self.attention_dtype = torch.bfloat16 if halves else dtype
         self.heads = attention.num_attention_heads
         self.project = make_linear([attention.query, attention.key, attention.value])
         self.widen = make_linear([layer.intermediate.dense], then_gelu=True)
@@ -66,8 +68,10 @@ class BertLayer:
 
     def __call__(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
         """states: [rows, width], of padded windows that have these numbers of pieces."""
-        parts = self.project(states).split(list(map(_padded, lengths)))
-        states = self._add(0, join(list(map(self._attend, parts, lengths))), states)
+        projected = self.project(states).to(self.attention_dtype)
+        parts = projected.split(list(map(_padded, lengths)))
+        attended = join(list(map(self._attend, parts, lengths))).to(self.dtype)
+        states = self._add(0, attended, states)
         return self._add(1, self.widen(states), states)
 
     def _attend(self, projected: Tensor, length: int) -> Tensor:

@@ -256,16 +256,13 @@ class AdaptedTransformer(nn.Module):
             bands[band] = bands[band].float() + states
 
     def _trainable(self, precision: str, number: int) -> BertLayer:
-        layer, dtype = (
-            self.transformer.encoder.layer[number],
-            activation_dtype(precision),
-        )
+        layer = self.transformer.encoder.layer[number]
         if precision != "int8":
-            make = partial(make_trainable_linear, dtype=dtype)
-            return BertLayer(layer, make, dtype, drops=True)
+            make = partial(make_trainable_linear, dtype=activation_dtype(precision))
+            return BertLayer(layer, make, precision, drops=True)
         if number not in self._int8_layers:
             self._int8_layers[number] = BertLayer(
-                layer, Int8Training, dtype, drops=True
+                layer, Int8Training, precision, drops=True
             )
         return self._int8_layers[number]
 
@@ -284,9 +281,7 @@ class AdaptedTransformer(nn.Module):
 
         model = self.transformer
         if layer != _WHOLE:
-            return BertLayer(
-                model.encoder.layer[layer], make, activation_dtype(precision)
-            )
+            return BertLayer(model.encoder.layer[layer], make, precision)
         # A copy that shares every weight, and has other linear layers.
         copies: dict[int, Any] = {id(weight): weight for weight in model.parameters()}
         for module in model.modules():

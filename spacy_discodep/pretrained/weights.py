@@ -40,7 +40,7 @@ def fill(
 
     base: the encoder, if it is not to be loaded by its name.
     to_train: whether the model may have adapters that the file lacks, and may differ
-        from it in having span scores.
+        from it in having span scores, or a BiLSTM in its boundary tagger.
     """
     encoder = _encoder(model)
     encoder.build_on(base)
@@ -51,10 +51,11 @@ def fill(
     adapters = source.part("encoder.")
     if to_train:
         adapters = _under("transformer.", encoder.get_trained()) | adapters
-        if spans := _under("spans.", parser.get_trained()):
-            weights = spans | weights
-        else:
-            weights = {k: v for k, v in weights.items() if not k.startswith("spans.")}
+        for part in ("spans.", "boundaries.lstm."):
+            if fresh := _under(part, parser.get_trained()):
+                weights = fresh | weights
+            else:
+                weights = {k: v for k, v in weights.items() if not k.startswith(part)}
     encoder.set_trained(adapters)
     parser.set_trained(weights)
     if "centroids" in source.tensors:

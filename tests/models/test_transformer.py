@@ -79,7 +79,7 @@ def test_int8_gradients_point_the_same_way_at_every_step(kind, adapted_layers):
         mixed(oracle).backward(direction)
         for ours, theirs in zip(module.parameters(), oracle.parameters(), strict=True):
             if ours.requires_grad:
-                assert (ours.grad - theirs.grad).norm() < 0.25 * theirs.grad.norm()
+                assert (ours.grad - theirs.grad).norm() < 0.35 * theirs.grad.norm()
                 theirs.data.copy_(ours.data.normal_(std=0.2))
                 ours.grad = theirs.grad = None
 
