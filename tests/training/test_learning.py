@@ -283,6 +283,19 @@ def test_constituents_are_learned_as_annotated_or_else_by_the_rule(
         assert doc_to_tree(nlp(arcs.text)).attachments == learned
 
 
+def test_a_run_may_add_parts_that_its_start_lacks(tiny_model, tiny_weights, trees):
+    nlp = with_parser(model=tiny_model | {"span_weight": 1.0, "boundary_lstm": True})
+    parser = nlp.get_pipe("discourse_parser")
+    docs = [tree_to_doc(tree, nlp) for tree in trees]
+    examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
+    parser.initialize(lambda: examples, nlp=nlp, pretrained=tiny_weights)
+    ours = parser.module.state_dict()
+    start = WeightsFile.read(tiny_weights).part("parser.")
+    assert all(ours[name].equal(weight) for name, weight in start.items())
+    added = {name.split(".")[0] for name in ours.keys() - start.keys()}
+    assert added == {"boundaries", "spans"}
+
+
 def test_segmentation_alone_trains_and_scores(tiny_model, train, trees):
     bare = [replace(t, heads=[None] * len(t), relations=[None] * len(t)) for t in trees]
     nlp = with_parser(model=tiny_model)
