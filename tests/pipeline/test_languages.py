@@ -19,6 +19,11 @@ def shipped(tiny_weights, tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_discodep.pretrained.names._FOLDER", tmp_path)
 
 
+@pytest.fixture(scope="module")
+def multilingual():
+    return make("xx", "multilingual")
+
+
 def make(lang, pretrained=None):
     nlp = spacy.blank(lang)
     nlp.add_pipe("edu_segmenter")
@@ -61,6 +66,21 @@ def test_multilingual_can_cut_scripts_without_spaces(shipped, tokens, tmp_path):
     make("xx", "multilingual").to_disk(tmp_path / "saved")
     for nlp in make("xx", "multilingual"), spacy.load(tmp_path / "saved"):
         assert [token.text for token in nlp("".join(tokens))] == tokens
+
+
+@pytest.mark.parametrize(
+    "edus",
+    [
+        ["如果明天下雨，", "比赛就会取消。"],
+        ["Если пойдёт дождь, ", "матч отменят."],
+        # No treebank taught it French.
+        ["S'il pleut demain, ", "le match sera annulé."],
+    ],
+)
+def test_the_shipped_model_finds_a_condition(multilingual, edus):
+    doc = multilingual("".join(edus))
+    assert [edu.text_with_ws for edu in doc._.edus] == edus
+    assert doc._.disc_rels == ["contingency-condition", "ROOT"]
 
 
 def test_other_tokens_and_other_models_tokenisers_stay_as_they_are(shipped):
