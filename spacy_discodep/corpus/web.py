@@ -45,7 +45,8 @@ def to_markdown(page: bytes | str, *, plain: bool = False) -> str:
     else:
         converter = _Converter(**options)
     try:
-        soup = BeautifulSoup(page, "lxml")
+        # XHTML is read as HTML, which the library warns of if it sees the declaration.
+        soup = BeautifulSoup(re.sub(r"^<\?xml.*?>", "", page), "lxml")
         _simplify(soup, "table" if plain else _LAYOUT_TABLES)
         return converter.convert_soup(soup)
     except RecursionError:

@@ -154,8 +154,10 @@ def test_text_of_a_page_is_never_taken_for_markdown(read, text):
         '<meta charset="windows-1252"><p>café'.encode("cp1252"),
         "<table role=presentation><tr><td>caf&eacute;",
         "<article><footer>café</footer></article><footer>Imprint</footer>",
+        '<?xml version="1.0" encoding="utf-8"?>\n<html><body><p>café</p></body></html>',
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_page_reads_the_same_however_it_was_written(read, content):
     assert read("a.html", content)[0].text == "café"
 

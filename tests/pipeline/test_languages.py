@@ -73,8 +73,8 @@ def test_multilingual_can_cut_scripts_without_spaces(shipped, tokens, tmp_path):
     [
         ["如果明天下雨，", "比赛就会取消。"],
         ["Если пойдёт дождь, ", "матч отменят."],
-        # No treebank taught it French.
-        ["S'il pleut demain, ", "le match sera annulé."],
+        # No treebank taught it Dutch.
+        ["Als het morgen regent, ", "wordt de wedstrijd afgelast."],
     ],
 )
 def test_the_shipped_model_finds_a_condition(multilingual, edus):
