@@ -154,7 +154,7 @@ def test_text_of_a_page_is_never_taken_for_markdown(read, text):
         '<meta charset="windows-1252"><p>café'.encode("cp1252"),
         "<table role=presentation><tr><td>caf&eacute;",
         "<article><footer>café</footer></article><footer>Imprint</footer>",
-        '<?xml version="1.0" encoding="utf-8"?>\n<html><body><p>café</p></body></html>',
+        '<?xml version="1.0" encoding="utf-8"?>\n<html><body><p>café</p>',
     ],
 )
 @pytest.mark.filterwarnings("error")
