@@ -13,9 +13,11 @@ vars:
   scidtb_commit: 1520d612fb19f739e099be867128360898219f24
   gum_url: https://github.com/amir-zeldes/gum
   gum_commit: 72ce5ac14978a324c2fd18d49484e65292cbe316
-  # The model that `general` learns from, and how many words it labels.
+  # The model that `general` learns from, and how many words it labels. It skips those
+  # that the student's start has learned from.
   teacher: general-base
-  words: 450000
+  words: 750000
+  skip: 450000
   # Your own treebank: its folder, more arguments for `discodep convert`, its language,
   # its encoder, the shipped model to start from, and the name of its package.
   treebank: treebanks/custom
@@ -74,7 +76,7 @@ commands:
     script:
       - >-
         python scripts/teach.py "${vars.teacher}" corpus/texts.jsonl corpus/taught
-        --words ${vars.words} --gpu-id ${vars.gpu_id}
+        --words ${vars.words} --skip ${vars.skip} --gpu-id ${vars.gpu_id}
 
   - name: fit-head
     help: Train a parser on GUM, on the cached vectors of a frozen encoder

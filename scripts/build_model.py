@@ -13,15 +13,13 @@ from typing import NamedTuple
 ENCODER = "components.discourse_parser.model.tok2vec"
 RATE = "training.optimizer.learn_rate"
 STEPS = f"{RATE}.total_steps"
-# Its `general` and `general-base` learned GUM's arcs, and today's start from them.
-FIRST_RELEASE = "d97286d"
 
 
 class Model(NamedTuple):
     """overrides: of its config.
 
     adapters: more of them for a second run, which starts from the first one's parser.
-    from_release: whether it starts from its namesake there.
+    start: the commit whose model of this name it starts from.
     """
 
     config: str
@@ -30,7 +28,7 @@ class Model(NamedTuple):
     adapters: dict[str, object] | None = None
     checkpoint: str = "model-last"
     license: str = "CC BY-NC-SA 4.0"
-    from_release: bool = False
+    start: str | None = None
 
 
 def adapt(layers: int, steps: int) -> dict[str, object]:
@@ -46,8 +44,8 @@ def adapt(layers: int, steps: int) -> dict[str, object]:
 
 
 MODELS = {
-    "general": Model("general", "gum", from_release=True),
-    "general-base": Model("general-base", "gum", from_release=True),
+    "general": Model("general", "gum", start="66ba152"),
+    "general-base": Model("general-base", "gum", start="d97286d"),
     "general-large": Model(
         "head",
         "gum",
@@ -73,7 +71,7 @@ MODELS = {
             "training.eval_frequency": 3231,
             STEPS: 3231,
         },
-        adapt(4, 2154),
+        adapt(4, 1617),
     ),
     "science": Model("science", "scidtb", checkpoint="model-best"),
     "science-base": Model("science-base", "scidtb"),
@@ -96,8 +94,8 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
     config = f"configs/{model.config}.cfg"
     paths = {split: find_split(model, split) for split in ("train", "dev")}
     run.mkdir(parents=True, exist_ok=True)
-    if model.from_release:
-        file = f"{FIRST_RELEASE}:spacy_discodep/weights/{args.name}.safetensors"
+    if model.start:
+        file = f"{model.start}:spacy_discodep/weights/{args.name}.safetensors"
         paths["start"] = run / "start.safetensors"
         paths["start"].write_bytes(subprocess.check_output(["git", "show", file]))
     if args.name == "general":

@@ -19,11 +19,13 @@ from spacy_discodep.training.distillation import teach
 PASSAGES_PER_FILE = 50
 
 
-def read_passages(path: Path, words: int) -> Iterator[str]:
+def read_passages(path: Path, skip: int, words: int) -> Iterator[str]:
+    seen = 0
     for record in srsly.read_jsonl(path):
-        if (words := words - len(record["text"].split())) < 0:
+        if (seen := seen + len(record["text"].split())) > skip + words:
             return
-        yield record["text"]
+        if seen > skip:
+            yield record["text"]
 
 
 def main() -> None:
@@ -32,14 +34,15 @@ def main() -> None:
     parser.add_argument("passages", type=Path, help="From get_texts.py.")
     parser.add_argument("output", type=Path, help="A folder.")
     parser.add_argument("--words", type=int, required=True, help="How many to label.")
+    parser.add_argument("--skip", type=int, default=0, help="How many to pass over.")
     parser.add_argument("--precision", default="int8")
     parser.add_argument("--gpu-id", type=int, default=-1)
     args = parser.parse_args()
     recipe = Recipe(args.teacher, None, args.gpu_id, {"precision": args.precision})
     nlp = recipe.load()
     args.output.mkdir(parents=True, exist_ok=True)
-    batches = minibatch(read_passages(args.passages, args.words), PASSAGES_PER_FILE)
-    for number, texts in enumerate(batches):
+    passages = read_passages(args.passages, args.skip, args.words)
+    for number, texts in enumerate(minibatch(passages, PASSAGES_PER_FILE)):
         path = args.output / f"taught-{number:03}.spacy"
         if not path.exists() or len(DocBin().from_disk(path)) < len(texts):
             docs = [
