@@ -96,7 +96,7 @@ def test_line_ends_and_hidden_text_do_not_change_the_tree(nlp, guide):
 
 def test_marks_stay_with_their_words(load):
     doc = load("markdown", "sentencizer")(
-        "1. Go. **Stay.** [So. Far](a) `b`.\n> A.\n> B."
+        "1. Go. **Stay.** [So. Far](a) `b`.\n> Ah.\n> Boo."
     )
     check(doc)
     starts = {edu.start_char for edu in doc._.edus}

@@ -6,7 +6,9 @@ import pytest
 import spacy
 from scipy import stats
 from sklearn.calibration import calibration_curve
+from sklearn.metrics import log_loss
 
+from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.training import bootstrap, evaluation
 from spacy_discodep.training.calibration import calibrate
 from spacy_discodep.training.diagnosis import (
@@ -132,10 +134,11 @@ def test_calibration_tempers_a_parser_that_is_too_sure(tiny_pipeline, trees):
     nlp = spacy.load(tiny_pipeline)
     stars = [replace(tree, heads=[0] * len(tree)) for tree in trees]
 
-    def error():
-        scores = evaluation.evaluate(evaluation.predict(nlp, stars))
-        return scores["errors"]["calibration"]["ece"]
+    def surprise():
+        parsed = list(parse_trees(stars, nlp))
+        is_right = [head == 0 for tree in parsed for head in tree.heads]
+        return log_loss(is_right, [p for tree in parsed for p in tree.probabilities])
 
-    before = error()
+    before = surprise()
     assert calibrate(nlp, nlp.get_pipe("discourse_parser"), stars)["temperature"] > 1
-    assert error() < before
+    assert surprise() < before
