@@ -33,7 +33,7 @@ vars:
   syntax: "null"
   confidence: 0.8
   label: ""
-  # More arguments for scripts/reproduce/run.py.
+  # More arguments for the scripts of scripts/reproduce.
   reproduce: ""
 
 workflows:
@@ -201,6 +201,7 @@ commands:
     script:
       - python scripts/reproduce/guess.py "${vars.runs}/reproduce"
       - python scripts/reproduce/run.py "${vars.runs}/reproduce" ${vars.reproduce}
+      - python scripts/reproduce/nishida.py "${vars.runs}/reproduce" ${vars.reproduce}
 
   - name: reproduce-report
     help: Write the tables and plots

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy
 import pytest
 import spacy
 from spacy.cli import app, debug_config
@@ -176,11 +177,16 @@ def test_reproduction_resumes_and_reports(
     first = (project / "out/runs/dmv-0.0.json").read_text()
     run("run", *options, "--seeds", "2")
     assert (project / "out/runs/dmv-0.0.json").read_text() == first
+    english.vocab.set_vector("the", numpy.ones(4, "f"))
+    spacy.blank("en", vocab=english.vocab).to_disk("vectors")
+    run("nishida", "--vectors", "vectors", "--seeds", "1")
     run("clusters", *options)
     run("report")
     tables = (project / "out/tables.md").read_text("utf-8")
     assert re.search(r"V-DNDMV \| 54.4 \| [\d.]+ ± [\d.]+ \(2\)", tables)
     assert "| NCRFAE | 53.3 | not run |" in tables
+    assert re.search(r"Nakayama, no trees \| 41.9 \| [\d.]+ \(1\)", tables)
+    assert re.search(r"NICE \| 0.096 \| [\d.]+ ", tables)
     assert {path.name for path in project.glob("out/*.png")} == {
         "clusters.png",
         "shares.png",

@@ -2,42 +2,73 @@
 
 import argparse
 import json
-from itertools import permutations
+from collections.abc import Callable, Iterable
+from itertools import combinations, islice, permutations
 from pathlib import Path
 
 import numpy
+import torch
 from experiments import Experiment
 from matplotlib.figure import Figure
-from run import add_encoder_options, make_config, read_split
+from nice import find_states
+from run import make_config, read_options, read_split
+from sklearn.cluster import KMeans
 from sklearn.metrics import mutual_info_score
+from sklearn.preprocessing import normalize, scale
 from spacy.training.initialize import init_nlp
+from torch import Tensor
 
 from spacy_discodep.annotation.convert import tree_to_doc
+from spacy_discodep.models.pooling import pool_ends_and_mean
 from spacy_discodep.trees import ROOT, Tree, coarse_relation
 
 Clusters = list[list[int]]
+Pairs = Callable[[Tree], Iterable[tuple[int, int, bool]]]
+N_CLUSTERS = 50
 
 
-def tag(trees: list[Tree], n_clusters: int, args: argparse.Namespace) -> Clusters:
-    overrides = {
-        "paths.train": "corpus/scidtb/train.spacy",
-        "initialize.components.edu_cluster_tagger.n_clusters": n_clusters,
-    }
+def encode(trees: list[Tree], args: argparse.Namespace) -> Tensor:
+    """For all EDUs, end to end: the first, last and mean vector, as NCRFAE reads them."""
+    overrides = {"paths.train": "corpus/scidtb/train.spacy"}
     nlp = init_nlp(
         make_config(Experiment("ncrfae", 1, 5, overrides=overrides), 0, args)
     )
-    docs = (tree_to_doc(tree, nlp) for tree in trees)
-    return [d._.edu_clusters for d in nlp.pipe(docs, disable=["discourse_parser"])]
+    tagger = nlp.get_pipe("edu_cluster_tagger")
+    vectors = []
+    for tree in trees:
+        [words] = tagger.encode([tree_to_doc(tree, nlp)])
+        vectors.append(pool_ends_and_mean(words.vectors, words.overlapping(tree.edus)))
+    return torch.cat(vectors)
 
 
-def mutual_information(trees: list[Tree], clusters: Clusters) -> float:
-    """In nats, between the clusters of two EDUs and whether the first heads the second."""
-    pairs, is_arc = [], []
-    for tree, own in zip(trees, clusters, strict=True):
-        for head, dependent in permutations(range(len(tree)), 2):
-            pairs.append(f"{own[head]} {own[dependent]}")
-            is_arc.append(tree.heads[dependent] == head)
-    return mutual_info_score(pairs, is_arc)
+def k_means(vectors: Tensor | numpy.ndarray, size: int) -> numpy.ndarray:
+    return KMeans(min(size, len(vectors)), random_state=0).fit_predict(vectors)
+
+
+def by_document(trees: list[Tree], clusters: Iterable[int]) -> Clusters:
+    rest = iter(clusters)
+    return [list(islice(rest, len(tree))) for tree in trees]
+
+
+def both_orders(tree: Tree) -> Iterable[tuple[int, int, bool]]:
+    """Any two EDUs, and whether the first heads the second."""
+    return ((a, b, tree.heads[b] == a) for a, b in permutations(range(len(tree)), 2))
+
+
+def text_order(tree: Tree) -> Iterable[tuple[int, int, bool]]:
+    """Each pair once, and whether either heads the other."""
+    pairs = combinations(range(len(tree)), 2)
+    return ((a, b, tree.heads[b] == a or tree.heads[a] == b) for a, b in pairs)
+
+
+def mutual_information(trees: list[Tree], clusters: Clusters, pairs: Pairs) -> float:
+    """In nats, between the clusters of a pair of EDUs and whether it is an arc."""
+    cases = [
+        (own[a] * N_CLUSTERS + own[b], is_arc)
+        for tree, own in zip(trees, clusters, strict=True)
+        for a, b, is_arc in pairs(tree)
+    ]
+    return mutual_info_score(*zip(*cases, strict=True))
 
 
 def plot_heat_maps(trees: list[Tree], clusters: Clusters, path: Path) -> None:
@@ -68,18 +99,32 @@ def plot_heat_maps(trees: list[Tree], clusters: Clusters, path: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_encoder_options(parser)
-    args, _ = parser.parse_known_args()
+    args = read_options(__doc__)
     trees = read_split("scidtb", "train")
-    generator = numpy.random.default_rng(0)
-    at_random = [generator.integers(50, size=len(tree)).tolist() for tree in trees]
+    first, last, mean = encode(trees, args).chunk(3, dim=1)
+    ends = torch.cat([first, last], dim=1)
+    variants = {
+        "k-means": ends,
+        "k-means, standardised": scale(ends),
+        "k-means, unit length": normalize(ends),
+        "k-means, first word": first,
+        "k-means, mean of the words": mean,
+    }
+    found = {
+        "Random": numpy.random.default_rng(0).integers(N_CLUSTERS, size=len(ends)),
+        "NICE": find_states(ends, list(map(len, trees)), N_CLUSTERS, seed=0),
+        **{name: k_means(vectors, N_CLUSTERS) for name, vectors in variants.items()},
+    }
     figures = {
-        "Random": mutual_information(trees, at_random),
-        "k-means": mutual_information(trees, tag(trees, 50, args)),
+        name: [
+            mutual_information(trees, by_document(trees, clusters), pairs)
+            for pairs in (both_orders, text_order)
+        ]
+        for name, clusters in found.items()
     }
     (args.output / "information.json").write_text(json.dumps(figures))
-    plot_heat_maps(trees, tag(trees, 10, args), args.output / "clusters.png")
+    few = by_document(trees, k_means(ends, 10))
+    plot_heat_maps(trees, few, args.output / "clusters.png")
 
 
 if __name__ == "__main__":

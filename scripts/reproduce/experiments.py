@@ -17,6 +17,7 @@ class Experiment:
     trees: the share of the training documents whose trees are seen.
     others: what is seen of the rest: their "edus", their "guesses" by rule, or "nothing".
     mixed: the share of an epoch that the trees are repeated to fill.
+    checkpoints: how many of them the dev set chooses from.
     decoders: those to score the model with.
     """
 
@@ -25,6 +26,7 @@ class Experiment:
     steps: int
     others: str = "edus"
     mixed: float = 0.2
+    checkpoints: int = 5
     seeds: int = 3
     corpus: str = "scidtb"
     decoders: tuple[str, ...] = ("hierarchical",)

@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Iterable
 from itertools import repeat
+from math import log
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -137,6 +138,7 @@ def all_trees(results: Results) -> str:
 def gum(results: Results) -> str:
     rows = [["Right-branching", "43.9", f"{baseline('gum'):.1f}"]]
     for title, paper, name in [
+        ("Nishida and Nakayama, no trees", "41.9", "gum-nishida"),
         ("NCRFAE, no trees", "44.0", "gum-ncrfae-0"),
         ("V-DNDMV, no trees", "44.2", "gum-dmv-0"),
         ("NCRFAE", "70.2", "gum-ncrfae-1"),
@@ -169,18 +171,16 @@ def clusters(results: Results, folder: Path) -> str:
         ["Dev UAS", *(spread(results.get(name, split="dev")) for name in names)],
     ]
     found = json.loads((folder / "information.json").read_text())
+    papers = {"Random": "0.007", "k-means": "0.106", "NICE": "0.096"}
+    header = ["Clusters", "Paper", "Both orders", "The same in bits", "Each pair once"]
     information = [
-        [name, paper, f"{found[name]:.3f}" if name in found else ""]
-        for name, paper in [
-            ("Random", "0.007"),
-            ("k-means", "0.106"),
-            ("NICE", "0.096"),
-        ]
+        [name, papers.get(name, ""), *(f"{x:.3f}" for x in (both, both / log(2), once))]
+        for name, (both, once) in found.items()
     ]
     return "\n".join(
         [
             table("Clusters", ["Clusters", *map(str, CLUSTER_COUNTS)], sweep),
-            table("Mutual information", ["Clusters", "Paper", "Nats"], information),
+            table("Mutual information", header, information),
         ]
     )
 

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import spacy
@@ -61,7 +62,7 @@ def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> 
         "system.seed": seed,
         "paths.dev": f"corpus/{experiment.corpus}/dev.spacy",
         "training.optimizer.learn_rate.total_steps": experiment.steps,
-        "training.eval_frequency": experiment.steps // 5,
+        "training.eval_frequency": experiment.steps // experiment.checkpoints,
         "training.score_weights.disc_uas": 1.0,
         "training.score_weights.disc_las": float(experiment.trees == 1),
         "training.score_weights.disc_likelihood": None,
@@ -79,6 +80,20 @@ def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> 
         names = config[section].get(key, [])
         config[section][key] = [name for name in names if name != "edu_segmenter"]
     return config
+
+
+def score_like_fu(pairs: list[tuple[Tree, Tree]]) -> dict[str, float]:
+    """Other readings of Fu's LAS: without the root's arc, and whatever the head."""
+    arcs = [
+        (ours.heads[i] == head, ours.relations[i] == gold.relations[i], head == i)
+        for ours, gold in pairs
+        for i, head in enumerate(gold.heads)
+        if head is not None
+    ]
+    return {
+        "disc_las_no_root": fmean(h and r for h, r, is_root in arcs if not is_root),
+        "disc_relations": fmean(relation for _, relation, _ in arcs),
+    }
 
 
 def run(name: str, seed: int, args: argparse.Namespace) -> str:
@@ -105,7 +120,8 @@ def run(name: str, seed: int, args: argparse.Namespace) -> str:
         for decoder in experiment.decoders:
             nlp.get_pipe("discourse_parser").decoder = decoder
             parsed = list(parse_trees(gold, nlp))
-            figures = score_arcs(zip(parsed, gold, strict=True)) | describe(parsed)
+            pairs = list(zip(parsed, gold, strict=True))
+            figures = score_arcs(pairs) | score_like_fu(pairs) | describe(parsed)
             scores.setdefault(split, {})[decoder] = figures
     scores["seconds"] = time.process_time() - start
     with atomic_write(result) as temporary:
@@ -114,16 +130,13 @@ def run(name: str, seed: int, args: argparse.Namespace) -> str:
     return f"{name}, seed {seed}: dev UAS {100 * uas:.1f} in {scores['seconds']:.0f} s"
 
 
-def add_encoder_options(parser: argparse.ArgumentParser) -> None:
+def read_options(description: str | None) -> argparse.Namespace:
+    """The workflow gives the same ones to each of its scripts."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("output", type=Path)
     parser.add_argument("--dtype", default="float32", help="The frozen encoder's.")
     parser.add_argument("--vectors", default="en_core_web_md", help="Static vectors.")
     parser.add_argument("--overrides", default="{}", help="Config overrides, as JSON.")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_encoder_options(parser)
     parser.add_argument(
         "--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS)
     )
@@ -134,6 +147,11 @@ def main() -> None:
     )
     args = parser.parse_args()
     (args.output / "runs").mkdir(parents=True, exist_ok=True)
+    return args
+
+
+def main() -> None:
+    args = read_options(__doc__)
     runs = [
         (name, seed)
         for seed in range(args.seeds)

@@ -13,7 +13,7 @@ from thinc.api import Model, torch2xp, xp2torch
 
 from ..models.base import Parser
 from ..models.biaffine import BiaffineParser
-from ..models.deep_biaffine import CRFAutoencoder, DeepBiaffineParser
+from ..models.deep_biaffine import CRFAutoencoder, DeepBiaffineParser, Pooling
 from ..models.dmv import VariationalDMV
 from ..models.inference import LEVELS
 from .encoder import Tok2Vec, find_encoder_shim, predict_tensors
@@ -83,12 +83,14 @@ def build_deep_biaffine_parser_v1(
     relation_width: int = 100,
     dropout: float = 0.33,
     levels: list[str] = _ALL_LEVELS,
+    pooling: Pooling = "ends_and_mean",
 ) -> ParserModel:
     """A boundary tagger and the parser of Fu (2022).
 
     edu_width: the size of an EDU's vector.
     width: the size of the BiLSTM in each direction.
     arc_width, relation_width: the sizes of the two biaffine classifiers.
+    pooling: which of an EDU's word vectors that vector is made from.
     """
     return _wrap(
         tok2vec,
@@ -100,6 +102,7 @@ def build_deep_biaffine_parser_v1(
         arc_width=arc_width,
         relation_width=relation_width,
         dropout=dropout,
+        pooling=pooling,
     )
 
 
@@ -115,6 +118,7 @@ def build_crf_autoencoder_v1(
     relation_width: int = 200,
     dropout: float = 0.33,
     levels: list[str] = _ALL_LEVELS,
+    pooling: Pooling = "ends_and_mean",
 ) -> ParserModel:
     """NCRFAE: the deep biaffine parser, and a decoder that rebuilds the EDUs' clusters.
 
@@ -135,6 +139,7 @@ def build_crf_autoencoder_v1(
         arc_width=arc_width,
         relation_width=relation_width,
         dropout=dropout,
+        pooling=pooling,
     )
 
 

@@ -1,7 +1,8 @@
 """Dozat and Manning's parser over EDUs, and the CRF autoencoder that it is the encoder of."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +12,17 @@ from ..decoding import TreeDistribution
 from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, ParserOutput
 from .inference import Decoded, Scores, decode_trees, find_gaps, find_tree, pick
 from .lstm import run_lstm
-from .pooling import pool_ends_and_mean
+from .pooling import pool_ends, pool_ends_and_mean, pool_side_by_side
+
+Pooling = Literal["ends_and_mean", "ends", "words"]
+# The longest EDU that Fu found in SciDTB.
+_WORDS = 46
+# Each way to make an EDU's vector, and how many word vectors wide that is.
+_POOLINGS: dict[Pooling, tuple[Callable[[Tensor, Tensor], Tensor], int]] = {
+    "ends_and_mean": (pool_ends_and_mean, 3),
+    "ends": (pool_ends, 2),
+    "words": (partial(pool_side_by_side, size=_WORDS), _WORDS),
+}
 
 
 class DeepBiaffineParser(Parser):
@@ -31,14 +42,16 @@ class DeepBiaffineParser(Parser):
         relation_width: int,
         dropout: float,
         levels: Collection[str],
+        pooling: Pooling = "ends_and_mean",
         segments: bool = True,
     ) -> None:
         super().__init__(levels)
         if segments:
             self.boundaries = BoundaryTagger(n_inputs, 128, dropout)
+        self.pool, n_vectors = _POOLINGS[pooling]
         self.project = nn.Sequential(
             nn.Dropout(dropout),
-            nn.Linear(3 * n_inputs, edu_width),
+            nn.Linear(n_vectors * n_inputs, edu_width),
             nn.LayerNorm(edu_width),
             nn.Dropout(dropout),
         )
@@ -98,7 +111,7 @@ class DeepBiaffineParser(Parser):
 
     def _encode(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         """For all EDUs, end to end: three inputs of `_score_arcs`, and two for relations."""
-        pooled = [pool_ends_and_mean(d.words, d.edus) for d in documents]
+        pooled = [self.pool(d.words, d.edus) for d in documents]
         edus = self.project(torch.cat(pooled))
         states = run_lstm(self.lstm, edus, [len(document) for document in documents])
         dependents, heads, *sides = self.mlps(states).split(self.widths, dim=1)

@@ -22,3 +22,10 @@ def pool_ends(vectors: Tensor, ranges: Tensor) -> Tensor:
 def pool_ends_and_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
     """[ranges, 3 * width]: the first, the last and the mean vector of each range."""
     return torch.cat([pool_ends(vectors, ranges), pool_mean(vectors, ranges)], dim=1)
+
+
+def pool_side_by_side(vectors: Tensor, ranges: Tensor, size: int) -> Tensor:
+    """[ranges, size * width]: the first `size` vectors of each range, padded with zeros."""
+    rows = ranges[:, :1] + torch.arange(size, device=ranges.device)
+    inside = rows < ranges[:, 1:]
+    return (vectors[rows * inside] * inside[..., None]).flatten(1)

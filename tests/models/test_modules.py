@@ -9,7 +9,7 @@ from spacy_discodep.models import biaffine, inference
 from spacy_discodep.models.base import UNKNOWN, BoundaryTagger, ParserInput
 from spacy_discodep.models.dropout import dropout
 from spacy_discodep.models.lstm import run_lstm
-from spacy_discodep.models.pooling import pool_mean
+from spacy_discodep.models.pooling import pool_mean, pool_side_by_side
 from spacy_discodep.trees.tree import check_heads
 
 # Before each EDU: no break, a new sentence, or a new paragraph.
@@ -163,3 +163,9 @@ def test_decoding_by_marginals_expects_more_right_arcs_than_the_likeliest_tree()
     )
     check_heads(safest[0].tolist())
     assert safest[1].sum() > likeliest[1].sum()
+
+
+def test_words_side_by_side_are_padded_or_cut():
+    vectors = torch.arange(1.0, 11).view(5, 2)
+    pooled = pool_side_by_side(vectors, torch.tensor([[0, 4], [4, 5]]), 3)
+    assert pooled.tolist() == [[1, 2, 3, 4, 5, 6], [9, 10, 0, 0, 0, 0]]

@@ -160,19 +160,23 @@ def test_missing_edus_and_clusters_are_named(make, trees):
         fit(make(n_clusters=2), trees, 1)
 
 
-def fu_parser():
+def fu_parser(**settings):
     nlp = spacy.blank("en")
     model = {
         "@architectures": "spacy-discodep.DeepBiaffineParser.v1",
         "tok2vec": {"@architectures": "spacy-discodep.VectorsAndCharacters.v1"},
         "dropout": 0.0,
+        **settings,
     }
     nlp.add_pipe("discourse_parser", config={"model": model | SMALL, "decoder": "mst"})
     return nlp
 
 
-def test_fus_parser_learns_from_static_vectors_and_spelling(trees, train, tmp_path):
-    nlp = fu_parser()
+@pytest.mark.parametrize("pooling", ["ends_and_mean", "ends", "words"])
+def test_fus_parser_learns_from_static_vectors_and_spelling(
+    trees, train, tmp_path, pooling
+):
+    nlp = fu_parser(pooling=pooling)
     for word, vector in zip(
         ["the", "because", "."], numpy.eye(3, dtype="f"), strict=True
     ):
