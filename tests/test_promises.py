@@ -139,7 +139,11 @@ def test_public_names_are_those_listed():
 
 
 @pytest.mark.parametrize(
-    "name", ["general", "general-base", "science", "science-base", "science-fast"]
+    "name",
+    [
+        *("general", "general-base", "general-large", "general-open", "multilingual"),
+        *("science", "science-base", "science-fast"),
+    ],
 )
 def test_model_is_shipped(name):
     assert is_weights(name)
