@@ -56,12 +56,27 @@ def test_compiled_lstm_is_torchs(steps):
     torch.testing.assert_close(run_lstm(lstm, inputs, [steps]), lstm(inputs)[0])
 
 
-@pytest.mark.parametrize("lengths", [[3, 1, 5], [40, 2]])
-def test_each_sequence_of_a_batch_is_read_alone(lengths):
-    lstm = torch.nn.LSTM(5, 7, 2, bidirectional=True)
-    inputs = torch.randn(sum(lengths), 5)
+@pytest.mark.parametrize("training", [False, True])
+@pytest.mark.parametrize("lengths", [[3, 1, 5, 3], [40, 2]])
+def test_each_sequence_of_a_batch_is_read_alone(lengths, training):
+    torch.manual_seed(0)
+    lstm = torch.nn.LSTM(5, 7, 2, bidirectional=True).train(training)
+    inputs = torch.randn(sum(lengths), 5, requires_grad=True)
     alone = torch.cat([lstm(own)[0] for own in inputs.split(lengths)])
-    torch.testing.assert_close(run_lstm(lstm, inputs, lengths), alone)
+    together = run_lstm(lstm, inputs, lengths)
+    torch.testing.assert_close(together, alone)
+    leaves, d_states = [inputs, *lstm.parameters()], torch.randn_like(alone)
+    torch.testing.assert_close(
+        torch.autograd.grad(together, leaves, d_states),
+        torch.autograd.grad(alone, leaves, d_states),
+    )
+
+
+def test_a_batch_has_dropout_between_the_lstms_layers():
+    lstm = torch.nn.LSTM(5, 7, 2, bidirectional=True, dropout=1.0)
+    inputs = torch.randn(5, 5)
+    alone = torch.cat([lstm(own)[0] for own in inputs.split([2, 3])])
+    torch.testing.assert_close(run_lstm(lstm, inputs, [2, 3]), alone)
 
 
 def test_scoring_in_chunks_or_for_training_changes_nothing(monkeypatch):
