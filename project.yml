@@ -200,8 +200,8 @@ commands:
     help: Train and score the papers' models, skipping the runs that are done
     script:
       - python scripts/reproduce/guess.py "${vars.runs}/reproduce"
-      - python scripts/reproduce/run.py "${vars.runs}/reproduce" ${vars.reproduce}
       - python scripts/reproduce/nishida.py "${vars.runs}/reproduce" ${vars.reproduce}
+      - python scripts/reproduce/run.py "${vars.runs}/reproduce" ${vars.reproduce}
 
   - name: reproduce-report
     help: Write the tables and plots

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import numpy
@@ -185,12 +186,27 @@ def test_reproduction_resumes_and_reports(
     tables = (project / "out/tables.md").read_text("utf-8")
     assert re.search(r"V-DNDMV \| 54.4 \| [\d.]+ ± [\d.]+ \(2\)", tables)
     assert "| NCRFAE | 53.3 | not run |" in tables
-    assert re.search(r"Nakayama, no trees \| 41.9 \| [\d.]+ \(1\)", tables)
+    assert re.search(r"Nakayama, no trees \| 41.9 \| [\d.]+ \|", tables)
     assert re.search(r"NICE \| 0.096 \| [\d.]+ ", tables)
     assert {path.name for path in project.glob("out/*.png")} == {
         "clusters.png",
         "shares.png",
     }
+
+
+def test_a_weight_is_chosen_on_dev(root, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(root / "scripts" / "reproduce")
+    run = importlib.import_module("run")
+    experiment = run.EXPERIMENTS["dmv-0.1"]
+    (tmp_path / "runs").mkdir()
+    for name, uas in zip(experiment.candidates, [0.6, 0.5, 0.7, 0.4], strict=True):
+        assert not run.EXPERIMENTS[name].final
+        scores = {"dev": {"hierarchical": {"disc_uas": uas}}}
+        (tmp_path / "runs" / f"{name}.0.json").write_text(json.dumps(scores))
+    chosen = run.settle(experiment, SimpleNamespace(output=tmp_path))
+    alpha = chosen.overrides["components.discourse_parser.model.alpha"]
+    assert (1 - alpha) / alpha == pytest.approx(0.01)
+    assert chosen.steps == run.EXPERIMENTS["dmv-0.1-only"].steps
 
 
 def test_distilling_gives_weights_to_train_on_from(

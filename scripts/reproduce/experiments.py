@@ -6,7 +6,13 @@ from typing import Any
 MODEL = "components.discourse_parser.model"
 START = f"{MODEL}.start_epochs"
 CLUSTERS = "initialize.components.edu_cluster_tagger.n_clusters"
+RATE = "training.optimizer.learn_rate"
+# The steps of about one pass over SciDTB's distinct abstracts.
+EPOCH = 27
+START_EPOCHS = 10
 SHARES = (0.01, 0.1, 0.5)
+# Of the loss on documents without trees, as a multiple of that on the others.
+WEIGHTS = (0.0001, 0.001, 0.01, 0.1)
 CLUSTER_COUNTS = (10, 30, 50, 100)
 
 
@@ -19,6 +25,8 @@ class Experiment:
     mixed: the share of an epoch that the trees are repeated to fill.
     checkpoints: how many of them the dev set chooses from.
     decoders: those to score the model with.
+    final: whether it is scored on test too.
+    candidates: experiments, of which the best on dev gives this one its overrides.
     """
 
     config: str
@@ -31,41 +39,83 @@ class Experiment:
     corpus: str = "scidtb"
     decoders: tuple[str, ...] = ("hierarchical",)
     overrides: dict[str, Any] = field(default_factory=dict)
+    final: bool = True
+    candidates: tuple[str, ...] = ()
 
 
-NCRFAE = Experiment("ncrfae", 0, 150, seeds=5, overrides={START: 3})
-DMV = Experiment("dmv", 0, 100, seeds=5, overrides={START: 1})
+def vary(
+    experiment: Experiment, overrides: dict[str, Any], **fields: Any
+) -> Experiment:
+    return replace(experiment, overrides=experiment.overrides | overrides, **fields)
+
+
+def ablate(experiment: Experiment, overrides: dict[str, Any]) -> Experiment:
+    return vary(experiment, overrides, seeds=1, final=False)
+
+
+def without_trees(config: str, epochs: int, overrides: dict[str, Any]) -> Experiment:
+    """The paper's start, a steady rate, and a checkpoint for each epoch."""
+    steps = epochs * EPOCH
+    steady = {"training.max_steps": steps, f"{RATE}.total_steps": 10**9}
+    overrides = {START: START_EPOCHS} | steady | overrides
+    return Experiment(
+        config, 0, steps, checkpoints=epochs, seeds=5, overrides=overrides
+    )
+
+
+ENDS = {f"{MODEL}.pooling": "ends"}
+# The rest of the paper's Table 6 is in the configs.
+NCRFAE = without_trees(
+    "ncrfae", 20, ENDS | {"training.optimizer.L2_is_weight_decay": False}
+)
+DMV = without_trees("dmv", 14, {f"{RATE}.initial_rate": 0.001})
+# The settings of the authors' code, where they are not those of the table.
+NARROW = {
+    f"{MODEL}.width": 100,
+    f"{MODEL}.arc_width": 100,
+    f"{RATE}.initial_rate": 0.001,
+}
+FU = Experiment("fu", 1, 600, decoders=("mst", "eisner"))
 GUM = {"corpus": "gum", "seeds": 1}
 
 EXPERIMENTS = {
+    "ncrfae-0-long": ablate(without_trees("ncrfae", 50, ENDS | NARROW), {}),
+    "fu": FU,
+    "fu-words": ablate(FU, {f"{MODEL}.pooling": "words"}),
+    "fu-unpruned": ablate(FU, {"paths.vectors": "en_core_web_lg"}),
+    "gum-ncrfae-0": Experiment("ncrfae", 0, 200, **GUM, overrides=ENDS | {START: 2}),
+    "gum-dmv-0": Experiment("dmv", 0, 150, **GUM, overrides={START: 1}),
+    "gum-ncrfae-1": Experiment("ncrfae", 1, 500, **GUM, overrides=ENDS),
+    "gum-dmv-1": Experiment("dmv", 1, 400, **GUM),
     "ncrfae-0": NCRFAE,
     "dmv-0": DMV,
-    "dmv-0-viterbi": replace(DMV, overrides={START: 1, f"{MODEL}.viterbi": True}),
-    "guesses-0": Experiment("ncrfae", 0, 150, "guesses", seeds=5),
-    "guesses-0.01": Experiment("ncrfae", 0.01, 150, "guesses"),
-    "ncrfae-1": Experiment("ncrfae", 1, 400, decoders=("hierarchical", "eisner")),
+    "dmv-0-viterbi": vary(DMV, {f"{MODEL}.viterbi": True}),
+    "guesses-0": Experiment("ncrfae", 0, 150, "guesses", overrides=ENDS),
+    "ncrfae-1": Experiment(
+        "ncrfae", 1, 400, decoders=("hierarchical", "eisner"), overrides=ENDS
+    ),
     "dmv-1": Experiment("dmv", 1, 240),
-    "ncrfae-glove": Experiment("ncrfae-vectors", 1, 450),
-    "fu": Experiment("fu", 1, 600, decoders=("mst", "eisner")),
-    "gum-ncrfae-0": replace(NCRFAE, steps=200, **GUM, overrides={START: 2}),
-    "gum-dmv-0": replace(DMV, steps=150, **GUM),
-    "gum-ncrfae-1": Experiment("ncrfae", 1, 500, **GUM),
-    "gum-dmv-1": Experiment("dmv", 1, 400, **GUM),
+    "ncrfae-glove": Experiment("ncrfae-vectors", 1, 450, seeds=1),
 }
-for share, steps in zip(SHARES, (75, 100, 140), strict=True):
-    for model in ("ncrfae", "dmv"):
-        EXPERIMENTS[f"{model}-{share}-only"] = Experiment(
-            model, share, steps, "nothing"
-        )
-        # Twice the steps, since at most half of each batch has trees.
-        EXPERIMENTS[f"{model}-{share}"] = Experiment(
-            model,
-            share,
-            2 * steps,
-            mixed=0.2 if share < 0.1 else 0.5,
-            overrides={START: 0, f"{MODEL}.alpha": 0.99},
-        )
 for count in CLUSTER_COUNTS:
     if count != 50:
-        overrides = NCRFAE.overrides | {CLUSTERS: count}
-        EXPERIMENTS[f"clusters-{count}"] = replace(NCRFAE, seeds=3, overrides=overrides)
+        EXPERIMENTS[f"clusters-{count}"] = ablate(NCRFAE, {CLUSTERS: count})
+for model, own in ("ncrfae", ENDS), ("dmv", {}):
+    for share, steps in zip(SHARES, (60, 100, 150), strict=True):
+        name = f"{model}-{share}"
+        only = Experiment(
+            model, share, steps, "nothing", checkpoints=2, seeds=10, overrides=own
+        )
+        semi = vary(only, {START: 0}, others="edus", mixed=0.2 if share < 0.1 else 0.5)
+        candidates = {
+            f"{name}-weight-{weight}": ablate(
+                semi, {f"{MODEL}.alpha": 1 / (1 + weight)}
+            )
+            for weight in WEIGHTS
+        }
+        EXPERIMENTS |= candidates
+        EXPERIMENTS[f"{name}-only"] = only
+        EXPERIMENTS[name] = replace(semi, candidates=tuple(candidates))
+EXPERIMENTS["guesses-0.01"] = replace(
+    EXPERIMENTS["ncrfae-0.01-only"], others="guesses", steps=150, seeds=3
+)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy
 import spacy
 import torch
-from run import read_options, read_split
+from run import find_result, read_options, read_split
 from spacy.language import Language
 from spacy.vocab import Vocab
 from torch import Tensor, nn
@@ -27,7 +27,6 @@ from spacy_discodep.trees.tree import hide_arcs
 NAME = "gum-nishida"
 # The authors' settings.
 EPOCHS, START_EPOCHS, BATCH, NEGATIVES = 10, 3, 10, 32
-SEEDS = 3
 
 
 @dataclass
@@ -147,9 +146,7 @@ def fit(
 
 def main() -> None:
     args = read_options(__doc__)
-    paths = {s: args.output / "runs" / f"{NAME}.{s}.json" for s in range(SEEDS)}
-    seeds = [s for s, path in paths.items() if s < args.seeds and not path.exists()]
-    if not seeds:
+    if (result := find_result(NAME, 0, args)).exists():
         return
     syntax = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
     vocab = spacy.load(args.vectors, config={"nlp": {"pipeline": []}}).vocab
@@ -158,13 +155,12 @@ def main() -> None:
         for split in {"train", "dev", *args.splits}
     }
     n_tags = sum(map(len, syntax.pipe_labels.values()))
-    for seed in seeds:
-        torch.manual_seed(seed)
-        model = SpanScorer(3 * vocab.vectors_length, n_tags)
-        model = fit(model, splits["train"], splits["dev"])
-        scores = {s: {"hierarchical": score(model, splits[s])} for s in args.splits}
-        with atomic_write(paths[seed]) as temporary:
-            temporary.write_text(json.dumps(scores))
+    torch.manual_seed(0)
+    model = SpanScorer(3 * vocab.vectors_length, n_tags)
+    model = fit(model, splits["train"], splits["dev"])
+    scores = {s: {"hierarchical": score(model, splits[s])} for s in args.splits}
+    with atomic_write(result) as temporary:
+        temporary.write_text(json.dumps(scores))
 
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ import json
 from collections.abc import Iterable
 from itertools import repeat
 from math import log
+from operator import itemgetter
 from pathlib import Path
 from statistics import fmean, stdev
 
-from experiments import CLUSTER_COUNTS, SHARES
+from experiments import CLUSTER_COUNTS, EXPERIMENTS, SHARES, START_EPOCHS, WEIGHTS
 from matplotlib.figure import Figure
 from run import read_split
 from scipy.stats import ttest_1samp
@@ -40,7 +41,7 @@ def spread(values: list[float], digits: int = 1) -> str:
         return "not run"
     mean = f"{fmean(values):.{digits}f}"
     if len(values) == 1:
-        return f"{mean} (1)"
+        return mean
     return f"{mean} ± {stdev(values):.{digits}f} ({len(values)})"
 
 
@@ -56,11 +57,11 @@ def table(title: str, header: list[str], rows: Iterable[Iterable[object]]) -> st
     return "\n".join([f"## {title}", "", *lines, ""])
 
 
-def baseline(corpus: str) -> float:
-    """The UAS of right-branching trees on the test set."""
+def baseline(corpus: str, split: str = "test") -> float:
+    """The UAS of right-branching trees."""
     return 100 * fmean(
         guess == head
-        for tree in read_split(corpus, "test")
+        for tree in read_split(corpus, split)
         for guess, head in zip(
             right_branching(tree.sentences, tree.paragraphs or [0] * len(tree)),
             tree.heads,
@@ -94,6 +95,62 @@ def no_trees(results: Results, folder: Path) -> str:
             row("NCRFAE, trained on those", "", "guesses-0"),
         ],
     )
+
+
+def epochs(results: Results) -> str:
+    rows = []
+    for title, name in [
+        ("NCRFAE", "ncrfae-0"),
+        ("NCRFAE, narrow and long", "ncrfae-0-long"),
+        ("V-DNDMV", "dmv-0"),
+        ("V-DNDMV, Viterbi EM", "dmv-0-viterbi"),
+    ]:
+        curves = [run["curve"] for run in results.runs.get(name, [])]
+        phases = (
+            [curve[1 : START_EPOCHS + 1] for curve in curves],
+            [curve[START_EPOCHS + 1 :] for curve in curves],
+        )
+        cells = [
+            spread([take(own) for own in phase if own])
+            for phase in phases
+            for take in (max, itemgetter(-1))
+        ]
+        rows.append([title, EXPERIMENTS[name].checkpoints, *cells])
+    header = ["Best in the start", "At its end", "Best after it", "At the end"]
+    title = (
+        f"Dev UAS by epoch, where right-branching has {baseline('scidtb', 'dev'):.1f}"
+    )
+    return table(title, ["Model", "Epochs", *header], rows)
+
+
+def weights(results: Results) -> str:
+    rows = [
+        [
+            f"{title}, {share:.0%}",
+            *(
+                spread(results.get(name, split="dev"))
+                for name in EXPERIMENTS[f"{model}-{share}"].candidates
+            ),
+        ]
+        for title, model in MODELS.items()
+        for share in SHARES
+    ]
+    return table("Dev UAS by weight", ["Model", *map(str, WEIGHTS)], rows)
+
+
+def fu(results: Results) -> str:
+    keys = "disc_uas", "disc_las", "disc_las_no_root", "disc_relations"
+    rows = [
+        [title, *(spread(results.get(name, key, split, "mst")) for key in keys)]
+        for title, name, split in [
+            ("Dev", "fu", "dev"),
+            ("Dev, the words side by side", "fu-words", "dev"),
+            ("Dev, unpruned vectors", "fu-unpruned", "dev"),
+            ("Test", "fu", "test"),
+        ]
+    ]
+    header = ["", "UAS", "LAS", "LAS without the root", "Relations, whatever the head"]
+    return table("Fu's LAS", header, rows)
 
 
 def few_trees(results: Results) -> str:
@@ -212,8 +269,11 @@ def main() -> None:
     results = Results(folder)
     tables = [
         no_trees(results, folder),
+        epochs(results),
         few_trees(results),
+        weights(results),
         all_trees(results),
+        fu(results),
         gum(results),
         shapes(results),
         clusters(results, folder),

@@ -6,12 +6,15 @@ import random
 import re
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import spacy
+import srsly
 import torch
 from experiments import EXPERIMENTS, MODEL, Experiment
 from spacy.training.initialize import init_nlp
@@ -57,29 +60,47 @@ def choose_documents(experiment: Experiment, seed: int, output: Path) -> list[Tr
 
 
 def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> Config:
-    config = spacy.util.load_config(f"configs/{experiment.config}.cfg")
+    path = f"configs/{experiment.config}.cfg"
     overrides = {
         "system.seed": seed,
         "paths.dev": f"corpus/{experiment.corpus}/dev.spacy",
         "training.optimizer.learn_rate.total_steps": experiment.steps,
         "training.eval_frequency": experiment.steps // experiment.checkpoints,
+        "training.patience": 0,
         "training.score_weights.disc_uas": 1.0,
         "training.score_weights.disc_las": float(experiment.trees == 1),
         "training.score_weights.disc_likelihood": None,
     }
-    if "vectors" in config["paths"]:
+    if "vectors" in spacy.util.load_config(path)["paths"]:
         overrides["paths.vectors"] = args.vectors
     else:
         overrides["paths.cache"] = str(args.output / "vectors")
         overrides[f"{MODEL}.tok2vec.dtype"] = args.dtype
         overrides[f"{MODEL}.tok2vec.save_encoder"] = False
     overrides |= experiment.overrides | json.loads(args.overrides)
-    config = config.merge(spacy.util.dot_to_dict(overrides))
+    config = spacy.util.load_config(path, overrides)
     # The EDUs are gold, so no checkpoint needs a copy of the segmenter.
     for section, key in ("nlp", "pipeline"), ("training", "annotating_components"):
         names = config[section].get(key, [])
         config[section][key] = [name for name in names if name != "edu_segmenter"]
     return config
+
+
+def find_result(name: str, seed: int, args: argparse.Namespace) -> Path:
+    return args.output / "runs" / f"{name}.{seed}.json"
+
+
+def settle(experiment: Experiment, args: argparse.Namespace) -> Experiment:
+    """Take the overrides of its best candidate, if it has any."""
+
+    def dev_uas(name: str) -> float:
+        scores = srsly.read_json(find_result(name, 0, args))
+        return scores["dev"]["hierarchical"]["disc_uas"]
+
+    if not experiment.candidates:
+        return experiment
+    best = max(experiment.candidates, key=dev_uas)
+    return replace(experiment, overrides=EXPERIMENTS[best].overrides)
 
 
 def score_like_fu(pairs: list[tuple[Tree, Tree]]) -> dict[str, float]:
@@ -97,14 +118,18 @@ def score_like_fu(pairs: list[tuple[Tree, Tree]]) -> dict[str, float]:
 
 
 def run(name: str, seed: int, args: argparse.Namespace) -> str:
-    experiment, start = EXPERIMENTS[name], time.process_time()
-    result = args.output / "runs" / f"{name}.{seed}.json"
+    experiment, start = settle(EXPERIMENTS[name], args), time.process_time()
+    result = find_result(name, seed, args)
     config = make_config(experiment, seed, args)
     with (
         TemporaryDirectory() as folder,
         result.with_suffix(".log").open("w", buffering=1) as log,
     ):
         config["paths"]["train"] = f"{folder}/train.spacy"
+        config["training"]["logger"] = {
+            "@loggers": "spacy.ConsoleLogger.v3",
+            "output_file": f"{folder}/curve.jsonl",
+        }
         write_trees(
             choose_documents(experiment, seed, args.output), Path(folder, "train.spacy")
         )
@@ -113,9 +138,10 @@ def run(name: str, seed: int, args: argparse.Namespace) -> str:
         # Guesses stand in for a treebank, so no dev label may choose the checkpoint.
         unseen = experiment.others == "guesses" and not experiment.trees
         nlp = spacy.load(Path(folder, "model-last" if unseen else "model-best"))
+        curve = srsly.read_jsonl(Path(folder, "curve.jsonl"))
+        scores: dict = {"curve": [row["scores"]["disc_uas"] for row in curve]}
     make_cache_vectors_v1(str(args.output / "vectors"))(nlp)
-    scores: dict = {}
-    for split in args.splits:
+    for split in args.splits if experiment.final else ["dev"]:
         gold = read_split(experiment.corpus, split)
         for decoder in experiment.decoders:
             nlp.get_pipe("discourse_parser").decoder = decoder
@@ -140,7 +166,7 @@ def read_options(description: str | None) -> argparse.Namespace:
     parser.add_argument(
         "--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS)
     )
-    parser.add_argument("--seeds", type=int, default=5, help="The most seeds to run.")
+    parser.add_argument("--seeds", type=int, default=10, help="The most seeds to run.")
     parser.add_argument("--splits", nargs="+", default=["dev", "test"])
     parser.add_argument(
         "--jobs", type=int, default=1, help="Runs at a time, on a thread each."
@@ -150,24 +176,33 @@ def read_options(description: str | None) -> argparse.Namespace:
     return args
 
 
-def main() -> None:
-    args = read_options(__doc__)
+def start_worker() -> None:
+    torch.set_num_threads(1)
+    # srsly searches all entry points each time that it packs or unpacks a span group.
+    for registry in srsly.msgpack.msgpack_encoders, srsly.msgpack.msgpack_decoders:
+        registry.get_all = cache(registry.get_all)
+
+
+def run_missing(names: list[str], args: argparse.Namespace) -> None:
     runs = [
         (name, seed)
         for seed in range(args.seeds)
-        for name in args.only
-        if seed < EXPERIMENTS[name].seeds
-        and not (args.output / "runs" / f"{name}.{seed}.json").exists()
+        for name in names
+        if seed < EXPERIMENTS[name].seeds and not find_result(name, seed, args).exists()
     ]
     if args.jobs == 1:
         for name, seed in runs:
             print(run(name, seed, args), flush=True)
         return
-    with ProcessPoolExecutor(
-        args.jobs, get_context("spawn"), torch.set_num_threads, (1,)
-    ) as pool:
+    with ProcessPoolExecutor(args.jobs, get_context("spawn"), start_worker) as pool:
         for future in [pool.submit(run, name, seed, args) for name, seed in runs]:
             print(future.result(), flush=True)
+
+
+def main() -> None:
+    args = read_options(__doc__)
+    run_missing([c for name in args.only for c in EXPERIMENTS[name].candidates], args)
+    run_missing(args.only, args)
 
 
 if __name__ == "__main__":
