@@ -194,6 +194,17 @@ def test_reproduction_resumes_and_reports(
     }
 
 
+def test_every_experiment_has_a_valid_config(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(root)
+    monkeypatch.syspath_prepend(root / "scripts" / "reproduce")
+    monkeypatch.setattr("sys.argv", ["run", str(tmp_path)])
+    run = importlib.import_module("run")
+    for experiment in run.EXPERIMENTS.values():
+        config = run.make_config(experiment, 0, run.read_options(None))
+        nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+        assert nlp.config.interpolate()["training"]["max_steps"] == experiment.steps
+
+
 def test_a_weight_is_chosen_on_dev(root, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(root / "scripts" / "reproduce")
     run = importlib.import_module("run")

@@ -83,23 +83,22 @@ EXPERIMENTS = {
     "fu": FU,
     "fu-words": ablate(FU, {f"{MODEL}.pooling": "words"}),
     "fu-unpruned": ablate(FU, {"paths.vectors": "en_core_web_lg"}),
-    "gum-ncrfae-0": Experiment("ncrfae", 0, 200, **GUM, overrides=ENDS | {START: 2}),
-    "gum-dmv-0": Experiment("dmv", 0, 150, **GUM, overrides={START: 1}),
-    "gum-ncrfae-1": Experiment("ncrfae", 1, 500, **GUM, overrides=ENDS),
-    "gum-dmv-1": Experiment("dmv", 1, 400, **GUM),
     "ncrfae-0": NCRFAE,
     "dmv-0": DMV,
     "dmv-0-viterbi": vary(DMV, {f"{MODEL}.viterbi": True}),
-    "guesses-0": Experiment("ncrfae", 0, 150, "guesses", overrides=ENDS),
-    "ncrfae-1": Experiment(
-        "ncrfae", 1, 400, decoders=("hierarchical", "eisner"), overrides=ENDS
-    ),
+    "guesses-0": Experiment("ncrfae", 0, 150, "guesses", seeds=5),
+    "ncrfae-1": Experiment("ncrfae", 1, 400, decoders=("hierarchical", "eisner")),
     "dmv-1": Experiment("dmv", 1, 240),
-    "ncrfae-glove": Experiment("ncrfae-vectors", 1, 450, seeds=1),
+    "ncrfae-glove": Experiment("ncrfae-vectors", 1, 450),
+    "gum-ncrfae-0": Experiment("ncrfae", 0, 200, **GUM, overrides={START: 2}),
+    "gum-dmv-0": Experiment("dmv", 0, 150, **GUM, overrides={START: 1}),
+    "gum-ncrfae-1": Experiment("ncrfae", 1, 500, **GUM),
+    "gum-dmv-1": Experiment("dmv", 1, 400, **GUM),
 }
 for count in CLUSTER_COUNTS:
-    if count != 50:
-        EXPERIMENTS[f"clusters-{count}"] = ablate(NCRFAE, {CLUSTERS: count})
+    EXPERIMENTS[f"clusters-{count}"] = Experiment(
+        "ncrfae", 0, 150, overrides={START: 3, CLUSTERS: count}, final=False
+    )
 for model, own in ("ncrfae", ENDS), ("dmv", {}):
     for share, steps in zip(SHARES, (60, 100, 150), strict=True):
         name = f"{model}-{share}"

@@ -222,7 +222,7 @@ def shapes(results: Results) -> str:
 
 
 def clusters(results: Results, folder: Path) -> str:
-    names = ["ncrfae-0" if n == 50 else f"clusters-{n}" for n in CLUSTER_COUNTS]
+    names = [f"clusters-{n}" for n in CLUSTER_COUNTS]
     sweep = [
         ["Paper", "52.7", "53.9", "54.6", "53.5"],
         ["Dev UAS", *(spread(results.get(name, split="dev")) for name in names)],

@@ -7,7 +7,7 @@ import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
@@ -60,7 +60,7 @@ def choose_documents(experiment: Experiment, seed: int, output: Path) -> list[Tr
 
 
 def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> Config:
-    path = f"configs/{experiment.config}.cfg"
+    config = spacy.util.load_config(f"configs/{experiment.config}.cfg")
     overrides = {
         "system.seed": seed,
         "paths.dev": f"corpus/{experiment.corpus}/dev.spacy",
@@ -71,14 +71,18 @@ def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> 
         "training.score_weights.disc_las": float(experiment.trees == 1),
         "training.score_weights.disc_likelihood": None,
     }
-    if "vectors" in spacy.util.load_config(path)["paths"]:
+    if "vectors" in config["paths"]:
         overrides["paths.vectors"] = args.vectors
     else:
         overrides["paths.cache"] = str(args.output / "vectors")
         overrides[f"{MODEL}.tok2vec.dtype"] = args.dtype
         overrides[f"{MODEL}.tok2vec.save_encoder"] = False
     overrides |= experiment.overrides | json.loads(args.overrides)
-    config = spacy.util.load_config(path, overrides)
+    for key, value in overrides.items():
+        *sections, name = key.split(".")
+        reduce(lambda own, part: own.setdefault(part, {}), sections, config)[name] = (
+            value
+        )
     # The EDUs are gold, so no checkpoint needs a copy of the segmenter.
     for section, key in ("nlp", "pipeline"), ("training", "annotating_components"):
         names = config[section].get(key, [])
