@@ -3,6 +3,7 @@
 import inspect
 from importlib import import_module
 from importlib.metadata import distribution
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.pretrained.names import is_weights
 
 STORED = Path(__file__).parent / "stored"
-each_release = pytest.mark.parametrize("release", ["0.1"])
+each_release = pytest.mark.parametrize("release", ["0.1", "format-2"])
 
 
 def assert_is_the_record(doc, record):
@@ -28,6 +29,9 @@ def assert_is_the_record(doc, record):
     assert doc._.disc_heads == [edu["head"] for edu in edus]
     assert doc._.disc_rels == [edu["relation"] for edu in edus]
     assert doc._.disc_probs == pytest.approx([e["probability"] for e in edus], abs=1e-3)
+    if "relation_probability" in edus[0]:
+        stored = [edu["relation_probability"] for edu in edus]
+        assert doc._.disc_rel_probs == pytest.approx(stored, abs=1e-3)
 
 
 @each_release
@@ -45,19 +49,17 @@ def test_docbin_opens_whole(release):
     docs = list(DocBin().from_disk(docbin).get_docs(spacy.blank("xx").vocab))
     for doc, record in zip(docs, srsly.read_jsonl(jsonl), strict=True):
         assert_is_the_record(doc, record)
-    assert [doc._.edu_clusters for doc in docs] == [[0, 1, 2, 1], [0, 1, 2]]
+    if release == "0.1":
+        assert [doc._.edu_clusters for doc in docs] == [[0, 1, 2, 1], [0, 1, 2]]
+    parts = attrgetter("id", "sentences", "paragraphs", "attachments")
     for ours, theirs in zip(read_trees([docbin]), read_trees([jsonl]), strict=True):
-        assert (ours.id, ours.sentences, ours.paragraphs) == (
-            theirs.id,
-            theirs.sentences,
-            theirs.paragraphs,
-        )
+        assert parts(ours) == parts(theirs)
 
 
 @each_release
 def test_saved_pipeline_and_exported_weights_parse_as_they_did(release, monkeypatch):
     saved = spacy.load(STORED / release / "pipeline")
-    monkeypatch.setenv("DISCODEP_ENCODERS", str(STORED / release))
+    monkeypatch.setenv("DISCODEP_ENCODERS", str(STORED / "0.1"))
     exported = spacy.blank("xx")
     weights = str(STORED / release / "weights.safetensors")
     exported.add_pipe("discourse_parser", config={"pretrained": weights})
