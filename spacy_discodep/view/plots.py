@@ -1,6 +1,7 @@
 """Plots of what `discodep evaluate` finds."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy
@@ -40,7 +41,7 @@ def plot_calibration(models: Mapping[str, Mapping[str, Any]]) -> Figure:
     figure = Figure((10, 4.2), layout="constrained")
     reliability, coverage = figure.subplots(1, 2)
     reliability.plot([0, 1], [0, 1], color="grey", linestyle=":")
-    for (name, figures), marker in zip(models.items(), "os^Dv", strict=False):
+    for (name, figures), marker in zip(models.items(), cycle("os^Dv")):
         bins, steps = figures["bins"], figures["coverage"]
         x, y = ([b[key] for b in bins] for key in ("probability", "accuracy"))
         reliability.plot(x, y, marker=marker, label=f"{name}, ECE {figures['ece']:.3f}")
