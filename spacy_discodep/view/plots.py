@@ -55,7 +55,7 @@ def plot_calibration(models: Mapping[str, Mapping[str, Any]]) -> Figure:
         ylabel="Share of right heads",
         title="Accuracy against coverage",
     )
-    for text in reliability.legend().get_texts():
+    for text in reliability.legend(loc="upper left", fontsize="small").get_texts():
         text.set_parse_math(False)
     for axes in (reliability, coverage):
         axes.grid(alpha=0.3)
