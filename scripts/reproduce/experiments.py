@@ -79,7 +79,7 @@ FU = Experiment("fu", 1, 600, decoders=("mst", "eisner"))
 GUM = {"corpus": "gum", "seeds": 1}
 
 EXPERIMENTS = {
-    "ncrfae-0-long": ablate(without_trees("ncrfae", 50, ENDS | NARROW), {}),
+    "ncrfae-0-long": ablate(without_trees("ncrfae", 50, ENDS), NARROW),
     "fu": FU,
     "fu-words": ablate(FU, {f"{MODEL}.pooling": "words"}),
     "fu-unpruned": ablate(FU, {"paths.vectors": "en_core_web_lg"}),

@@ -7,7 +7,7 @@ import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
@@ -78,11 +78,13 @@ def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> 
         overrides[f"{MODEL}.tok2vec.dtype"] = args.dtype
         overrides[f"{MODEL}.tok2vec.save_encoder"] = False
     overrides |= experiment.overrides | json.loads(args.overrides)
+    # spaCy's dot_to_dict lowers the case of keys, and set_dot_to_object adds no section.
     for key, value in overrides.items():
-        *sections, name = key.split(".")
-        reduce(lambda own, part: own.setdefault(part, {}), sections, config)[name] = (
-            value
-        )
+        *parts, name = key.split(".")
+        own = config
+        for part in parts:
+            own = own.setdefault(part, {})
+        own[name] = value
     # The EDUs are gold, so no checkpoint needs a copy of the segmenter.
     for section, key in ("nlp", "pipeline"), ("training", "annotating_components"):
         names = config[section].get(key, [])
