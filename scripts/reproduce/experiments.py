@@ -5,15 +5,14 @@ from typing import Any
 
 MODEL = "components.discourse_parser.model"
 START = f"{MODEL}.start_epochs"
+SCALE = f"{MODEL}.cluster_scale"
 CLUSTERS = "initialize.components.edu_cluster_tagger.n_clusters"
 RATE = "training.optimizer.learn_rate"
 # The steps of about one pass over SciDTB's distinct abstracts.
 EPOCH = 27
-START_EPOCHS = 10
 SHARES = (0.01, 0.1, 0.5)
 # Of the loss on documents without trees, as a multiple of that on the others.
 WEIGHTS = (0.0001, 0.001, 0.01, 0.1)
-CLUSTER_COUNTS = (10, 30, 50, 100)
 
 
 @dataclass
@@ -53,40 +52,42 @@ def ablate(experiment: Experiment, overrides: dict[str, Any]) -> Experiment:
     return vary(experiment, overrides, seeds=1, final=False)
 
 
-def without_trees(config: str, epochs: int, overrides: dict[str, Any]) -> Experiment:
-    """The paper's start, a steady rate, and a checkpoint for each epoch."""
+def without_trees(
+    config: str, epochs: int, checkpoints: int, overrides: dict[str, Any]
+) -> Experiment:
+    """At a steady rate, and with the paper's start unless the overrides have another."""
     steps = epochs * EPOCH
     steady = {"training.max_steps": steps, f"{RATE}.total_steps": 10**9}
-    overrides = {START: START_EPOCHS} | steady | overrides
+    overrides = {START: 10} | steady | overrides
     return Experiment(
-        config, 0, steps, checkpoints=epochs, seeds=5, overrides=overrides
+        config, 0, steps, checkpoints=checkpoints, seeds=5, overrides=overrides
     )
 
 
 ENDS = {f"{MODEL}.pooling": "ends"}
 # The rest of the paper's Table 6 is in the configs.
-NCRFAE = without_trees(
-    "ncrfae", 20, ENDS | {"training.optimizer.L2_is_weight_decay": False}
-)
-DMV = without_trees("dmv", 14, {f"{RATE}.initial_rate": 0.001})
+TABLE_6 = ENDS | {"training.optimizer.L2_is_weight_decay": False}
 # The settings of the authors' code, where they are not those of the table.
 NARROW = {
     f"{MODEL}.width": 100,
     f"{MODEL}.arc_width": 100,
     f"{RATE}.initial_rate": 0.001,
 }
+NCRFAE = without_trees("ncrfae", 90, 18, TABLE_6 | NARROW | {START: 3, SCALE: 30})
+DMV = without_trees("dmv", 14, 14, {f"{RATE}.initial_rate": 0.001})
 FU = Experiment("fu", 1, 600, decoders=("mst", "eisner"))
 GUM = {"corpus": "gum", "seeds": 1}
 
 EXPERIMENTS = {
-    "ncrfae-0-long": ablate(without_trees("ncrfae", 50, ENDS), NARROW),
-    "fu": FU,
-    "fu-words": ablate(FU, {f"{MODEL}.pooling": "words"}),
-    "fu-unpruned": ablate(FU, {"paths.vectors": "en_core_web_lg"}),
     "ncrfae-0": NCRFAE,
+    "ncrfae-0-paper": ablate(without_trees("ncrfae", 20, 20, TABLE_6), {}),
+    "ncrfae-0-unscaled": ablate(NCRFAE, {SCALE: 1}),
     "dmv-0": DMV,
     "dmv-0-viterbi": vary(DMV, {f"{MODEL}.viterbi": True}),
     "guesses-0": Experiment("ncrfae", 0, 150, "guesses", seeds=5),
+    "fu": FU,
+    "fu-words": ablate(FU, {f"{MODEL}.pooling": "words"}),
+    "fu-unpruned": ablate(FU, {"paths.vectors": "en_core_web_lg"}),
     "ncrfae-1": Experiment("ncrfae", 1, 400, decoders=("hierarchical", "eisner")),
     "dmv-1": Experiment("dmv", 1, 240),
     "ncrfae-glove": Experiment("ncrfae-vectors", 1, 450),
@@ -95,10 +96,8 @@ EXPERIMENTS = {
     "gum-ncrfae-1": Experiment("ncrfae", 1, 500, **GUM),
     "gum-dmv-1": Experiment("dmv", 1, 400, **GUM),
 }
-for count in CLUSTER_COUNTS:
-    EXPERIMENTS[f"clusters-{count}"] = Experiment(
-        "ncrfae", 0, 150, overrides={START: 3, CLUSTERS: count}, final=False
-    )
+for count in 10, 30, 100:
+    EXPERIMENTS[f"clusters-{count}"] = ablate(NCRFAE, {CLUSTERS: count})
 for model, own in ("ncrfae", ENDS), ("dmv", {}):
     for share, steps in zip(SHARES, (60, 100, 150), strict=True):
         name = f"{model}-{share}"

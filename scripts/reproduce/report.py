@@ -5,11 +5,10 @@ import json
 from collections.abc import Iterable
 from itertools import repeat
 from math import log
-from operator import itemgetter
 from pathlib import Path
 from statistics import fmean, stdev
 
-from experiments import CLUSTER_COUNTS, EXPERIMENTS, SHARES, START_EPOCHS, WEIGHTS
+from experiments import EPOCH, EXPERIMENTS, SHARES, START, WEIGHTS
 from matplotlib.figure import Figure
 from run import read_split
 from scipy.stats import ttest_1samp
@@ -100,27 +99,28 @@ def no_trees(results: Results, folder: Path) -> str:
 def epochs(results: Results) -> str:
     rows = []
     for title, name in [
-        ("NCRFAE", "ncrfae-0"),
-        ("NCRFAE, narrow and long", "ncrfae-0-long"),
+        ("NCRFAE, the paper's recipe", "ncrfae-0-paper"),
+        ("NCRFAE, narrow and long", "ncrfae-0-unscaled"),
+        ("NCRFAE, the same with `cluster_scale` = 30", "ncrfae-0"),
         ("V-DNDMV", "dmv-0"),
         ("V-DNDMV, Viterbi EM", "dmv-0-viterbi"),
     ]:
+        experiment = EXPERIMENTS[name]
+        length, start = experiment.steps // EPOCH, experiment.overrides[START]
+        # A curve also has the score of the first step.
+        split = 1 + start * experiment.checkpoints // length
         curves = [run["curve"] for run in results.runs.get(name, [])]
-        phases = (
-            [curve[1 : START_EPOCHS + 1] for curve in curves],
-            [curve[START_EPOCHS + 1 :] for curve in curves],
+        cells = (
+            [max(curve[:split]) for curve in curves if split > 1],
+            [max(curve[split:]) for curve in curves if curve[split:]],
+            [curve[-1] for curve in curves],
         )
-        cells = [
-            spread([take(own) for own in phase if own])
-            for phase in phases
-            for take in (max, itemgetter(-1))
-        ]
-        rows.append([title, EXPERIMENTS[name].checkpoints, *cells])
-    header = ["Best in the start", "At its end", "Best after it", "At the end"]
+        rows.append([title, start, length, *map(spread, cells)])
+    header = ["Start", "Epochs", "Best in the start", "Best after it", "At the end"]
     title = (
         f"Dev UAS by epoch, where right-branching has {baseline('scidtb', 'dev'):.1f}"
     )
-    return table(title, ["Model", "Epochs", *header], rows)
+    return table(title, ["Model", *header], rows)
 
 
 def weights(results: Results) -> str:
@@ -222,7 +222,7 @@ def shapes(results: Results) -> str:
 
 
 def clusters(results: Results, folder: Path) -> str:
-    names = [f"clusters-{n}" for n in CLUSTER_COUNTS]
+    names = "clusters-10", "clusters-30", "ncrfae-0", "clusters-100"
     sweep = [
         ["Paper", "52.7", "53.9", "54.6", "53.5"],
         ["Dev UAS", *(spread(results.get(name, split="dev")) for name in names)],
@@ -236,7 +236,7 @@ def clusters(results: Results, folder: Path) -> str:
     ]
     return "\n".join(
         [
-            table("Clusters", ["Clusters", *map(str, CLUSTER_COUNTS)], sweep),
+            table("Clusters", ["Clusters", "10", "30", "50", "100"], sweep),
             table("Mutual information", header, information),
         ]
     )
