@@ -66,7 +66,11 @@ def without_trees(
 
 ENDS = {f"{MODEL}.pooling": "ends"}
 # The rest of the paper's Table 6 is in the configs.
-TABLE_6 = ENDS | {"training.optimizer.L2_is_weight_decay": False}
+TABLE_6 = ENDS | {
+    # Any more would shrink the loss beside the L2 penalty.
+    f"{MODEL}.alpha": 0.0,
+    "training.optimizer.L2_is_weight_decay": False,
+}
 # The settings of the authors' code, where they are not those of the table.
 NARROW = {
     f"{MODEL}.width": 100,
