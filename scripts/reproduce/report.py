@@ -222,7 +222,7 @@ def shapes(results: Results) -> str:
 
 
 def clusters(results: Results, folder: Path) -> str:
-    names = "clusters-10", "clusters-30", "ncrfae-0", "clusters-100"
+    names = "clusters-10", "clusters-30", "ncrfae-0-paper", "clusters-100"
     sweep = [
         ["Paper", "52.7", "53.9", "54.6", "53.5"],
         ["Dev UAS", *(spread(results.get(name, split="dev")) for name in names)],
