@@ -34,7 +34,7 @@ class Experiment:
     others: str = "edus"
     mixed: float = 0.2
     checkpoints: int = 5
-    seeds: int = 3
+    seeds: int = 2
     corpus: str = "scidtb"
     decoders: tuple[str, ...] = ("hierarchical",)
     overrides: dict[str, Any] = field(default_factory=dict)
