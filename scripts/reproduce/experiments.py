@@ -5,7 +5,6 @@ from typing import Any
 
 MODEL = "components.discourse_parser.model"
 START = f"{MODEL}.start_epochs"
-SCALE = f"{MODEL}.cluster_scale"
 CLUSTERS = "initialize.components.edu_cluster_tagger.n_clusters"
 RATE = "training.optimizer.learn_rate"
 # The steps of about one pass over SciDTB's distinct abstracts.
@@ -77,16 +76,16 @@ NARROW = {
     f"{MODEL}.arc_width": 100,
     f"{RATE}.initial_rate": 0.001,
 }
-PAPER = without_trees("ncrfae", 20, 20, TABLE_6)
-NCRFAE = without_trees("ncrfae", 90, 18, TABLE_6 | NARROW | {START: 3, SCALE: 30})
+NCRFAE = without_trees("ncrfae", 20, 20, TABLE_6)
 DMV = without_trees("dmv", 14, 14, {f"{RATE}.initial_rate": 0.001})
 FU = Experiment("fu", 1, 600, decoders=("mst", "eisner"))
 GUM = {"corpus": "gum", "seeds": 1}
 
 EXPERIMENTS = {
     "ncrfae-0": NCRFAE,
-    "ncrfae-0-paper": ablate(PAPER, {}),
-    "ncrfae-0-unscaled": ablate(NCRFAE, {SCALE: 1}),
+    "ncrfae-0-long": ablate(
+        without_trees("ncrfae", 90, 18, TABLE_6), NARROW | {START: 3}
+    ),
     "dmv-0": DMV,
     "dmv-0-viterbi": vary(DMV, {f"{MODEL}.viterbi": True}),
     "guesses-0": Experiment("ncrfae", 0, 150, "guesses", seeds=5),
@@ -102,7 +101,7 @@ EXPERIMENTS = {
     "gum-dmv-1": Experiment("dmv", 1, 400, **GUM),
 }
 for count in 10, 30, 100:
-    EXPERIMENTS[f"clusters-{count}"] = ablate(PAPER, {CLUSTERS: count})
+    EXPERIMENTS[f"clusters-{count}"] = ablate(NCRFAE, {CLUSTERS: count})
 for model, own in ("ncrfae", ENDS), ("dmv", {}):
     for share, steps in zip(SHARES, (60, 100, 150), strict=True):
         name = f"{model}-{share}"

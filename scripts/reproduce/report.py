@@ -99,9 +99,8 @@ def no_trees(results: Results, folder: Path) -> str:
 def epochs(results: Results) -> str:
     rows = []
     for title, name in [
-        ("NCRFAE, the paper's recipe", "ncrfae-0-paper"),
-        ("NCRFAE, narrow and long", "ncrfae-0-unscaled"),
-        ("NCRFAE, the same with `cluster_scale` = 30", "ncrfae-0"),
+        ("NCRFAE", "ncrfae-0"),
+        ("NCRFAE, narrow and long", "ncrfae-0-long"),
         ("V-DNDMV", "dmv-0"),
         ("V-DNDMV, Viterbi EM", "dmv-0-viterbi"),
     ]:
@@ -111,7 +110,7 @@ def epochs(results: Results) -> str:
         split = 1 + start * experiment.checkpoints // length
         curves = [run["curve"] for run in results.runs.get(name, [])]
         cells = (
-            [max(curve[:split]) for curve in curves if split > 1],
+            [max(curve[:split]) for curve in curves],
             [max(curve[split:]) for curve in curves if curve[split:]],
             [curve[-1] for curve in curves],
         )
@@ -222,7 +221,7 @@ def shapes(results: Results) -> str:
 
 
 def clusters(results: Results, folder: Path) -> str:
-    names = "clusters-10", "clusters-30", "ncrfae-0-paper", "clusters-100"
+    names = "clusters-10", "clusters-30", "ncrfae-0", "clusters-100"
     sweep = [
         ["Paper", "52.7", "53.9", "54.6", "53.5"],
         ["Dev UAS", *(spread(results.get(name, split="dev")) for name in names)],

@@ -119,18 +119,13 @@ def build_crf_autoencoder_v1(
     dropout: float = 0.33,
     levels: list[str] = _ALL_LEVELS,
     pooling: Pooling = "ends_and_mean",
-    cluster_scale: float = 1.0,
 ) -> ParserModel:
     """NCRFAE: the deep biaffine parser, and a decoder that rebuilds the EDUs' clusters.
 
     n_clusters: that of edu_cluster_tagger.
     alpha: the weight of the loss on known heads. The other heads get 1 - alpha.
     start_epochs: for how long those others are right-branching, not the model's own.
-    cluster_scale: multiplies that decoder's logits, so that Adam moves them this many
-        times as fast as the other weights.
     """
-    if cluster_scale <= 0:
-        raise ValueError(f"cluster_scale must be above 0, not {cluster_scale}.")
     return _wrap(
         tok2vec,
         CRFAutoencoder,
@@ -145,7 +140,6 @@ def build_crf_autoencoder_v1(
         relation_width=relation_width,
         dropout=dropout,
         pooling=pooling,
-        cluster_scale=cluster_scale,
     )
 
 

@@ -133,13 +133,11 @@ class CRFAutoencoder(DeepBiaffineParser):
         n_clusters: int,
         alpha: float,
         start_epochs: float,
-        cluster_scale: float = 1.0,
         **encoder: Any,
     ) -> None:
         super().__init__(n_inputs, n_relations, segments=False, **encoder)
         self.alpha = alpha
         self.start_epochs = start_epochs
-        self.cluster_scale = cluster_scale
         # [head, dependent]. The last row is for the root.
         self.decoder = nn.Parameter(torch.zeros(n_clusters + 1, n_clusters))
 
@@ -157,7 +155,7 @@ class CRFAutoencoder(DeepBiaffineParser):
         return -pick(joint, heads) @ torch.where(known, self.alpha, 1 - self.alpha)
 
     def rescore(self, scores: Tensor, clusters: Tensor) -> Tensor:
-        rebuilt = (self.cluster_scale * self.decoder).log_softmax(1).T[clusters]
+        rebuilt = self.decoder.log_softmax(1).T[clusters]
         arcs = rebuilt[:, clusters].diagonal_scatter(rebuilt[:, -1])
         return scores.log_softmax(1) + arcs
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy
 import pytest
 import spacy
-import torch
 from spacy.training import Example
 from spacy.util import fix_random_seed
 from thinc.api import Adam
@@ -106,26 +105,6 @@ def test_learning_without_trees_raises_the_held_out_likelihood(make, trees):
         assert scores["disc_uas"] is None
         likelihoods.append(scores["disc_likelihood"])
     assert 0 < likelihoods[0] < likelihoods[1] < 1
-
-
-@pytest.mark.parametrize("make", ["ncrfae"], indirect=True)
-def test_cluster_scale_multiplies_the_first_step_of_the_clusters_logits(make, trees):
-    steps = []
-    for scale in (1, 30):
-        nlp = make(cluster_scale=scale)
-        fit(nlp, list(map(hide_arcs, trees)), 1)
-        module = nlp.get_pipe("discourse_parser").module
-        logs = module.rescore(torch.zeros(12, 12), torch.arange(12)).detach()
-        by_head = logs.T[~torch.eye(12, dtype=torch.bool)].view(12, 11)
-        steps.append(float((by_head.amax(1) - by_head.amin(1)).max()))
-    # Adam's first step moves each weight up or down by the rate, which is 0.01.
-    assert steps == pytest.approx([0.02, 0.6], rel=0.01)
-
-
-@pytest.mark.parametrize("make", ["ncrfae"], indirect=True)
-def test_cluster_scale_must_be_positive(make):
-    with pytest.raises(ValueError, match="cluster_scale must be above 0"):
-        make(cluster_scale=0)
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
