@@ -106,15 +106,12 @@ def epochs(results: Results) -> str:
     ]:
         experiment = EXPERIMENTS[name]
         length, start = experiment.steps // EPOCH, experiment.overrides[START]
-        # A curve also has the score of the first step.
-        split = 1 + start * experiment.checkpoints // length
-        curves = [run["curve"] for run in results.runs.get(name, [])]
-        cells = (
-            [max(curve[:split]) for curve in curves],
-            [max(curve[split:]) for curve in curves if curve[split:]],
-            [curve[-1] for curve in curves],
-        )
-        rows.append([title, start, length, *map(spread, cells)])
+        split = start * experiment.checkpoints // length
+        # A curve opens with the score of the first step.
+        curves = [run["curve"][1:] for run in results.runs.get(name, [])]
+        phases = slice(split), slice(split, None), slice(-1, None)
+        best = ([max(own[phase]) for own in curves if own[phase]] for phase in phases)
+        rows.append([title, start, length, *(spread(b) if b else "" for b in best)])
     header = ["Start", "Epochs", "Best in the start", "Best after it", "At the end"]
     title = (
         f"Dev UAS by epoch, where right-branching has {baseline('scidtb', 'dev'):.1f}"
