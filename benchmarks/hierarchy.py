@@ -85,6 +85,7 @@ def main() -> None:
     if args.plot:
         plot(rows, args.plot)
 
+    compare_extensions(LENGTHS[0])  # Compiles their kernels.
     print("\n| EDUs | 64 levels | Span marginals | Joint decoding |\n|--:|--:|--:|--:|")
     for n in LENGTHS[::3]:
         ratios = (f"{ratio:.2f}" for ratio in compare_extensions(n))
