@@ -11,11 +11,11 @@ import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 
-from ..models.base import Parser
-from ..models.biaffine import BiaffineParser
-from ..models.deep_biaffine import CRFAutoencoder, DeepBiaffineParser, Pooling
-from ..models.dmv import VariationalDMV
-from ..models.inference import LEVELS
+from ..decoding.documents import LEVELS
+from ..models.parsers.base import Parser
+from ..models.parsers.biaffine import BiaffineParser
+from ..models.parsers.deep_biaffine import CRFAutoencoder, DeepBiaffineParser, Pooling
+from ..models.parsers.dmv import VariationalDMV
 from .encoder import Tok2Vec, find_encoder_shim, predict_tensors
 from .inputs import normalize
 from .options import ReadingOptions
@@ -38,40 +38,16 @@ def build_biaffine_parser_v1(
     relation_temperature: float = 1.0,
     span_weight: float = 0.0,
     boundary_lstm: bool = False,
+    signals: bool = False,
 ) -> ParserModel:
-    """A boundary tagger and a biaffine parser that also reads distances.
-
-    tok2vec: any layer that gives a vector for each token.
-    width: the size of an EDU's vector, which the other sizes follow.
-    depth: the number of BiLSTM layers over the EDUs.
-    dropout: the rate inside this model, which `training.dropout` doesn't reach.
-    levels: the units that the hierarchical decoder keeps whole.
-    by_marginals: decode for the most right arcs, not for the likeliest tree.
-    temperature: calibrates the probabilities, and leaves the tree as it is.
-    relation_temperature: the same for the probabilities of relations.
-    span_weight: above 0, constituents are learned too, and each right one is worth this
-        many right arcs to the decoder.
-    boundary_lstm: give the boundary tagger a BiLSTM, which helps on a frozen encoder.
-    """
+    """A boundary tagger and a biaffine parser that also reads distances."""
     if boundary_lstm and width % 4:
         raise ValueError(f"With boundary_lstm, width must divide by 4. It is {width}.")
-    if (lowest := min(temperature, relation_temperature)) <= 0:
-        raise ValueError(f"A temperature must be above 0, not {lowest}.")
+    if min(temperature, relation_temperature) <= 0:
+        raise ValueError("A temperature must be above 0.")
     if span_weight < 0:
         raise ValueError(f"span_weight must be 0 or more, not {span_weight}.")
-    return _wrap(
-        tok2vec,
-        BiaffineParser,
-        levels,
-        width=width,
-        depth=depth,
-        dropout=dropout,
-        by_marginals=by_marginals,
-        temperature=temperature,
-        relation_temperature=relation_temperature,
-        span_weight=span_weight,
-        boundary_lstm=boundary_lstm,
-    )
+    return _wrap(BiaffineParser, **locals())
 
 
 def build_deep_biaffine_parser_v1(
@@ -85,25 +61,8 @@ def build_deep_biaffine_parser_v1(
     levels: list[str] = _ALL_LEVELS,
     pooling: Pooling = "ends_and_mean",
 ) -> ParserModel:
-    """A boundary tagger and the parser of Fu (2022).
-
-    edu_width: the size of an EDU's vector.
-    width: the size of the BiLSTM in each direction.
-    arc_width, relation_width: the sizes of the two biaffine classifiers.
-    pooling: which of an EDU's word vectors that vector is made from.
-    """
-    return _wrap(
-        tok2vec,
-        DeepBiaffineParser,
-        levels,
-        edu_width=edu_width,
-        width=width,
-        depth=depth,
-        arc_width=arc_width,
-        relation_width=relation_width,
-        dropout=dropout,
-        pooling=pooling,
-    )
+    """A boundary tagger and the parser of Fu (2022)."""
+    return _wrap(DeepBiaffineParser, **locals())
 
 
 def build_crf_autoencoder_v1(
@@ -120,27 +79,8 @@ def build_crf_autoencoder_v1(
     levels: list[str] = _ALL_LEVELS,
     pooling: Pooling = "ends_and_mean",
 ) -> ParserModel:
-    """NCRFAE: the deep biaffine parser, and a decoder that rebuilds the EDUs' clusters.
-
-    n_clusters: that of edu_cluster_tagger.
-    alpha: the weight of the loss on known heads. The other heads get 1 - alpha.
-    start_epochs: for how long those others are right-branching, not the model's own.
-    """
-    return _wrap(
-        tok2vec,
-        CRFAutoencoder,
-        levels,
-        n_clusters=n_clusters,
-        alpha=alpha,
-        start_epochs=start_epochs,
-        edu_width=edu_width,
-        width=width,
-        depth=depth,
-        arc_width=arc_width,
-        relation_width=relation_width,
-        dropout=dropout,
-        pooling=pooling,
-    )
+    """NCRFAE: the deep biaffine parser, and a decoder that rebuilds the EDUs' clusters."""
+    return _wrap(CRFAutoencoder, **locals())
 
 
 def build_variational_dmv_v1(
@@ -155,30 +95,12 @@ def build_variational_dmv_v1(
     dropout: float = 0.3,
     levels: list[str] = _ALL_LEVELS,
 ) -> ParserModel:
-    """V-DNDMV: a neural grammar of clusters with valence, under a document vector.
-
-    viterbi: learn from each document's best tree, not from expected counts.
-    width: the size of an EDU's vector, and of the rule network.
-    embed_width: the size of each of the rule network's embeddings.
-    latent_width: the size of the document vector.
-    """
-    return _wrap(
-        tok2vec,
-        VariationalDMV,
-        levels,
-        n_clusters=n_clusters,
-        alpha=alpha,
-        start_epochs=start_epochs,
-        viterbi=viterbi,
-        width=width,
-        embed_width=embed_width,
-        latent_width=latent_width,
-        dropout=dropout,
-    )
+    """V-DNDMV: a neural grammar of clusters with valence, under a document vector."""
+    return _wrap(VariationalDMV, **locals())
 
 
 def _wrap(
-    tok2vec: Tok2Vec, module: type[Parser], levels: list[str], **settings: Any
+    module: type[Parser], tok2vec: Tok2Vec, levels: list[str], **settings: Any
 ) -> ParserModel:
     """A model that gives word vectors, and holds the module that parses them.
 
@@ -221,9 +143,10 @@ def encode(
     if find_encoder_shim(tok2vec):
         tensors = predict_tensors(tok2vec, copies, options.precision)
     else:
-        # On the arrays' own device, which a worker thread's Thinc doesn't know.
+        # A worker thread's Thinc doesn't know the device, and MPS's arrays are NumPy's.
+        device = "mps" if tok2vec.ops.name == "mps" else None
         arrays = tok2vec.predict(copies) if docs else []
-        tensors = [torch.as_tensor(array) for array in arrays]
+        tensors = [torch.as_tensor(array, device=device) for array in arrays]
     return list(map(WordVectors.of, texts, tensors))
 
 

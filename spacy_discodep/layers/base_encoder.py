@@ -1,148 +1,33 @@
-"""A pretrained transformer and its tokeniser, from a folder or from a saved pipeline."""
+"""The frozen encoder under the adapters, of either kind."""
 
-import hashlib
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import RLock
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Union
 
-import safetensors.torch
 import srsly
-from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging
 
-from .hub import find_encoder, list_missing, revision_of
-from .pieces import PieceCutter
-from .shims import skip_random_init
+from .embedded_encoder import EmbeddedEncoder
 
-# The settings that change an encoder's vectors, and that its weights don't show.
-_SETTINGS = (
-    "model_type",
-    "activation",
-    "hidden_act",
-    "layer_norm_eps",
-    "num_attention_heads",
-    "pad_token_id",
-)
-# Its pieces show how a tokeniser treats case, accents, spaces and other scripts.
-_PROBE = "Don't  RE-enter the Café (№ 5)!\n\nUnbelievably, 3.50 € 今天 привет"
-_loading = RLock()
+if TYPE_CHECKING:
+    from .hub_encoder import HubEncoder
+
+BaseEncoder = Union[EmbeddedEncoder, "HubEncoder"]
 
 
-class BaseEncoder:
-    """origin: where it was read from, for messages."""
+def load_encoder(
+    name: str, revision: str | None, config: dict[str, Any]
+) -> BaseEncoder:
+    # Only now, since the default model has no use for transformers.
+    from .hub_encoder import HubEncoder
 
-    def __init__(self, transformer: Any, tokenizer: Any, origin: Path | None) -> None:
-        self.transformer = transformer
-        self.tokenizer = tokenizer
-        self.origin = origin
-        self.revision = origin and revision_of(origin)
-        self.cutter = PieceCutter(tokenizer)
-
-    @classmethod
-    def load(cls, name: str, revision: str | None, config: dict[str, Any]) -> Self:
-        """config: more arguments for transformers' `from_pretrained`."""
-        config = {"dtype": "float32", "trust_remote_code": False, **config}
-        folder = find_encoder(name, config.pop("revision", revision))
-        if missing := list_missing(folder):
-            raise OSError(
-                f"Can't load the encoder {name}: {folder} has no {' and no '.join(missing)}."
-            )
-        try:
-            with _quietly():
-                transformer, report = AutoModel.from_pretrained(
-                    folder, use_safetensors=True, output_loading_info=True, **config
-                )
-                tokenizer = _load_tokenizer(folder)
-            if lost := [
-                k for k in report["missing_keys"] if not k.startswith("pooler")
-            ]:
-                raise ValueError(f"the weights lack {min(lost)}")
-        except (ImportError, MemoryError):
-            raise
-        except Exception as error:
-            is_cached = revision_of(folder) is not None
-            way_out = (
-                f"Delete {folder.parents[1]}, so that it is downloaded again."
-                if is_cached
-                else "Copy them again."
-            )
-            raise OSError(
-                f"Can't load the encoder {name}: its files in {folder} are damaged, or "
-                f"don't suit its settings ({error}). {way_out}"
-            ) from error
-        return cls(transformer, tokenizer, folder)
-
-    def setup_hash(self) -> str:
-        """A digest of the tokeniser and the config, whichever release saved them."""
-        model = json.loads(self.cutter.backend.to_str())["model"]
-        merges = [
-            m if isinstance(m, str) else " ".join(m) for m in model.get("merges", ())
-        ]
-        settings = [getattr(self.transformer.config, key, None) for key in _SETTINGS]
-        parts = [
-            sorted(self.cutter.backend.get_vocab().items()),
-            merges,
-            self.cutter.backend.encode(_PROBE, add_special_tokens=False).ids,
-            [self.cutter.opening, self.cutter.closing],
-            [f"{v:.9f}" if isinstance(v, float) else v for v in settings],
-        ]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-    def to_bytes(self) -> bytes:
-        with TemporaryDirectory() as folder:
-            self.tokenizer.save_pretrained(folder)
-            files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
-        return srsly.msgpack_dumps(
-            {
-                "config": self.transformer.config.to_dict(),
-                "state": safetensors.torch.save(self.transformer.state_dict()),
-                "tokenizer": files,
-                "revision": self.revision,
-            }
-        )
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        saved = srsly.msgpack_loads(data)
-        with TemporaryDirectory() as folder, _quietly():
-            for name, contents in saved["tokenizer"].items():
-                if isinstance(contents, bytes):
-                    Path(folder, Path(name).name).write_bytes(contents)
-            # Not srsly, which would write a layer_norm_eps of 1e-12 as 0.
-            Path(folder, "config.json").write_text(json.dumps(saved["config"]))
-            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-            transformer = AutoModel.from_config(config, trust_remote_code=False)
-            encoder = cls(transformer, _load_tokenizer(Path(folder)), None)
-        state = safetensors.torch.load(saved["state"])
-        # The state has the adapters too, which are loaded once they have been added.
-        wanted = transformer.state_dict().items()
-        transformer.load_state_dict(
-            {k: own if k.startswith("pooler") else state[k] for k, own in wanted}
-        )
-        encoder.revision = saved.get("revision")
-        return encoder
+    return HubEncoder.load(name, revision, config)
 
 
-def _load_tokenizer(folder: Path) -> Any:
-    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+def encoder_to_bytes(encoder: BaseEncoder) -> bytes:
+    return srsly.msgpack_dumps(encoder.to_dict())
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Hide the bar and the report on unused layers that every load prints."""
+def encoder_from_bytes(data: bytes) -> BaseEncoder:
+    if "embedded" in (saved := srsly.msgpack_loads(data)):
+        return EmbeddedEncoder.from_dict(saved)
+    from .hub_encoder import HubEncoder
 
-    def hide(make_bar: Any, args: tuple, kwargs: dict[str, Any]) -> Any:
-        return make_bar(*args, **{**kwargs, "disable": True})
-
-    with _loading, skip_random_init():
-        verbosity, hook = logging.get_verbosity(), logging.set_tqdm_hook(hide)
-        logging.set_verbosity_error()
-        try:
-            yield
-        finally:
-            logging.set_verbosity(verbosity)
-            logging.set_tqdm_hook(hook)
+    return HubEncoder.from_dict(saved)

@@ -1,4 +1,4 @@
-"""A tok2vec layer with no transformer: static vectors and spelling."""
+"""A tok2vec layer with no transformer: static vectors and spelling. See docs/configs.md."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,18 +9,14 @@ from spacy.tokens import Doc
 from thinc.api import Model, chain, concatenate, ragged2list
 from thinc.types import Floats2d
 
-from ..models.characters import CharacterLSTM
+from ..models.encoders.characters import CharacterLSTM
 from .shims import ModuleShim, run_as_tok2vec
 
 
 def build_vectors_and_characters_v1(
     vector_width: int = 100, character_width: int = 50
 ) -> Model[list[Doc], list[Floats2d]]:
-    """The vocabulary's static vectors, beside a BiLSTM over each word's characters.
-
-    vector_width: the size that the static vectors are projected to.
-    character_width: the size of the BiLSTM's output, or 0 to leave it out.
-    """
+    """The vocabulary's static vectors, beside a BiLSTM over each word's characters."""
     static = StaticVectors(vector_width)
     static.init = partial(_init_vectors, static.init)
     vectors: Model = chain(static, ragged2list())

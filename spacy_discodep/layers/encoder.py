@@ -11,9 +11,15 @@ from spacy.tokens import Doc
 from thinc.api import ArgsKwargs, Model, Optimizer, torch2xp
 from thinc.types import Floats2d
 
-from ..models.precision import resolve_precision
-from ..models.transformer import AdaptedTransformer, Cache, Pieces
-from .base_encoder import BaseEncoder
+from ..models.encoders.precision import resolve_precision
+from ..models.encoders.transformer import AdaptedTransformer, Cache, Pieces
+from .base_encoder import (
+    BaseEncoder,
+    encoder_from_bytes,
+    encoder_to_bytes,
+    load_encoder,
+)
+from .embedded_encoder import EmbeddedEncoder
 from .shims import ModuleShim, run_as_tok2vec
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
@@ -32,25 +38,8 @@ def build_adapted_transformer_v1(
     bands: int = 0,
     save_encoder: bool = True,
 ) -> Tok2Vec:
-    """A frozen BERT-like encoder, trained through an adapter on each linear layer.
-
-    name: the encoder's name on the Hugging Face hub, or its folder.
-    rank: the width of the adapters.
-    window: the most word pieces that the encoder sees at once.
-    learn_rate_scale: the adapters' learning rate, as a multiple of the optimiser's. With
-        0, the layer stays as it is, and its vectors can be cached.
-    transformer_config: settings that override the encoder's own.
-    train_dtype: "auto" is bfloat16 where the hardware has it, and float32 elsewhere.
-        "int8" is for the frozen weights of the layers that have adapters.
-    revision: the encoder's commit on the hub.
-    adapted_layers: how many of the upper layers have adapters, if not all. It may be 0.
-    bands: mix this many standardised bands of the upper layers, not each layer as it is.
-    save_encoder: whether a saved pipeline holds the encoder, or loads it by name.
-    """
-    architecture = {
-        "@architectures": "spacy-discodep.AdaptedTransformer.v1",
-        **locals(),
-    }
+    """A frozen BERT-like encoder, trained through an adapter on each linear layer."""
+    settings = {"@architectures": "spacy-discodep.AdaptedTransformer.v1", **locals()}
     if rank < 1:
         raise ValueError(
             f"The rank of the adapters is {rank}. For an encoder without adapters, set "
@@ -73,7 +62,7 @@ def build_adapted_transformer_v1(
         init=_initialize,
         dims={"nO": None},
         attrs={"window": window},
-        shims=[EncoderShim(architecture, adapt, transformer_config)],
+        shims=[EncoderShim(settings, adapt, transformer_config)],
     )
 
 
@@ -85,11 +74,7 @@ def build_frozen_transformer_v1(
     save_encoder: bool = True,
     revision: str | None = None,
 ) -> Tok2Vec:
-    """The last layer of a BERT-like encoder, which is not trained.
-
-    by_sentence: whether it sees one sentence at a time, going by the punctuation.
-    dtype: "auto" is bfloat16 where the hardware has it, and float32 elsewhere.
-    """
+    """The last layer of a BERT-like encoder, which is not trained."""
     architecture = {"@architectures": "spacy-discodep.FrozenTransformer.v1", **locals()}
     freeze = partial(AdaptedTransformer, rank=0, bands=None)
     return Model(
@@ -131,6 +116,12 @@ class EncoderShim(ModuleShim):
         return self.architecture.get("learn_rate_scale", 0) > 0
 
     @property
+    def saves_encoder(self) -> bool:
+        """An embedded one can't be loaded by its name."""
+        is_embedded = isinstance(self.base, EmbeddedEncoder)
+        return is_embedded or self.architecture["save_encoder"]
+
+    @property
     def frozen_dtype(self) -> str:
         """That of training, for the layers that don't learn."""
         dtype = self.architecture.get("train_dtype") or self.architecture["dtype"]
@@ -157,11 +148,9 @@ class EncoderShim(ModuleShim):
         model += hashlib.sha256(trained).digest()
 
         def fetch(pieces: Pieces, cache: Cache) -> torch.Tensor:
-            ids = (
-                torch.cat([*pieces.windows, pieces.tokens.flatten()]).numpy().tobytes()
-            )
+            ids = torch.cat([*pieces.windows, pieces.tokens.flatten()]).numpy()
             inputs = ArgsKwargs(([pieces], arithmetic), {})
-            return cache(model + ids, lambda: self.predict(inputs)[0].cpu())
+            return cache(model + ids.tobytes(), lambda: self.predict(inputs)[0].cpu())
 
         return [fetch(pieces, self.cache).to(self.device) for pieces in documents]
 
@@ -182,7 +171,7 @@ class EncoderShim(ModuleShim):
 
     def _load(self) -> BaseEncoder:
         settings = self.architecture
-        return BaseEncoder.load(settings["name"], settings["revision"], self.config)
+        return load_encoder(settings["name"], settings["revision"], self.config)
 
     def _adapt(self) -> AdaptedTransformer:
         module = self.adapt(self.base.transformer.float())
@@ -196,11 +185,8 @@ class EncoderShim(ModuleShim):
     def check_hashes(self, weights: str, setup: str | None) -> None:
         ours = self.hashes()
         if weights != ours[0] or setup not in (None, ours[1]):
-            part = (
-                "its weights differ"
-                if weights != ours[0]
-                else "its tokeniser or its config differs"
-            )
+            part = "its tokeniser or its config differs"
+            part = part if weights == ours[0] else "its weights differ"
             raise ValueError(
                 f"These weights were trained on another copy of {self.architecture['name']} "
                 f"than the encoder at {self.base.origin}: {part}. Check the encoder's name, "
@@ -208,13 +194,13 @@ class EncoderShim(ModuleShim):
             )
 
     def _to_dict(self) -> dict[str, Any]:
-        if self.architecture["save_encoder"]:
-            return {**super()._to_dict(), "base": self.base.to_bytes()}
+        if self.saves_encoder:
+            return {**super()._to_dict(), "base": encoder_to_bytes(self.base)}
         return {**super()._to_dict(), "base": None, "hashes": self.hashes()}
 
     def _from_dict(self, saved: dict[str, Any]) -> None:
         base = saved["base"]
-        self.base = self._load() if base is None else BaseEncoder.from_bytes(base)
+        self.base = self._load() if base is None else encoder_from_bytes(base)
         super()._from_dict(saved)
         if "hashes" in saved:
             self.check_hashes(*saved["hashes"])

@@ -1,7 +1,7 @@
 """Finding an encoder's files: in a folder, in the cache, or on the Hugging Face hub."""
 
+import fnmatch
 import os
-from fnmatch import fnmatch
 from pathlib import Path
 
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
@@ -19,6 +19,7 @@ PINNED = {
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
+_PATIENCE = 10  # In seconds. Without one, the client would wait for good.
 _WEIGHTS = "model*.safetensors"
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 _SETTINGS = ("*token*.json", "merges.txt", "model.safetensors.index.json")
@@ -61,7 +62,7 @@ def _list_missing(files: list[str]) -> list[str]:
     return [
         part
         for part, patterns in needed.items()
-        if not any(fnmatch(file, pattern) for file in files for pattern in patterns)
+        if not any(fnmatch.filter(files, pattern) for pattern in patterns)
     ]
 
 
@@ -69,15 +70,13 @@ def _download(name: str, revision: str) -> Path:
     # transformers is only ever given a folder. Given a name, it would ask the hub to
     # convert a repository that has no safetensors.
     try:
-        info = HfApi().model_info(name, revision=revision)
+        info = HfApi().model_info(name, revision=revision, timeout=_PATIENCE)
         files = [f.rfilename for f in info.siblings or () if "/" not in f.rfilename]
         missing = _list_missing(files)
         # The config comes last, since it is what marks the encoder as cached.
-        patterns = (
-            () if missing else (_WEIGHTS, *_VOCABULARIES, *_SETTINGS, "config.json")
-        )
-        for file in (f for pattern in patterns for f in files if fnmatch(f, pattern)):
-            path = hf_hub_download(name, file, revision=revision)
+        for pattern in (_WEIGHTS, *_VOCABULARIES, *_SETTINGS, "config.json"):
+            for file in fnmatch.filter([] if missing else files, pattern):
+                path = hf_hub_download(name, file, revision=revision)
     except Exception as error:
         raise OSError(_explain(error, name, revision)) from error
     if missing:
@@ -91,11 +90,8 @@ def _download(name: str, revision: str) -> Path:
 def _explain(error: Exception, name: str, revision: str) -> str:
     if isinstance(error, RevisionNotFoundError):
         return f"The encoder {name} has no revision {revision}. Check `revision`."
-    if isinstance(error, HfHubHTTPError) and error.response.status_code in (
-        401,
-        403,
-        404,
-    ):
+    status = error.response.status_code if isinstance(error, HfHubHTTPError) else None
+    if status in (401, 403, 404):
         return (
             f"There is no encoder named {name}, as a folder or on huggingface.co. Check "
             "the name or, if the repository is private, set HF_TOKEN."

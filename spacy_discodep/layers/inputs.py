@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
+import torch
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model
@@ -11,12 +12,12 @@ from thinc.api import Model
 from ..annotation import boundaries, storage
 from ..annotation.convert import doc_to_tree
 from ..annotation.normalized import NormalizedText, read_normalized, read_tokens
-from ..models.base import UNKNOWN, ParserInput
+from ..models.parsers.base import UNKNOWN, ParserInput
 from ..trees.blocks import Block
 from ..trees.brackets import attachment_spans, complete
 from ..trees.nesting import find_nesting
+from ..trees.signals import SIGNAL_KINDS, Signal
 from .options import ReadingOptions
-from .teaching import read_targets
 from .words import WordVectors
 
 
@@ -46,21 +47,18 @@ def make_input(
     """A document with no known arcs. The EDUs may be those of another Doc of this text."""
     opens_sentence = opens_sentence or boundaries.guess_sentences(edus)
     positions = boundaries.number_positions(
-        edus, opens_sentence, line_paragraphs=options.line_paragraphs, blocks=blocks
+        words.text, edus, opens_sentence, options.line_paragraphs, blocks
     )
     offsets = [(edu.start_char, edu.end_char) for edu in edus]
-    ranges = words.overlapping(offsets)
+    ranges = words.overlapping(offsets).to(words.vectors.device)
     unknown = ranges.new_full([len(edus)], UNKNOWN)
     nesting = find_nesting(blocks, offsets) if blocks else None
+    clusters = _clusters(doc, edus, n_clusters) if n_clusters else None
     return ParserInput(
         words=words.vectors,
         edus=ranges,
         positions=ranges.new_tensor(positions),
-        clusters=(
-            ranges.new_tensor(_clusters(doc, edus, n_clusters))
-            if n_clusters
-            else unknown
-        ),
+        clusters=ranges.new_tensor(clusters) if clusters else unknown,
         heads=unknown,
         relations=unknown,
         units=ranges.new_tensor(nesting.units) if nesting else None,
@@ -112,8 +110,16 @@ def make_training_input(
         heads=as_tensor([UNKNOWN if head is None else head for head in tree.heads]),
         relations=as_tensor(relations),
         spans=as_tensor(spans) if spans else None,
-        teacher=read_targets(reference, document, labels),
+        signals=_number_signals(tree.signals, words) if tree.signals else None,
     )
+
+
+def _number_signals(signals: Sequence[Signal], words: WordVectors) -> torch.Tensor:
+    ranges = words.overlapping([(signal.start, signal.end) for signal in signals])
+    rest = [
+        (SIGNAL_KINDS.index(s.kind), -1 if s.edu is None else s.edu) for s in signals
+    ]
+    return torch.cat([ranges, ranges.new_tensor(rest)], dim=1).to(words.vectors.device)
 
 
 def _clusters(doc: Doc, edus: Sequence[Span], n_clusters: int) -> list[int]:

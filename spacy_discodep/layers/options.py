@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..markup import check_markup
-from ..models.precision import check_precision
+from ..models.encoders.precision import check_precision
 
 
 @dataclass

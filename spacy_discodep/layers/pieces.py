@@ -1,46 +1,53 @@
 """Cutting a Doc into windows of word pieces, so that none is lost."""
 
 import math
-from copy import deepcopy
 from itertools import pairwise
-from typing import Any
 
 import numpy
 import torch
 from spacy.tokens import Doc
+from tokenizers import Tokenizer
 
-from ..models.transformer import Pieces
+from ..models.encoders.transformer import Pieces
 
 _INSIDE_WORD, _WORD, _AFTER_STOP, _SENTENCE, _PARAGRAPH = range(5)
 
 
 class PieceCutter:
-    """Any number of threads may share one."""
+    """Any number of threads may share one.
 
-    def __init__(self, tokenizer: Any) -> None:
-        # A copy, since transformers changes its own one's settings on each call.
-        self.backend = deepcopy(tokenizer.backend_tokenizer)
+    opening, closing: the ids of the special pieces around a window.
+    case_step: what a piece's id grows by with a capital, and again with all capitals.
+    """
+
+    def __init__(
+        self, backend: Tokenizer, opening: int, closing: int, case_step: int = 0
+    ) -> None:
+        self.backend = backend
         self.backend.no_truncation()
         self.backend.no_padding()
         self.backend.encode_special_tokens = True
-        self.opening, self.closing = tokenizer.cls_token_id, tokenizer.sep_token_id
+        self.opening, self.closing, self.case_step = opening, closing, case_step
 
     def __call__(self, doc: Doc, window: int, *, by_sentence: bool = False) -> Pieces:
         """Cut a Doc into windows of at most `window` pieces, the special ones included."""
         text = doc.text
         encoded = self.backend.encode(text, add_special_tokens=False)
-        pieces = [
-            (*offsets, piece)
-            for offsets, piece in zip(encoded.offsets, encoded.ids, strict=True)
-        ]
+        offsets, ids = encoded.offsets, numpy.array(encoded.ids, dtype="int64")
+        if self.case_step and offsets:
+            cases = [
+                text[a : a + 1].isupper() + text[a:b].isupper() for a, b in offsets
+            ]
+            ids += self.case_step * numpy.array(cases)
+        starts, ends = numpy.array(offsets, dtype="int64").reshape(-1, 2).T
+        token_starts, lengths = doc.to_array(["IDX", "LENGTH"]).astype("int64").T
         if "\n\n" in text:
             # Most tokenisers drop whitespace, and would run a heading into its paragraph.
-            pieces += [
-                (t.idx, t.idx + 1, self.closing) for t in doc if t.text == "\n\n"
-            ]
-            pieces.sort(key=lambda piece: piece[0])
-        starts, ends, ids = numpy.array(pieces, dtype="int64").reshape(-1, 3).T
-        token_starts, lengths = doc.to_array(["IDX", "LENGTH"]).astype("int64").T
+            breaks = token_starts[doc.to_array("ORTH") == doc.vocab.strings["\n\n"]]
+            places = starts.searchsorted(breaks, side="right")
+            ids = numpy.insert(ids, places, self.closing)
+            starts = numpy.insert(starts, places, breaks)
+            ends = numpy.insert(ends, places, breaks + 1)
         first = numpy.maximum.accumulate(ends).searchsorted(token_starts, side="right")
         stop = numpy.maximum(first, starts.searchsorted(token_starts + lengths))
         cuts = [0, len(ids)]

@@ -14,14 +14,16 @@ from ..annotation.normalized import NormalizedText
 class WordVectors:
     """A vector for each word. Offsets are characters of the user's text."""
 
+    text: str
     starts: Tensor  # [words]
     ends: Tensor  # [words]
     vectors: Tensor  # [words, width]
-    boundaries: Tensor | None = None  # [words, 2], once the boundary head has run.
+    # [words, 2], on the host, if the model has that head.
+    boundaries: Tensor | None = None
 
     @classmethod
     def of(cls, text: NormalizedText, token_vectors: Tensor) -> Self:
-        return cls(*_unzip(text.offsets), token_vectors[text.rows])
+        return cls(text.original, *_unzip(text.offsets), token_vectors[text.rows])
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -32,7 +34,7 @@ class WordVectors:
         first = torch.searchsorted(self.ends, starts, right=True)
         first = first.clamp(max=len(self) - 1)
         stop = torch.searchsorted(self.starts, ends).maximum(first + 1)
-        return torch.stack([first, stop], dim=1).to(self.vectors.device)
+        return torch.stack([first, stop], dim=1)
 
 
 def _unzip(spans: Sequence[tuple[int, int]]) -> tuple[Tensor, Tensor]:

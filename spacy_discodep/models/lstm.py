@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numba
-import numpy as np
 import torch
-from numpy import ndarray
 from torch import Tensor, nn
 from torch.nn.functional import dropout, linear
 from torch.nn.utils.rnn import pack_sequence
-
-from ..decoding.jit import helper, kernel
 
 # On a CPU, only a lone sequence gets torch's fused kernel. A call of that costs about as
 # much as this many steps of a packed batch.
@@ -21,9 +16,6 @@ _STEPS_PER_CALL = 8
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     """The states of the sequences, end to end."""
     if len(lengths) == 1:
-        is_plain = inputs.is_cpu and inputs.dtype == torch.float32 and not lstm.training
-        if is_plain and not torch.is_grad_enabled():
-            return _predict(lstm, inputs)
         return lstm(inputs)[0]
     if inputs.is_cpu and max(lengths) > _STEPS_PER_CALL * len(lengths):
         return torch.cat([lstm(own)[0] for own in inputs.split(lengths)])
@@ -88,54 +80,3 @@ class _WeightGradient(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, d_gates: Tensor) -> tuple[Tensor, Tensor, None]:
         return d_gates, d_gates.T @ torch.cat(ctx.states), None
-
-
-def _predict(lstm: nn.LSTM, states: Tensor) -> Tensor:
-    """torch lays out all the weights anew on each call, which is most of a short one."""
-    directions = iter(lstm.all_weights)
-    for _ in range(lstm.num_layers):
-        both = []
-        for backwards in (False, True):
-            from_inputs, from_state, bias, other_bias = next(directions)
-            gates = linear(states, from_inputs, bias + other_bias).numpy()
-            both.append(_recur(gates, from_state.numpy(force=True), backwards))
-        states = torch.from_numpy(np.hstack(both))
-    return states
-
-
-@kernel
-def _recur(gates: ndarray, weight: ndarray, backwards: bool) -> ndarray:
-    """gates: [steps, 4 * width], the inputs' part of them. They are overwritten."""
-    steps, width = len(gates), weight.shape[1]
-    states = np.empty((steps, width), np.float32)
-    cell = np.zeros(width, np.float32)
-    for count in range(steps):
-        step = steps - 1 - count if backwards else count
-        own = gates[step]
-        if count:
-            _add_product(weight, states[step + 1 if backwards else step - 1], own)
-        for i in range(width):
-            new = _sigmoid(own[i]) * _tanh(own[2 * width + i])
-            cell[i] = _sigmoid(own[width + i]) * cell[i] + new
-            states[step, i] = _sigmoid(own[3 * width + i]) * _tanh(cell[i])
-    return states
-
-
-# These flags let the sum vectorise.
-@numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy")
-def _add_product(matrix: ndarray, vector: ndarray, sums: ndarray) -> None:
-    for row in range(len(sums)):
-        total = np.float32(0)
-        for column in range(len(vector)):
-            total += matrix[row, column] * vector[column]
-        sums[row] += total
-
-
-@helper()
-def _sigmoid(x: np.float32) -> np.float32:
-    return np.float32(1) / (np.float32(1) + np.exp(-x))
-
-
-@helper()
-def _tanh(x: np.float32) -> np.float32:
-    return np.float32(2) * _sigmoid(x + x) - np.float32(1)

@@ -2,16 +2,22 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag, pad
 
 
 def pool_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
     """[ranges, width]: the mean of each [start, stop) range, or zeros if it is empty."""
     starts, stops = ranges.unbind(1)
     lengths = stops - starts
+    if vectors.is_cuda:  # The host would wait for the number of rows below.
+        sums = pad(vectors.double().cumsum(0), (0, 0, 1, 0))
+        return ((sums[stops] - sums[starts]) / lengths.clamp(min=1)[:, None]).to(
+            vectors
+        )
     offsets = lengths.cumsum(0) - lengths
     shifts = (starts - offsets).repeat_interleave(lengths)
     rows = torch.arange(len(shifts), device=vectors.device) + shifts
-    return torch.nn.functional.embedding_bag(rows, vectors, offsets, mode="mean")
+    return embedding_bag(rows, vectors, offsets, mode="mean")
 
 
 def pool_ends(vectors: Tensor, ranges: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, cast
 
 import numpy
 import srsly
@@ -105,12 +105,8 @@ class EduClusterTagger(Borrower, TrainablePipe):
                 doc = pipe(doc)
             return doc
 
-        self.centroids = fit_centroids(
-            map(prepare, docs),
-            lambda own: encode(tok2vec, own, self.options),
-            n_clusters,
-        )
-
+        read = partial(encode, tok2vec, options=self.options)
+        self.centroids = fit_centroids(map(prepare, docs), read, n_clusters)
         self._fitted_after = shared.updates if shared else 0
 
     def update(
@@ -148,31 +144,16 @@ class EduClusterTagger(Borrower, TrainablePipe):
             )
         return srsly.msgpack_dumps(saved)
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        return self._restore(bytes_data, exclude, None)
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(exist_ok=True)
-        Path(path, "model").write_bytes(self.to_bytes(exclude=exclude))
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self._restore(
-            Path(path, "model").read_bytes(), exclude, Path(path).parent
-        )
-
-    def _restore(
-        self, data: bytes, exclude: Iterable[str], pipeline: Path | None
-    ) -> Self:
+    def restore(self, data: bytes, exclude: Iterable[str], folder: Path | None) -> None:
         saved = srsly.msgpack_loads(data)
         if "centroids" in saved and "centroids" not in exclude:
             self.centroids = saved["centroids"]
-            self._fitted_after = self._linked.updates if self._linked else 0
+            self._fitted_after = self._shared.updates if self._shared else 0
         if "encoder" in saved and "model" not in exclude:
             if self.model is None:
-                self.model_from_bytes(saved["encoder"], pipeline)
+                self.model_from_bytes(saved["encoder"], folder)
             else:
                 self.model.from_bytes(saved["encoder"])
-        return self
 
     def _refit(self) -> None:
         """Fit the centroids again if their encoder was trained since, or else drop them."""
@@ -192,7 +173,7 @@ class EduClusterTagger(Borrower, TrainablePipe):
         self._refit()
         centroids = self.centroids
         if centroids is None and self.shared is not None:
-            centroids = self.shared.centroids
+            centroids = self.shared.load().attrs.get("centroids")
         if centroids is None:
             raise ValueError(
                 f"{self.name} has no centroids, or its encoder was trained since they were "
@@ -203,7 +184,7 @@ class EduClusterTagger(Borrower, TrainablePipe):
 
     def _segment(self, doc: Doc, words: WordVectors) -> list[Span]:
         if self.shared is not None:
-            return prediction.segment(self.shared.module, doc, words, self.options)
+            return prediction.segment(doc, words, self.options)
         if boundaries.cut(doc, []):
             raise ValueError(
                 f"{self.name} needs EDUs. Put it after edu_segmenter or discourse_parser."
@@ -236,8 +217,5 @@ def fit_centroids(
             f"Can't fit {n_clusters} clusters to {n_edus} EDUs. Give more documents "
             "that have EDUs, or ask for fewer clusters."
         )
-    return (
-        KMeans(n_clusters, random_state=seed)
-        .fit(torch.cat(vectors).numpy())
-        .cluster_centers_
-    )
+    fitted = KMeans(n_clusters, random_state=seed).fit(torch.cat(vectors).numpy())
+    return fitted.cluster_centers_

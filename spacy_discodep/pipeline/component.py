@@ -21,6 +21,7 @@ class DiscourseComponent:
 
     name: str
     vocab: Vocab
+    _shared: SharedModel | None
     listeners: tuple = ()
     listening_components: tuple = ()
     listener_map: dict[str, "DiscourseComponent"]
@@ -28,8 +29,8 @@ class DiscourseComponent:
     origin: int | None = None
 
     @property
-    def shared(self) -> SharedModel | None:
-        raise NotImplementedError
+    def shared(self) -> Any:
+        return self._shared
 
     @property
     def is_followed(self) -> bool:

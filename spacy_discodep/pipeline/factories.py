@@ -38,19 +38,10 @@ def make_edu_segmenter(
     markup: str | None,
     scorer: Callable | None,
 ) -> Any:
+    settings = locals().copy()
     from .segmenter import EduSegmenter
 
-    segmenter = EduSegmenter(
-        nlp.vocab,
-        name,
-        pretrained=pretrained,
-        source=source,
-        overwrite=overwrite,
-        precision=precision,
-        markup=markup,
-        scorer=scorer,
-    )
-    return _introduce(segmenter, nlp)
+    return _add(EduSegmenter, **settings)
 
 
 @Language.factory(
@@ -65,12 +56,10 @@ def make_edu_cluster_tagger(
     model: Model | None,
     precision: str | None,
 ) -> Any:
+    settings = locals().copy()
     from .clusters import EduClusterTagger
 
-    tagger = EduClusterTagger(
-        nlp.vocab, name, pretrained=pretrained, model=model, precision=precision
-    )
-    return _introduce(tagger, nlp)
+    return _add(EduClusterTagger, **settings)
 
 
 @Language.factory(
@@ -115,30 +104,19 @@ def make_discourse_parser(
     markup: str,
     scorer: Callable | None,
 ) -> Any:
+    settings = locals().copy()
     from .parser import DiscourseParser
 
-    parser = DiscourseParser(
-        nlp.vocab,
-        name,
-        pretrained=pretrained,
-        model=model,
-        decoder=decoder,
-        precision=precision,
-        line_paragraphs=line_paragraphs,
-        keep_heads=keep_heads,
-        markup=markup,
-        scorer=scorer,
-        scores_likelihood=_WeighsLikelihood(nlp),
-    )
-    return _introduce(parser, nlp)
+    return _add(DiscourseParser, **settings, scores_likelihood=_WeighsLikelihood(nlp))
 
 
-def _introduce(component: Any, nlp: Language) -> Any:
-    """Fit a new component into its pipeline: the tokeniser, the others, and the licence."""
+def _add(kind: type, nlp: Language, name: str, **settings: Any) -> Any:
+    """Make a component, and fit it to the pipeline's tokeniser, components and licence."""
     from ..pretrained.names import MULTILINGUAL
     from .component import DiscourseComponent
     from .tokens import split_unspaced_scripts
 
+    component = kind(nlp.vocab, name, **settings)
     if component.shared and component.shared.pretrained == MULTILINGUAL:
         split_unspaced_scripts(nlp.tokenizer)
 

@@ -13,10 +13,7 @@ def declare_licence(
     instead_of: Collection[str | None] = (),
 ) -> None:
     """Add a licence to those that the pipeline has, such as that of en_core_web_sm."""
-    kept = [
-        part
-        for part in (meta.get("license") or "").split(_AND)
-        if part not in instead_of
-    ]
+    before = (meta.get("license") or "").split(_AND)
+    kept = [part for part in before if part not in instead_of]
     parts = dict.fromkeys([*kept, *(licence or "").split(_AND)])
     meta["license"] = _AND.join(filter(None, parts))

@@ -1,6 +1,7 @@
 """The discourse_parser component."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -19,18 +20,19 @@ from spacy.vocab import Vocab
 from thinc.api import ArgsKwargs, Model, Optimizer, set_dropout_rate
 
 from ..annotation import attributes, storage
-from ..annotation.convert import set_tree
+from ..annotation.convert import set_sentences, set_tree
+from ..decoding.documents import check_decoder
 from ..layers import prediction
 from ..layers.inputs import make_training_input, normalize
 from ..layers.options import ReadingOptions
 from ..layers.shims import flush_denormals
 from ..layers.words import WordVectors
-from ..models.base import Parser, ParserInput
-from ..models.inference import check_decoder
+from ..models.parsers.base import Parser, ParserInput
 from ..pretrained import weights
 from ..pretrained.file import WeightsFile
 from ..pretrained.shared import SharedModel
 from ..trees import ROOT, Tree
+from ..trees.tree import unit_starts
 from .component import DiscourseComponent
 from .licences import declare_licence
 
@@ -55,6 +57,8 @@ def _option(name: str) -> Any:
 class DiscourseParser(DiscourseComponent, TrainablePipe):
     """Sets heads, relations and probabilities, and EDUs where a Doc has none."""
 
+    shared: SharedModel
+    _shared: SharedModel
     precision = _option("precision")
     line_paragraphs = _option("line_paragraphs")
     markup = _option("markup")
@@ -93,10 +97,6 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         self.epoch_size = 1
 
     @property
-    def shared(self) -> SharedModel:
-        return self._shared
-
-    @property
     def model(self) -> Model:  # type: ignore[override]
         """Shipped weights are in it only after the first use."""
         return self.shared.model
@@ -125,17 +125,13 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         return self.shared.encode(docs, self.shared.options)
 
     def parse(self, docs: Sequence[Doc], encoded: Sequence[WordVectors]) -> list[Tree]:
-        module, options = self.module, self.shared.options
+        options = self.shared.options
         documents = [
-            (
-                storage.read_edus(doc)
-                or prediction.segment(module, doc, words, options),
-                words,
-            )
+            (storage.read_edus(doc) or prediction.segment(doc, words, options), words)
             for doc, words in zip(docs, encoded, strict=True)
         ]
         return prediction.parse(
-            module,
+            self.module,
             documents,
             labels=self.labels,
             decoder=self.decoder,
@@ -146,14 +142,19 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         docs = list(docs)
-        encoded = self.shared.encode(docs, self.shared.options, keep=self.is_followed)
+        encoded = self.shared.encode(
+            docs, self.shared.options, hand_on=self.is_followed
+        )
         return list(map(Prediction, encoded, self.parse(docs, encoded)))
 
     def set_annotations(
         self, docs: Iterable[Doc], scores: Iterable[Prediction]
     ) -> None:
         for doc, predicted in zip(docs, scores, strict=True):
-            set_tree(doc, predicted.tree)
+            set_tree(doc, tree := predicted.tree)
+            if not doc.has_annotation("SENT_START"):
+                later = unit_starts(tree.sentences) - {0}
+                set_sentences(doc, [tree.edus[edu][0] for edu in later])
 
     def add_label(self, label: str) -> int:
         """Add a relation. A trained parser keeps its weights, and can then learn it."""
@@ -188,16 +189,18 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
             labels = [*_relations(examples), *inherited, *self.shared.added_labels]
         docs = [example.predicted for example in examples if len(example.predicted)]
         spread = islice(docs, 0, None, max(1, len(docs) // _SAMPLE))
-        tok2vec, options = (
-            self.model and self.model.get_ref("tok2vec"),
-            self.shared.options,
-        )
+        tok2vec = self.model and self.model.get_ref("tok2vec")
+        options = self.shared.options
         sample = [normalize(tok2vec, doc, options).doc for doc in spread if not source]
         self.shared.initialize(
             [ROOT, *sorted(set(labels) - {ROOT})],
             source,
             sample or [Doc(self.vocab, words=["A", "sample", "."])],
         )
+        used = Counter(label for label in _relations(examples) if label != ROOT)
+        if source and sum(used[label] for label in source.labels) < used.total() / 2:
+            # These trees have another set of labels, which a short run must get to.
+            weights.discourage(self.model, [not used[name] for name in self.labels])
         self.module.epochs = 0.0
         self.epoch_size = len(examples)
         if nlp is not None:
@@ -218,7 +221,7 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         if not any(len(example.predicted) for example in examples):
             return losses
         set_dropout_rate(self.tok2vec, drop)
-        if unknown := _relations(examples) - set(self.labels):
+        if unknown := set(_relations(examples)) - set(self.labels):
             raise ValueError(
                 f"The relations {sorted(unknown)} were not among the examples that "
                 "the parser was initialised with. Call add_label(), or list all relations "
@@ -267,9 +270,10 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         with self.shared.load().use_params(params):
             yield
 
+    # TrainablePipe's own would save the model that the component was made with.
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         model = self.shared.load()
-        getters = {
+        getters: dict[str, Callable] = {
             "cfg": lambda: srsly.json_dumps(self.cfg),
             "vocab": lambda: self.vocab.to_bytes(exclude=exclude),
             "model": model.to_bytes,
@@ -286,11 +290,10 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        model = self.shared.load()
         writers: dict[str, Callable] = {
+            "model": self.shared.load().to_disk,
             "cfg": lambda path: srsly.write_json(path, self.cfg),
             "vocab": lambda path: self.vocab.to_disk(path, exclude=exclude),
-            "model": model.to_disk,
         }
         util.to_disk(path, writers, exclude)
 
@@ -324,6 +327,6 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
         return [document for document in inputs if document is not None]
 
 
-def _relations(examples: Iterable[Example]) -> set[str]:
+def _relations(examples: Iterable[Example]) -> list[str]:
     found = (attributes.get_relations(example.reference) for example in examples)
-    return {relation for relations in found for relation in relations if relation}
+    return [relation for relations in found for relation in relations if relation]

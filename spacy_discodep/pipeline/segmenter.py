@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Self
 
 import srsly
 from spacy.pipeline import Pipe
@@ -68,11 +67,12 @@ class EduSegmenter(Borrower, Pipe):
             edus = {doc: self._from_source(doc) for doc in new}
         else:
             edus = {
-                doc: prediction.segment(shared.module, doc, words, self.options)
+                doc: prediction.segment(doc, words, self.options)
                 for doc, words in zip(new, self.encode(new) if new else [], strict=True)
             }
             if not self.is_followed:
-                shared.kept.take(docs, self.options)
+                for doc in docs:
+                    shared.waiting.pop(doc, None)
         return [edus.get(doc) for doc in docs]
 
     def set_annotations(self, docs: list[Doc], edus: list[list[Span] | None]) -> None:
@@ -85,20 +85,9 @@ class EduSegmenter(Borrower, Pipe):
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps({}) if "model" in exclude else self.model_to_bytes()
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+    def restore(self, data: bytes, exclude: Iterable[str], folder: Path | None) -> None:
         if "model" not in exclude:
-            self.model_from_bytes(bytes_data)
-        return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(exist_ok=True)
-        if "model" not in exclude:
-            Path(path, "model").write_bytes(self.model_to_bytes())
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        if "model" not in exclude:
-            self.model_from_bytes(Path(path, "model").read_bytes(), Path(path).parent)
-        return self
+            self.model_from_bytes(data, folder)
 
     def _from_source(self, doc: Doc) -> list[Span]:
         """Each span is an EDU, and so is each stretch of text that the source left out."""

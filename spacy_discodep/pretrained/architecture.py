@@ -22,9 +22,8 @@ def check_architecture(architecture: Any) -> None:
     encoder = architecture.get("tok2vec")
     _check_layer(encoder, _ENCODERS, nested="transformer_config")
     for key, value in encoder.get("transformer_config", {}).items():
-        is_plain = _ENCODER_SETTINGS.fullmatch(key) and isinstance(
-            value, int | float | None
-        )
+        is_number = isinstance(value, int | float | None)
+        is_plain = is_number and _ENCODER_SETTINGS.fullmatch(key)
         if not is_plain and (key, value) not in _ATTENTION:
             raise ValueError(
                 f"its transformer_config sets {key} to {value!r}. A weights file may set "
@@ -45,7 +44,6 @@ def _check_layer(config: Any, choices: tuple[str, ...], *, nested: str) -> None:
     for key, value in config.items():
         values = value if isinstance(value, list) else [value]
         is_plain = all(isinstance(v, str | int | float | None) for v in values)
-        if key not in ("@architectures", nested) and not (
-            key.isidentifier() and is_plain
-        ):
+        is_plain &= key.isidentifier()
+        if key not in ("@architectures", nested) and not is_plain:
             raise ValueError(f"its setting {key} is not a plain value: {value!r}.")

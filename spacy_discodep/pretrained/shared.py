@@ -2,31 +2,33 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from threading import RLock
 from typing import Any
+from weakref import WeakKeyDictionary
 
-import numpy
 from spacy.tokens import Doc
 from thinc.api import Model, get_current_ops, set_current_ops
 
 from ..layers.architectures import encode
-from ..layers.base_encoder import BaseEncoder
 from ..layers.encoder import find_encoder_shim
 from ..layers.options import ReadingOptions
+from ..layers.prediction import find_boundaries
 from ..layers.shims import skip_random_init
 from ..layers.words import WordVectors
-from ..models.base import Parser
+from ..models.parsers.base import Parser
 from ..trees import ROOT
 from . import weights
 from .architecture import build_model
 from .file import WeightsFile
-from .kept import KeptVectors
 from .names import DEFAULT, MULTILINGUAL, is_english, locate
 
 # Loading is rare, so one lock serves all models, and none has to be pickled.
 LOADING = RLock()
 _TEMPERATURES = {"temperature", "relation_temperature"}
 _SAMPLE_TOKENS = 25_000
+# A later component never takes its vectors if it is disabled, so their number is capped.
+_MOST_WAITING_TOKENS = 200_000
 
 
 class SharedModel:
@@ -39,6 +41,7 @@ class SharedModel:
     digest: that of the weights as they were restored, if they were.
     updates, sample: how often a shipped encoder was trained on, and some of the Docs that
         it saw, to which a cluster tagger fits its centroids again.
+    waiting: word vectors on their way from one component to the next.
     """
 
     def __init__(
@@ -60,11 +63,18 @@ class SharedModel:
         self.model: Any = None
         self._is_loaded = self.pretrained is None
         self._languages = {"en", "xx", ""}  # Those that need no warning.
-        self.kept = KeptVectors()
+        self.waiting: WeakKeyDictionary[Doc, tuple[ReadingOptions, WordVectors]]
+        self.waiting = WeakKeyDictionary()
         if model is not None:
             self._use(model)
         elif self.pretrained and locate(self.pretrained).exists():
             self._describe(WeightsFile.read(self.pretrained, tensors=False))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "waiting"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, waiting=WeakKeyDictionary())
 
     @property
     def labels(self) -> list[str]:
@@ -92,36 +102,39 @@ class SharedModel:
     def module(self) -> Parser:
         return weights.parser_shim(self.load()).module
 
-    @property
-    def centroids(self) -> numpy.ndarray | None:
-        """The clusters that came with the weights, until those are trained on."""
-        return self.load().attrs.get("centroids")
-
     def load(self) -> Model:
         if not self._is_loaded:
             with LOADING:
                 if not self._is_loaded and self.pretrained is not None:
                     source = WeightsFile.read(self.pretrained)
                     self._follow(source)
-                    self._fill(source, None)
+                    self._fill(source)
         return self.model
 
     def encode(
-        self, docs: Sequence[Doc], options: ReadingOptions, *, keep: bool = False
+        self, docs: Sequence[Doc], options: ReadingOptions, *, hand_on: bool = False
     ) -> list[WordVectors]:
-        """Encode the Docs, except those whose vectors an earlier component kept.
+        """Encode the Docs, except those whose vectors an earlier component handed on.
 
-        keep: whether a later component will ask for the same.
+        hand_on: whether a later component will ask for the same.
         """
         weights.parser_shim(self.load()).require_built()
         self.check_precision(options.precision)
         if docs:
             self._check_language(docs[0].lang_)
-        found = self.kept.take(docs, options)
+        waiting = {doc: self.waiting.pop(doc, (None, None)) for doc in docs}
+        found: dict[Doc, Any] = {
+            doc: words for doc, (used, words) in waiting.items() if used == options
+        }
         new = [doc for doc in docs if doc not in found]
-        found.update(zip(new, encode(self.tok2vec, new, options), strict=True))
-        if keep:
-            self.kept.put(found, options)
+        encoded = encode(self.tok2vec, new, options)
+        find_boundaries(self.module, encoded)
+        found.update(zip(new, encoded, strict=True))
+        if hand_on:
+            entries = [ref() for ref in self.waiting.keyrefs()]
+            if sum(len(doc or ()) for doc in entries) > _MOST_WAITING_TOKENS:
+                self.waiting.clear()
+            self.waiting.update({doc: (replace(options), found[doc]) for doc in docs})
         return [found[doc] for doc in docs]
 
     def check_precision(self, precision: str) -> None:
@@ -146,7 +159,7 @@ class SharedModel:
             self.updates += 1
         self.cfg["labels"] = labels
         self._is_loaded = True
-        self.kept = KeptVectors()
+        self.waiting.clear()
 
     def add_label(self, label: str) -> None:
         old, new = self.labels, list(dict.fromkeys([ROOT, *self.labels, label]))
@@ -172,7 +185,7 @@ class SharedModel:
         """Drop what was fitted to the weights as they were, now that these Docs move them."""
         if docs:
             self.cfg["lang"] = docs[0].lang_
-        self.kept = KeptVectors()
+        self.waiting.clear()
         fitted = self.cfg.get("architecture", {}) | self.cfg.get("temperatures", {})
         if stale := _TEMPERATURES & fitted.keys():
             self.set_temperatures(dict.fromkeys(stale, 1.0))
@@ -204,9 +217,10 @@ class SharedModel:
         if "temperatures" in self.cfg:
             self.set_temperatures(self.cfg["temperatures"])
 
-    def restore_file(self, source: WeightsFile, base: BaseEncoder | None) -> None:
+    def restore_file(self, source: WeightsFile, options: dict[str, Any]) -> None:
         self._describe(source)
-        self._fill(source, base)
+        self._fill(source)
+        vars(self.options).update(options)
         self._restored()
 
     def _check_language(self, lang: str) -> None:
@@ -222,7 +236,7 @@ class SharedModel:
 
     def _restored(self) -> None:
         self._is_loaded = True
-        self.kept = KeptVectors()
+        self.waiting.clear()
         self.digest = weights.digest(self.model) if self.is_built else None
 
     def _follow(self, source: WeightsFile) -> None:
@@ -234,15 +248,12 @@ class SharedModel:
     def _describe(self, source: WeightsFile) -> None:
         self._build(source.architecture)
         self.cfg.pop("temperatures", None)
-        self.cfg.update(
-            labels=source.labels,
-            architecture=source.architecture,
-            license=source.license,
-        )
+        self.cfg["architecture"] = source.architecture
+        self.cfg.update(labels=source.labels, license=source.license)
 
-    def _fill(self, source: WeightsFile, base: BaseEncoder | None) -> None:
+    def _fill(self, source: WeightsFile) -> None:
         with skip_random_init():
-            weights.fill(self.model, source.labels, source, base)
+            weights.fill(self.model, source.labels, source)
         self.cfg["labels"] = source.labels
         self._is_loaded = True
 

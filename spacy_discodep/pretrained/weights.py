@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from pathlib import Path
 from typing import cast
 
 import torch
@@ -10,7 +11,6 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from torch import Tensor
 
-from ..layers.base_encoder import BaseEncoder
 from ..layers.encoder import EncoderShim, find_encoder_shim
 from ..layers.shims import ModuleShim
 from .file import WeightsFile
@@ -32,26 +32,31 @@ def fill(
     model: Model,
     labels: Sequence[str],
     source: WeightsFile,
-    base: BaseEncoder | None = None,
     *,
     to_train: bool = False,
 ) -> None:
     """Give a parser's model the weights of a file.
 
-    base: the encoder, if it is not to be loaded by its name.
     to_train: whether the model may have adapters that the file lacks, and may differ
-        from it in having span scores, or a BiLSTM in its boundary tagger.
+        from it in having span scores, signals, or a BiLSTM in its boundary tagger.
     """
-    encoder = _encoder(model)
-    encoder.build_on(base)
-    encoder.check_hashes(source.encoder_hash, source.setup_hash)
+    encoder = encoder_shim(model)
+    ours, theirs = encoder.architecture["name"], source.architecture["tok2vec"]["name"]
+    if source.base is not None and Path(ours).name != Path(theirs).name:
+        raise ValueError(
+            f"These weights hold their own encoder, made from {theirs}, but the config "
+            f"names {ours}. Change that name, or start from no weights."
+        )
+    encoder.build_on(source.base)
+    if source.base is None:
+        encoder.check_hashes(source.encoder_hash, source.setup_hash)
     initialize(model, labels, [])
     parser, weights = parser_shim(model), source.part("parser.")
     weights |= relabel(parser, weights, source.labels, labels)
     adapters = source.part("encoder.")
     if to_train:
         adapters = _under("transformer.", encoder.get_trained()) | adapters
-        for part in ("spans.", "boundaries.lstm."):
+        for part in ("spans.", "signals.", "boundaries.lstm."):
             if fresh := _under(part, parser.get_trained()):
                 weights = fresh | weights
             else:
@@ -80,8 +85,15 @@ def relabel(
     return found
 
 
+def discourage(model: Model, flags: Sequence[bool]) -> None:
+    """Put some relations far behind the others, in a parser that has a bias for each."""
+    for name, bias in parser_shim(model).get_trained().items():
+        if name == "relations.output.bias":
+            bias -= 10 * bias.new_tensor(flags)
+
+
 def extract(model: Model, labels: Sequence[str], license: str | None) -> WeightsFile:
-    encoder = _encoder(model)
+    encoder = encoder_shim(model)
     architecture = deepcopy(parser_shim(model).architecture)
     assert architecture is not None
     settings = architecture["tok2vec"]
@@ -93,7 +105,9 @@ def extract(model: Model, labels: Sequence[str], license: str | None) -> Weights
     tensors = trained_tensors(model)
     if (centroids := model.attrs.get("centroids")) is not None:
         tensors["centroids"] = torch.tensor(centroids)
-    return WeightsFile(architecture, list(labels), *encoder.hashes(), license, tensors)
+    return WeightsFile(
+        architecture, list(labels), *encoder.hashes(), license, tensors, encoder.base
+    )
 
 
 def trained_tensors(model: Model) -> dict[str, Tensor]:
@@ -118,7 +132,7 @@ def _under(prefix: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {name: weight for name, weight in weights.items() if name.startswith(prefix)}
 
 
-def _encoder(model: Model) -> EncoderShim:
+def encoder_shim(model: Model) -> EncoderShim:
     if shim := find_encoder_shim(model.get_ref("tok2vec")):
         return shim
     raise ValueError(

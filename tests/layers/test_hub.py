@@ -9,7 +9,7 @@ from huggingface_hub import constants
 from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
 
 from spacy_discodep.layers import hub
-from spacy_discodep.layers.base_encoder import BaseEncoder
+from spacy_discodep.layers.hub_encoder import HubEncoder
 
 NAME, COMMIT = "someone/tiny-bert", "a" * 40
 
@@ -35,12 +35,12 @@ def mock(monkeypatch, tmp_path, tiny_encoder):
 
 
 def load(name=NAME, revision=None):
-    return BaseEncoder.load(name, revision, {})
+    return HubEncoder.load(name, revision, {})
 
 
 def test_pinned_commit_is_downloaded_once_and_in_silence(mock, capfd):
     assert [load().revision, load().revision] == [COMMIT] * 2
-    mock.info.assert_called_once_with(NAME, revision=COMMIT)
+    mock.info.assert_called_once_with(NAME, revision=COMMIT, timeout=10)
     assert capfd.readouterr() == ("", "")
 
 

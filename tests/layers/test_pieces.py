@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
 from spacy_discodep.annotation.normalized import read_normalized
-from spacy_discodep.layers.pieces import PieceCutter
+from spacy_discodep.layers.hub_encoder import HubEncoder
 
 NLP = spacy.blank("en")
 
@@ -16,12 +16,17 @@ def tokenizer(tiny_encoder):
     return AutoTokenizer.from_pretrained(tiny_encoder)
 
 
+@pytest.fixture(scope="module")
+def cutter(tokenizer):
+    return HubEncoder(None, tokenizer, None).cutter
+
+
 @given(st.text("abc .,\n-", max_size=300), st.integers(4, 40))
 def test_windows_hold_each_piece_once_and_each_word_gets_its_own(
-    tokenizer, text, window
+    tokenizer, cutter, text, window
 ):
     reading = read_normalized(NLP(text), line_paragraphs=False)
-    pieces = PieceCutter(tokenizer)(reading.doc, window)
+    pieces = cutter(reading.doc, window)
     assert all(len(ids) <= window for ids in pieces.windows)
     ids = torch.cat([ids[1:-1] for ids in pieces.windows]).tolist()
     for row, (start, end) in zip(reading.rows, reading.offsets, strict=True):
@@ -32,6 +37,6 @@ def test_windows_hold_each_piece_once_and_each_word_gets_its_own(
         )
 
 
-def test_windows_end_where_sentences_do(tokenizer):
-    pieces = PieceCutter(tokenizer)(NLP("The roof leaks because it is poor. " * 20), 32)
+def test_windows_end_where_sentences_do(tokenizer, cutter):
+    pieces = cutter(NLP("The roof leaks because it is poor. " * 20), 32)
     assert {tokenizer.decode(ids[-2]) for ids in pieces.windows} == {"."}

@@ -7,7 +7,7 @@ from spacy.tokens import Span
 from spacy_discodep import chunk, summarize
 from spacy_discodep.annotation.blocks import read_outline
 from spacy_discodep.annotation.convert import doc_to_tree
-from spacy_discodep.models import inference
+from spacy_discodep.decoding import documents as inference
 from spacy_discodep.trees.blocks import LEAVES, edu_ranges
 
 

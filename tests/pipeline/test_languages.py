@@ -77,6 +77,7 @@ def test_multilingual_can_cut_scripts_without_spaces(shipped, tokens, tmp_path):
         ["Als het morgen regent, ", "wordt de wedstrijd afgelast."],
     ],
 )
+@pytest.mark.slow
 def test_the_shipped_model_finds_a_condition(multilingual, edus):
     doc = multilingual("".join(edus))
     assert [edu.text_with_ws for edu in doc._.edus] == edus

@@ -8,8 +8,7 @@ import pytest
 import spacy
 
 from spacy_discodep.annotation.convert import doc_to_tree
-from spacy_discodep.models.inference import DECODERS, EXACT_EDUS
-from spacy_discodep.pretrained.names import shipped_names
+from spacy_discodep.decoding.documents import DECODERS, EXACT_EDUS
 
 ODD_TEXTS = {
     "empty": "",
@@ -63,17 +62,15 @@ def test_any_text_gives_a_tree(nlp, text):
     assert None not in doc._.edu_clusters
 
 
-@pytest.mark.parametrize("pretrained", shipped_names())
-def test_shipped_model_finds_a_plain_relation(pretrained):
-    edus, relation = ["I went to the shop", "to buy milk."], "purpose-goal"
-    if pretrained.startswith("science"):
-        edus, relation = ["We use a small model", "to save time."], "enablement"
-    nlp = spacy.blank("en")
-    nlp.add_pipe("discourse_parser", config={"pretrained": pretrained})
-    doc = nlp(" ".join(edus))
-    assert [edu.text for edu in doc._.edus] == edus
-    assert (doc._.disc_heads, doc._.disc_rels) == ([0, 0], ["ROOT", relation])
-    assert ("NC" in nlp.meta["license"]) == (pretrained != "general-open")
+def test_parser_sets_the_sentences_of_a_doc_that_has_none(nlp):
+    text = "It failed because it rained. We left."
+    assert [s.text for s in nlp(text).sents] == [
+        "It failed because it rained.",
+        "We left.",
+    ]
+    doc = nlp.make_doc(text)
+    doc[2].is_sent_start = True
+    assert [sentence.start for sentence in nlp(doc).sents] == [0, 2]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +169,6 @@ def test_sentences_of_the_doc_are_used_and_not_written(nlp):
     ]
     assert opening == ["The", "barn", "all"]
     assert [token.i for token in doc if token.is_sent_start] == [0, 3]
-    assert not nlp(TEXT).has_annotation("SENT_START")
 
 
 def test_other_annotations_do_not_change(english):

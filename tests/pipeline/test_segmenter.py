@@ -90,4 +90,6 @@ def test_boundary_snaps_to_a_token_and_leaves_punctuation_with_its_word(
     marked, expected
 ):
     doc = spacy.blank("en")(marked.replace("|", ""))
-    assert [edu.text for edu in cut(doc, snap(doc, [marked.index("|")]))] == expected
+    assert [
+        edu.text for edu in cut(doc, snap(doc, [marked.index("|")], doc.text))
+    ] == expected

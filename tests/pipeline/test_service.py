@@ -12,9 +12,9 @@ import torch
 from transformers.utils import logging
 
 from spacy_discodep.layers import shims
-from spacy_discodep.layers.base_encoder import BaseEncoder
-from spacy_discodep.models.precision import PRECISIONS, has_int8
-from spacy_discodep.models.transformer import AdaptedTransformer
+from spacy_discodep.layers.hub_encoder import HubEncoder
+from spacy_discodep.models.encoders.precision import PRECISIONS, has_int8
+from spacy_discodep.models.encoders.transformer import AdaptedTransformer
 
 NAMES = ("edu_segmenter", "edu_cluster_tagger", "discourse_parser")
 
@@ -32,8 +32,8 @@ def test_threads_get_the_trees_of_one_thread_from_the_first_call(
     pipeline, texts, analysis, monkeypatch, request, precision
 ):
     expected = list(map(analysis, map(pipeline(*NAMES, precision=precision), texts)))
-    loads, load = [], BaseEncoder.load
-    monkeypatch.setattr(BaseEncoder, "load", lambda *a: loads.append(a) or load(*a))
+    loads, load = [], HubEncoder.load
+    monkeypatch.setattr(HubEncoder, "load", lambda *a: loads.append(a) or load(*a))
     interval = sys.getswitchinterval()
     request.addfinalizer(lambda: sys.setswitchinterval(interval))
     sys.setswitchinterval(1e-5)

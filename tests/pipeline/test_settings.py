@@ -4,7 +4,7 @@ import pytest
 import spacy
 import torch
 
-from spacy_discodep.models.precision import has_int8
+from spacy_discodep.models.encoders.precision import has_int8
 
 needs_int8 = pytest.mark.skipif(not has_int8(), reason="torch lacks oneDNN")
 
@@ -35,8 +35,8 @@ def test_precision_is_near_float32_in_any_batch_and_after_saving(
         path.read_text("utf-8") for path in sorted(root.glob("assets/texts/[an]*"))
     ]
     nlp, exact = (
-        make("science-fast", precision=precision),
-        make("science-fast", precision="float32"),
+        make("general", precision=precision),
+        make("general", precision="float32"),
     )
     alone = [analysis(nlp(text)) for text in texts]
     assert [analysis(doc) for doc in nlp.pipe(texts)] == alone

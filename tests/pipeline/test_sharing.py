@@ -8,8 +8,8 @@ from itertools import permutations
 import pytest
 import spacy
 
-from spacy_discodep.models.transformer import AdaptedTransformer
-from spacy_discodep.pretrained import kept
+from spacy_discodep.models.encoders.transformer import AdaptedTransformer
+from spacy_discodep.pretrained import shared
 from spacy_discodep.pretrained.file import WeightsFile
 
 NAMES = SEGMENTER, TAGGER, PARSER = (
@@ -67,7 +67,7 @@ def test_one_encoder_reads_each_doc_once_and_keeps_nothing(
         nlp = spacy.util.load_model_from_config(nlp.config).from_bytes(data)
     docs = [nlp(trees[0].text), *nlp.pipe((t.text for t in trees[1:]), batch_size=2)]
     assert seen == [seen[0]] * len(docs)
-    assert not nlp.get_pipe(names[0]).shared.kept.entries
+    assert not nlp.get_pipe(names[0]).shared.waiting
     for doc, tree in zip(docs, trees, strict=True):
         assert [edu.text for edu in doc._.edus] == tree.edu_texts
         assert (None in doc._.edu_clusters) != (TAGGER in names)
@@ -75,10 +75,10 @@ def test_one_encoder_reads_each_doc_once_and_keeps_nothing(
 
 
 def test_vectors_for_a_disabled_component_dont_pile_up(pipeline, monkeypatch):
-    monkeypatch.setattr(kept, "_MOST_WORDS", 10)
+    monkeypatch.setattr(shared, "_MOST_WAITING_TOKENS", 10)
     nlp = pipeline(SEGMENTER, PARSER)
     docs = [nlp("One two three.", disable=[PARSER]) for _ in range(20)]
-    assert len(nlp.get_pipe(PARSER).shared.kept.entries) <= 3 < len(docs)
+    assert len(nlp.get_pipe(PARSER).shared.waiting) <= 3 < len(docs)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_saved_pipeline_needs_neither_weights_nor_encoder(
     nlp.to_disk(tmp_path / "saved")
     expected = analysis(nlp(trees[0].text))
     (tmp_path / "tiny.safetensors").unlink()
-    monkeypatch.setattr("spacy_discodep.layers.base_encoder.find_encoder", None)
+    monkeypatch.setattr("spacy_discodep.layers.hub_encoder.find_encoder", None)
     assert analysis(spacy.load(tmp_path / "saved")(trees[0].text)) == expected
     if PARSER in names:
         for how in ("disable", "exclude"):
@@ -196,7 +196,7 @@ def test_serialisers_leave_out_what_is_excluded(
 def test_meta_has_the_licences_of_the_weights_in_use(tiny_weights):
     nlp = spacy.blank("en", meta={"license": "MIT"})
     nlp.add_pipe(SEGMENTER)
-    assert nlp.meta["license"] == "MIT AND CC BY-NC-SA 4.0"
+    assert nlp.meta["license"] == "MIT AND CC BY-SA 4.0"
     nlp.add_pipe(PARSER, config={"pretrained": tiny_weights})
     assert nlp.meta["license"] == "MIT AND CC0 1.0"
 

@@ -14,9 +14,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from ..pooling import pool_mean
 from .adapters import AdaptedLinear, Int8Training, make_trainable_linear, merge
 from .bert import BertLayer, is_bert, join, run_layers
-from .pooling import pool_mean
+from .cased_bert import CasedBert
 from .precision import (
     Linear,
     activation_dtype,
@@ -84,11 +85,7 @@ class AdaptedTransformer(nn.Module):
         for path, module in list(transformer.named_modules()):
             number = re.search(r"\.(\d+)\.", path)
             learns = rank and (int(number[1]) if number else 0) >= self.frozen_layers
-            if (
-                learns
-                and isinstance(module, nn.Linear)
-                and not path.startswith("pooler")
-            ):
+            if learns and isinstance(module, nn.Linear) and "pooler" not in path:
                 transformer.set_submodule(path, AdaptedLinear(module, rank).eval())
 
     def forward(
@@ -122,11 +119,8 @@ class AdaptedTransformer(nn.Module):
 
     def forget_merged(self) -> None:
         """Drop the layers that were prepared for inference, once the adapters change."""
-        self._prepared = {
-            key: layer
-            for key, layer in self._prepared.items()
-            if key[0] < self.frozen_layers
-        }
+        layers = self._prepared.items()
+        self._prepared = {k: own for k, own in layers if k[0] < self.frozen_layers}
 
     def train(self, mode: bool = True) -> Self:
         self.training = mode
@@ -179,7 +173,11 @@ class AdaptedTransformer(nn.Module):
 
     @property
     def _runs_as_bert(self) -> bool:
-        return self.mix.is_cpu and is_bert(self.transformer.config)
+        """A GPU is better off with transformers' batches, but those can't part the layers."""
+        config = self.transformer.config
+        is_parted = 0 < self.frozen_layers < config.num_hidden_layers
+        pays = self.mix.is_cpu or (is_parted and (self.training or bool(self.cache)))
+        return isinstance(self.transformer, CasedBert) or (pays and is_bert(config))
 
     def _run_in_two_parts(self, windows: list[Tensor], precision: str) -> list[Tensor]:
         """The frozen layers read each window alone, and then the others read them all."""
@@ -215,7 +213,7 @@ class AdaptedTransformer(nn.Module):
         """The bands so far and, if any layer has adapters, the input of the first."""
         if not self._runs_as_bert:
             return self._run_whole([window], precision)
-        inputs = self.transformer.embeddings(input_ids=window[None])[0]
+        [inputs] = self.transformer.embeddings(window[None].to(self.mix.device))
         inputs = inputs.to(activation_dtype(precision))
         layers = [self._prepare(precision, n) for n in range(self.frozen_layers)]
         bands: list[Tensor] = []
@@ -227,13 +225,9 @@ class AdaptedTransformer(nn.Module):
     def _run_whole(self, windows: list[Tensor], precision: str) -> list[Tensor]:
         """Through transformers' own code, which knows every architecture and device."""
         device = self.mix.device
+        model = self.transformer if self.training else self._prepare(precision)
         if self.training:
-            model, precision = (
-                self.transformer,
-                training_precision(self.train_dtype, device),
-            )
-        else:
-            model = self._prepare(precision)
+            precision = training_precision(self.train_dtype, device)
         dtype = activation_dtype(precision)
         ids = pad_sequence(windows, batch_first=True).to(device)
         lengths = torch.tensor([len(window) for window in windows], device=device)
@@ -256,13 +250,13 @@ class AdaptedTransformer(nn.Module):
             bands[band] = bands[band].float() + states
 
     def _trainable(self, precision: str, number: int) -> BertLayer:
-        layer = self.transformer.encoder.layer[number]
+        parts = self.transformer.encoder.layer[number], self.transformer.config
         if precision != "int8":
             make = partial(make_trainable_linear, dtype=activation_dtype(precision))
-            return BertLayer(layer, make, precision, drops=True)
+            return BertLayer(*parts, make, precision, drops=True)
         if number not in self._int8_layers:
             self._int8_layers[number] = BertLayer(
-                layer, Int8Training, precision, drops=True
+                *parts, Int8Training, precision, drops=True
             )
         return self._int8_layers[number]
 
@@ -281,7 +275,7 @@ class AdaptedTransformer(nn.Module):
 
         model = self.transformer
         if layer != _WHOLE:
-            return BertLayer(model.encoder.layer[layer], make, precision)
+            return BertLayer(model.encoder.layer[layer], model.config, make, precision)
         # A copy that shares every weight, and has other linear layers.
         copies: dict[int, Any] = {id(weight): weight for weight in model.parameters()}
         for module in model.modules():

@@ -7,8 +7,8 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from spacy_discodep.layers.cache import VectorCache
-from spacy_discodep.models.precision import has_int8
-from spacy_discodep.models.transformer import AdaptedTransformer, Pieces
+from spacy_discodep.models.encoders.precision import has_int8
+from spacy_discodep.models.encoders.transformer import AdaptedTransformer, Pieces
 
 WINDOWS = [torch.tensor([0, 5, 6, 7, 2]), torch.tensor([0, 8, 9, 3, 4, 5, 2])]
 PIECES = Pieces(WINDOWS, torch.stack([torch.arange(8), torch.arange(1, 9)], 1))

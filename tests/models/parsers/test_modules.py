@@ -5,10 +5,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_discodep.models import biaffine, inference
-from spacy_discodep.models.base import UNKNOWN, BoundaryTagger, ParserInput
+from spacy_discodep.decoding import documents as inference
 from spacy_discodep.models.dropout import dropout
 from spacy_discodep.models.lstm import run_lstm
+from spacy_discodep.models.parsers import biaffine
+from spacy_discodep.models.parsers.base import UNKNOWN, BoundaryTagger, ParserInput
 from spacy_discodep.models.pooling import pool_mean, pool_side_by_side
 from spacy_discodep.trees.tree import check_heads
 
@@ -45,15 +46,6 @@ def test_boundary_tagger_is_its_convolutions(words):
     torch.manual_seed(0)
     tagger, vectors = BoundaryTagger(6, 4, 0.0), torch.randn(words, 6)
     torch.testing.assert_close(tagger(vectors), tagger.layers(vectors.T).T)
-
-
-@pytest.mark.parametrize("steps", [1, 2, 30])
-@torch.no_grad()
-def test_compiled_lstm_is_torchs(steps):
-    torch.manual_seed(0)
-    lstm = torch.nn.LSTM(5, 19, 2, bidirectional=True).eval()
-    inputs = torch.randn(steps, 5) * torch.tensor([1, 1, 1, 10, 1000])
-    torch.testing.assert_close(run_lstm(lstm, inputs, [steps]), lstm(inputs)[0])
 
 
 @pytest.mark.parametrize("training", [False, True])
@@ -110,12 +102,8 @@ def test_a_batch_gives_each_document_the_tree_that_it_gets_alone(
         words, edus = torch.randn(len(own), 6).double(), torch.stack([own, own + 1], 1)
         unknown = torch.full_like(own, UNKNOWN)
         inputs.append(ParserInput(words, edus, make_positions(breaks), *[unknown] * 3))
-    for together, document in zip(
-        parser.parse_together(inputs, decoder), inputs, strict=True
-    ):
-        alone = parser.parse(document, decoder)
-        torch.testing.assert_close(together.tree, alone.tree)
-        torch.testing.assert_close(together.relations, alone.relations)
+    for together, document in zip(parser.parse(inputs, decoder), inputs, strict=True):
+        torch.testing.assert_close(together, parser.parse([document], decoder)[0])
 
 
 @given(st.lists(st.integers(1, 1500), max_size=200))

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, linear, pad
 
-from .dropout import Dropout
-from .inference import Decoded, chain
-from .lstm import run_lstm
+from ...decoding.documents import chain
+from ..dropout import Dropout
+from ..lstm import run_lstm
 
 UNKNOWN = -100
 # Any arc that goes against a known head loses this much. Forbidding it would leave no
@@ -21,16 +21,6 @@ _PENALTY = 50.0
 _VETO = 1e4
 # And this much where it leaves a scope, which only a fixed head may do.
 _OUT_OF_SCOPE = 1e3
-
-
-@dataclass
-class SoftTargets:
-    """A teacher's probabilities for a document, which a student learns instead of one tree."""
-
-    boundaries: Tensor  # [words, 2], as in BoundaryTagger.
-    arcs: Tensor  # [dependent, head]
-    relations: Tensor  # [edus, relations], for the heads of the teacher's tree.
-    spans: Tensor  # [first, last]
 
 
 @dataclass
@@ -44,7 +34,8 @@ class ParserInput:
     heads: Tensor  # [edus]
     relations: Tensor  # [edus]
     spans: Tensor | None = None  # [edus - 1, 2]: each constituent's first and last EDU.
-    teacher: SoftTargets | None = None
+    # [signals, 4]: the range of words, the kind, and the EDU whose arc it shows, or -1.
+    signals: Tensor | None = None
     # For a text with markup, as in `trees.nesting`.
     units: Tensor | None = None  # [edus, depth]
     scopes: Tensor | None = None  # [edus, 2]
@@ -82,10 +73,14 @@ class ParserInput:
         return (heads != UNKNOWN) & (heads != rows)
 
 
-@dataclass
-class ParserOutput:
-    tree: Decoded
+class ParserOutput(NamedTuple):
+    """The first three are as in Decoded."""
+
+    heads: Tensor
+    probabilities: Tensor
+    attachments: Tensor | None
     relations: Tensor  # [edus, relations]: logits, for the arcs of that tree.
+    signals: Tensor | None = None
 
 
 class Parser(nn.Module):
@@ -112,25 +107,33 @@ class Parser(nn.Module):
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         raise NotImplementedError
 
-    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
-        """Heads that the document knows are kept, if the decoder has such a tree."""
-        raise NotImplementedError
-
-    def parse_together(
+    def parse(
         self, documents: Sequence[ParserInput], decoder: str
     ) -> list[ParserOutput]:
-        """The same for one of the batches of `inference.plan_batches`."""
-        return [self.parse(document, decoder) for document in documents]
+        """Heads that a document knows are kept, if the decoder has such a tree.
+
+        documents: one of the batches of `plan_batches`.
+        """
+        return [self.parse_one(document, decoder) for document in documents]
+
+    def parse_one(self, document: ParserInput, decoder: str) -> ParserOutput:
+        raise NotImplementedError
 
 
-class BoundaryTagger(nn.Module):
-    """[words, 2] logits: that a word opens an EDU, and if so that it opens a sentence.
+class WordTagger(nn.Module):
+    """[words, n_outputs] logits, from two convolutions.
 
     lstm: whether a BiLSTM lies between the convolutions, and the input has dropout.
     """
 
     def __init__(
-        self, n_inputs: int, width: int, dropout: float, *, lstm: bool = False
+        self,
+        n_inputs: int,
+        width: int,
+        n_outputs: int,
+        dropout: float,
+        *,
+        lstm: bool = False,
     ) -> None:
         super().__init__()
         self.dropout = Dropout(lstm * dropout / 2)
@@ -141,7 +144,7 @@ class BoundaryTagger(nn.Module):
             Dropout(dropout),
             nn.Conv1d(width, width, 3, padding=1),
             nn.GELU(),
-            nn.Conv1d(width, 2, 1),
+            nn.Conv1d(width, n_outputs, 1),
         )
 
     def forward(self, words: Tensor) -> Tensor:
@@ -152,15 +155,21 @@ class BoundaryTagger(nn.Module):
         hidden = activate(_convolve(second, hidden))
         return linear(hidden, last.weight[..., 0], last.bias)
 
+
+class BoundaryTagger(WordTagger):
+    """[words, 2] logits: that a word opens an EDU, and if so that it opens a sentence."""
+
+    def __init__(
+        self, n_inputs: int, width: int, dropout: float, *, lstm: bool = False
+    ) -> None:
+        super().__init__(n_inputs, width, 2, dropout, lstm=lstm)
+
     def loss(self, document: ParserInput) -> Tensor:
         opens_edu, opens_sentence = self(document.words).unbind(1)
         starts = document.edus[:, 0]
         logits = torch.cat([opens_edu, opens_sentence[starts]])
         is_start = torch.zeros_like(opens_edu).index_fill(0, starts, 1)
         truth = torch.cat([is_start, opens_unit(document.positions)[:, 1]])
-        if document.teacher is not None:
-            taught = document.teacher.boundaries
-            truth = torch.cat([taught[:, 0], taught[starts, 1]])
         return binary_cross_entropy_with_logits(logits, truth, reduction="sum")
 
 
@@ -169,6 +178,13 @@ def _convolve(layer: Any, words: Tensor) -> Tensor:
     weight = layer.weight.permute(2, 0, 1).flatten(0, 1)
     before, own, after = pad(linear(words, weight), (0, 0, 1, 1)).chunk(3, dim=1)
     return before[:-2] + own[1:-1] + after[2:] + layer.bias
+
+
+def fetch(parts: Sequence[Any]) -> Sequence[Any]:
+    """A tensor of each document on the host, which waits once for all. Nones stay."""
+    if not parts or parts[0] is None or parts[0].is_cpu:
+        return parts
+    return torch.cat(list(parts)).cpu().split(list(map(len, parts)))
 
 
 def opens_unit(positions: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ import torch
 from numpy import ndarray
 from torch import Tensor
 
-from ..decoding.jit import kernel
+from ...decoding.jit import kernel
 
 _LARGEST = 127
 _ZERO = 128

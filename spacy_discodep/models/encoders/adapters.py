@@ -91,15 +91,13 @@ class Int8Training:
         self.layers, self.then_gelu = layers, then_gelu
         weight = torch.cat([layer.weight for layer in layers])
         bias = torch.cat([layer.bias for layer in layers])
-        self.products = (
-            Int8Linear(weight, bias),
-            Int8Linear(weight.T.contiguous(), None),
-        )
+        self.there = Int8Linear(weight, bias)
+        self.back = Int8Linear(weight.T.contiguous(), None)
 
     def __call__(self, inputs: Tensor) -> Tensor:
         down = torch.cat([layer.down for layer in self.layers])
         up = torch.block_diag(*(layer.up for layer in self.layers))
-        outputs = _Int8Product.apply(inputs, down, up, *self.products)
+        outputs = _Int8Product.apply(inputs, down, up, self.there, self.back)
         return gelu(outputs) if self.then_gelu else outputs
 
 

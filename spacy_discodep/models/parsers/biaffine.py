@@ -1,29 +1,25 @@
 """The biaffine parser: boundaries, arcs, constituents and relations from word vectors."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import repeat
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu, pad
 from torch.nn.utils.rnn import pad_sequence
 
-from ..decoding.spans import span_log_partition
-from .base import (
-    BoundaryTagger,
-    Parser,
-    ParserInput,
-    ParserOutput,
-    opens_unit,
-)
-from .dropout import Dropout
-from .inference import Decoded, Scores, decode_trees, find_tree
-from .lstm import run_lstm
-from .pooling import pool_ends_and_mean
+from ...decoding.documents import Decoded, Scores, decode_trees, find_tree
+from ...decoding.spans import span_log_partition
+from ..dropout import Dropout
+from ..lstm import run_lstm
+from ..pooling import pool_ends_and_mean
+from .base import BoundaryTagger, Parser, ParserInput, ParserOutput, opens_unit
+from .distances import Distances
+from .signals import SignalFinder
 
-# The upper ends of the buckets of distance, in EDUs, sentences or paragraphs.
-_BUCKETS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
 # Pairs are scored this many at a time: on a CPU, so that they stay in its cache.
-_PAIRS_PER_CHUNK = 2**12
+_PAIRS_PER_CHUNK = 2**11
 _PAIRS_PER_GPU_CHUNK = 2**18
 
 
@@ -51,33 +47,6 @@ class EduEncoder(nn.Module):
         return self.dropout(torch.cat([alone, together], dim=1)).split(lengths)
 
 
-class Distances(nn.Module):
-    """Embeds signed distances [..., 3] in EDUs, sentences and paragraphs."""
-
-    buckets: Tensor
-    offsets: Tensor
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        size = 2 * len(_BUCKETS) + 1
-        self.register_buffer("buckets", torch.tensor(_BUCKETS), persistent=False)
-        offsets = torch.arange(3) * size + len(_BUCKETS)
-        self.register_buffer("offsets", offsets, persistent=False)
-        self.embed = nn.EmbeddingBag(3 * size, width, mode="sum")
-        nn.init.normal_(self.embed.weight, std=0.3)
-
-    def forward(self, distances: Tensor) -> Tensor:
-        buckets = torch.bucketize(distances.abs(), self.buckets) * distances.sign()
-        rows = (buckets + self.offsets).reshape(-1, 3)
-        if self.training:
-            # The gradient of a product is many times faster than that of a lookup.
-            table = self.embed.weight
-            sums = table.new_zeros(len(rows), len(table)).scatter_(1, rows, 1.0) @ table
-        else:
-            sums = self.embed(rows)
-        return sums.reshape(*distances.shape[:-1], -1)
-
-
 class PairScorer(nn.Module):
     """[batch, row, column] scores: a biaffine term, plus a network over each pair."""
 
@@ -103,14 +72,14 @@ class PairScorer(nn.Module):
         biaffine = rows @ columns.mT * columns.shape[2] ** -0.5
         rows, columns = self.pair_sides(states).chunk(2, dim=2)
         limit = _PAIRS_PER_CHUNK if states.is_cpu else _PAIRS_PER_GPU_CHUNK
-        step = max(1, limit // (size * n))
-        pairs = []
-        for own, at in zip(
-            rows[:, :n].split(step, 1), positions.split(step, 1), strict=True
-        ):
-            hidden = self.distances(positions[:, None] - at[:, :, None])
-            hidden = hidden + own[:, :, None] + columns[:, None, shift:]
-            pairs.append(gelu(hidden) @ self.pair.weight[0])
+        step, pairs = max(1, limit // (size * n)), []
+        for start in range(0, n, step):
+            # A span doesn't end before it begins.
+            own, skipped = slice(start, min(n, start + step)), start * shift
+            distances = positions[:, None, skipped:] - positions[:, own, None]
+            hidden = self.distances(distances).add_(rows[:, own, None])
+            hidden = gelu(hidden.add_(columns[:, None, skipped + shift :]))
+            pairs.append(pad(hidden @ self.pair.weight[0], (skipped, 0)))
         return biaffine + torch.cat(pairs, dim=1)
 
 
@@ -164,6 +133,7 @@ class BiaffineParser(Parser):
         relation_temperature: float = 1.0,
         span_weight: float = 0.0,
         boundary_lstm: bool = False,
+        signals: bool = False,
     ) -> None:
         super().__init__(levels)
         self.by_marginals = by_marginals
@@ -178,47 +148,39 @@ class BiaffineParser(Parser):
         self.arcs = PairScorer(n_states, width // 2, dropout)
         self.relations = RelationScorer(n_states, width, n_relations, dropout)
         self.spans = SpanScorer(n_states, width // 2, dropout) if span_weight else None
+        self.signals = (
+            SignalFinder(n_inputs, n_states, width // 2, dropout) if signals else None
+        )
 
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         losses = []
         for document, states in zip(documents, self.edus(documents), strict=True):
-            positions, heads, taught = (
-                document.positions,
-                document.heads,
-                document.teacher,
-            )
+            positions, heads = document.positions, document.heads
             [arcs] = self.arcs(states[None], positions[None])
             relations = self.relations(states, positions, heads.clamp(min=0))
-            truths = (
-                (taught.arcs, taught.relations)
-                if taught
-                else (heads, document.relations)
-            )
-            losses.append(cross_entropy(arcs, truths[0], reduction="sum"))
-            losses.append(cross_entropy(relations, truths[1], reduction="sum"))
+            losses.append(cross_entropy(arcs, heads, reduction="sum"))
+            losses.append(cross_entropy(relations, document.relations, reduction="sum"))
             if self.spans is not None and document.spans is not None:
                 [spans] = self.spans(states[None], positions[None])
-                right = spans * taught.spans if taught else spans[*document.spans.T]
-                losses.append(span_log_partition(spans) - right.sum())
+                right = spans[*document.spans.T].sum()
+                losses.append(span_log_partition(spans) - right)
+            if self.signals is not None and document.signals is not None:
+                losses.append(self.signals.loss(document, states))
         return losses
 
-    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
-        [states] = self.edus([document])
-
-        def decode(rows: Tensor) -> Decoded:
-            return self._decode([document], [states], [rows], decoder)[0]
-
-        return self._label(document, states, find_tree(decode, document.hierarchy))
-
-    def parse_together(
+    def parse(
         self, documents: Sequence[ParserInput], decoder: str
     ) -> list[ParserOutput]:
-        if len(documents) == 1:
-            return super().parse_together(documents, decoder)
         states = self.edus(documents)
-        rows = [torch.arange(len(own), device=own.device) for own in states]
-        trees = self._decode(documents, states, rows, decoder)
-        return list(map(self._label, documents, states, trees))
+        decode = partial(self._decode, documents, states, decoder)
+        if len(documents) == 1:
+            trees = [find_tree(lambda rows: decode([rows])[0], documents[0].hierarchy)]
+        else:
+            trees = decode(
+                [torch.arange(len(own), device=own.device) for own in states]
+            )
+        runs = self.signals.find(documents) if self.signals else repeat(None)
+        return list(map(self._label, documents, states, trees, runs))
 
     def score(
         self, states: Sequence[Tensor], positions: Sequence[Tensor]
@@ -242,8 +204,8 @@ class BiaffineParser(Parser):
         self,
         documents: Sequence[ParserInput],
         states: Sequence[Tensor],
-        rows: Sequence[Tensor],
         decoder: str,
+        rows: Sequence[Tensor],
     ) -> list[Decoded]:
         """The tree of some rows of each document."""
         scored = self.score(
@@ -266,7 +228,10 @@ class BiaffineParser(Parser):
         )
 
     def _label(
-        self, document: ParserInput, states: Tensor, tree: Decoded
+        self, document: ParserInput, states: Tensor, tree: Decoded, runs: Tensor | None
     ) -> ParserOutput:
         logits = self.relations(states, document.positions, tree.heads)
-        return ParserOutput(tree, logits / self.relation_temperature)
+        signals = (
+            self.signals(document, states, tree.heads, runs) if self.signals else None
+        )
+        return ParserOutput(*tree, logits / self.relation_temperature, signals)

@@ -6,8 +6,8 @@ import pytest
 import torch
 from torch.nn.functional import gelu
 
-from spacy_discodep.models import precision
-from spacy_discodep.models.int8 import Int8Linear
+from spacy_discodep.models.encoders import precision
+from spacy_discodep.models.encoders.int8 import Int8Linear
 
 CPU = torch.device("cpu")
 needs_int8 = pytest.mark.skipif(not precision.has_int8(), reason="torch lacks oneDNN")
@@ -71,7 +71,7 @@ def test_int8_layer_is_close_to_float32_for_tokens_of_any_size():
 @needs_int8
 def test_int8_sums_dont_overflow_on_a_processor_without_vnni():
     code = (
-        "import torch; from spacy_discodep.models.int8 import Int8Linear; "
+        "import torch; from spacy_discodep.models.encoders.int8 import Int8Linear; "
         "print(Int8Linear(torch.ones(64, 384), None)(torch.ones(50, 384)).min().item())"
     )
     env = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}

@@ -6,12 +6,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from ..decoding.valence import LEFT, RIGHT, Rules, count_rules, count_tree
+from ...decoding.documents import (
+    Decoded,
+    Scores,
+    decode_trees,
+    find_gaps,
+    find_tree,
+    pick,
+)
+from ...decoding.valence import LEFT, RIGHT, Rules, count_rules, count_tree
+from ..lstm import summarize_lstm
+from ..pooling import pool_ends
 from .base import UNKNOWN, Parser, ParserInput, ParserOutput
 from .biaffine import RelationScorer
-from .inference import Decoded, Scores, decode_trees, find_gaps, find_tree, pick
-from .lstm import summarize_lstm
-from .pooling import pool_ends
 
 _STOP, _GO = 0, 1
 
@@ -62,24 +69,23 @@ class VariationalDMV(Parser):
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         edus, divergences, grammars = self._encode(documents)
         losses = []
-        for document, own, divergence, grammar in zip(
-            documents, edus, divergences, grammars, strict=True
-        ):
-            scores = _score_rules(*grammar, document.clusters)
+        for i, document in enumerate(documents):
+            scores = _score_rules(*grammars[i], document.clusters)
             known = document.heads != UNKNOWN
             weight = torch.where(known, self.alpha, 1 - self.alpha).mean()
-            losses.append(weight * (divergence - self._likelihood(scores, document)))
+            losses.append(
+                weight * (divergences[i] - self._likelihood(scores, document))
+            )
             if known.any():
-                logits = self.relations(
-                    own, document.positions, document.heads.clamp(min=0)
-                )
-                losses.append(
-                    cross_entropy(logits, document.relations, reduction="sum")
-                )
+                heads, relations = document.heads.clamp(min=0), document.relations
+                logits = self.relations(edus[i], document.positions, heads)
+                losses.append(cross_entropy(logits, relations, reduction="sum"))
         return losses
 
-    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
+    def parse_one(self, document: ParserInput, decoder: str) -> ParserOutput:
         [edus], _, [(root, child, decision)] = self._encode([document])
+
+        levels = self.levels if decoder == "hierarchical" else ()
 
         def decode(rows: Tensor) -> Decoded:
             positions = document.hierarchy[rows]
@@ -87,21 +93,18 @@ class VariationalDMV(Parser):
                 root, child[rows], decision[rows], document.clusters[rows]
             )
             scores.attach.add_(document.vetoes(rows)[..., None])
-            gaps = find_gaps(
-                positions[None], self.levels if decoder == "hierarchical" else ()
-            )
+            gaps = find_gaps(positions[None], levels)
             marginals = count_rules(scores, gaps=gaps)[1].attach.sum(2)
             if decoder not in ("hierarchical", "eisner"):
                 # These have no valence, so they read the grammar's marginals.
                 logs = marginals.clamp(min=1e-30).log() + document.vetoes(rows)
                 return decode_trees([Scores(logs, positions)], decoder, ())[0]
-            heads = (
-                count_rules(scores, gaps=gaps, viterbi=True)[1].attach.sum(2).argmax(1)
-            )
+            _, best = count_rules(scores, gaps=gaps, viterbi=True)
+            heads = best.attach.sum(2).argmax(1)
             return Decoded(heads, pick(marginals, heads).clamp(0, 1))
 
         tree = find_tree(decode, document.hierarchy)
-        return ParserOutput(tree, self.relations(edus, document.positions, tree.heads))
+        return ParserOutput(*tree, self.relations(edus, document.positions, tree.heads))
 
     def _encode(
         self, documents: Sequence[ParserInput]
@@ -144,9 +147,8 @@ class VariationalDMV(Parser):
                 gaps=find_gaps(document.positions[None], self.levels),
                 viterbi=self.viterbi,
             )
-        expected = (counts.attach * scores.attach).sum() + (
-            counts.stop * scores.stop
-        ).sum()
+        expected = (counts.attach * scores.attach).sum()
+        expected = expected + (counts.stop * scores.stop).sum()
         return expected if total is None else expected - expected.detach() + total
 
 

@@ -8,11 +8,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
-from ..decoding import TreeDistribution
+from ...decoding import TreeDistribution
+from ...decoding.documents import (
+    Decoded,
+    Scores,
+    decode_trees,
+    find_gaps,
+    find_tree,
+    pick,
+)
+from ..lstm import run_lstm
+from ..pooling import pool_ends, pool_ends_and_mean, pool_side_by_side
 from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, ParserOutput
-from .inference import Decoded, Scores, decode_trees, find_gaps, find_tree, pick
-from .lstm import run_lstm
-from .pooling import pool_ends, pool_ends_and_mean, pool_side_by_side
 
 Pooling = Literal["ends_and_mean", "ends", "words"]
 # The longest EDU that Fu found in SciDTB.
@@ -88,7 +95,7 @@ class DeepBiaffineParser(Parser):
         logits = self._score_relations(sides[0][known], sides[1][rows])
         return [*losses, cross_entropy(logits, relations[known], reduction="sum")]
 
-    def parse(self, document: ParserInput, decoder: str) -> ParserOutput:
+    def parse_one(self, document: ParserInput, decoder: str) -> ParserOutput:
         *arcs, as_dependent, as_head = self._encode([document])
 
         def decode(rows: Tensor) -> Decoded:
@@ -98,9 +105,8 @@ class DeepBiaffineParser(Parser):
             return decode_trees([own], decoder, self.levels)[0]
 
         tree = find_tree(decode, document.hierarchy)
-        return ParserOutput(
-            tree, self._score_relations(as_dependent, as_head[tree.heads])
-        )
+        relations = self._score_relations(as_dependent, as_head[tree.heads])
+        return ParserOutput(*tree, relations)
 
     def arc_loss(self, scores: Tensor, document: ParserInput) -> Tensor:
         return cross_entropy(scores, document.heads, reduction="sum")

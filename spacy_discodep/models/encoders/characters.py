@@ -1,11 +1,12 @@
 """Word vectors from spelling alone."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import torch
 from torch import Tensor, nn
 
-from .lstm import summarize_lstm
+from ..lstm import summarize_lstm
 
 
 class CharacterLSTM(nn.Module):
@@ -23,9 +24,7 @@ class CharacterLSTM(nn.Module):
         if not self.training and len(documents) > 1:
             # So that a document's vectors are the same in any batch.
             return [self([document])[0] for document in documents]
-        distinct = dict.fromkeys(
-            [" ", *(word for words in documents for word in words)]
-        )
+        distinct = dict.fromkeys(chain([" "], *documents))
         rows = {word: row for row, word in enumerate(distinct)}
         spellings = [word.encode() for word in rows]
         lengths = list(map(len, spellings))

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import layer_norm, pad, scaled_dot_product_attention
 
-from .dropout import dropout
+from ..dropout import dropout
 from .precision import Linear, activation_dtype, has_bfloat16
 
 _FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
@@ -33,38 +33,31 @@ class BertLayer:
     def __init__(
         self,
         layer: Any,
+        config: Any,
         make_linear: Callable[..., Linear],
         precision: str,
         *,
         drops: bool = False,
     ) -> None:
-        """layer: transformers' own, for its weights.
+        """layer: transformers' own or CasedBert's, for its weights.
 
         make_linear: gives the function that stands for a list of linear layers.
         drops: whether to apply the layer's dropout.
         """
-        attention, outputs = (
-            layer.attention.self,
-            (layer.attention.output, layer.output),
-        )
+        attention = layer.attention.self
+        outputs = layer.attention.output, layer.output
         self.dtype = dtype = activation_dtype(precision)
         halves = precision == "int8" and has_bfloat16(torch.device("cpu"))
         self.attention_dtype = torch.bfloat16 if halves else dtype
-        self.heads = attention.num_attention_heads
+        self.heads = config.num_attention_heads
         self.project = make_linear([attention.query, attention.key, attention.value])
         self.widen = make_linear([layer.intermediate.dense], then_gelu=True)
         self.outputs = [make_linear([output.dense]) for output in outputs]
-        self.norms = [
-            (
-                norm.normalized_shape,
-                norm.weight.to(dtype),
-                norm.bias.to(dtype),
-                norm.eps,
-            )
-            for norm in (output.LayerNorm for output in outputs)
-        ]
-        self.dropout = layer.output.dropout.p * drops
-        self.attention_dropout = attention.dropout.p * drops
+        norms = (output.LayerNorm for output in outputs)
+        self.norms = [(n.weight.to(dtype), n.bias.to(dtype), n.eps) for n in norms]
+        self.dropout = config.hidden_dropout_prob * drops
+        rate = getattr(config, "attention_probs_dropout_prob", 0)
+        self.attention_dropout = rate * drops
 
     def __call__(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
         """states: [rows, width], of padded windows that have these numbers of pieces."""
@@ -94,7 +87,7 @@ class BertLayer:
 
     def _add(self, part: int, inputs: Tensor, states: Tensor) -> Tensor:
         changes = dropout(self.outputs[part](inputs), self.dropout)
-        return layer_norm(changes.add_(states), *self.norms[part])
+        return layer_norm(changes.add_(states), states.shape[1:], *self.norms[part])
 
 
 def run_layers(

@@ -1,0 +1,1 @@
+"""Torch modules that give a vector for each word."""

@@ -1,0 +1,1 @@
+"""Torch modules that find EDUs, arcs and relations in word vectors."""
