@@ -1,20 +1,20 @@
 """The decoders' input in one form, and what can be wrong with it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy import ndarray
 from torch import Tensor
-
-from .jit import kernel
+from torch.nn.functional import pad
 
 Lengths = Tensor | Sequence[int]
 Units = Tensor | Sequence[Sequence[int]]
 
 # The level of a document's two ends.
 TOP_LEVEL = np.iinfo(np.int64).max
+SKIPPED, TRIED = -2, -1
 
 
 class ScoreBatch(NamedTuple):
@@ -44,6 +44,18 @@ class ScoreBatch(NamedTuple):
         """The three tensors on the host."""
         lengths, gaps = self.lengths.numpy(force=True), self.gaps.numpy(force=True)
         return to_host(self.scores), lengths, gaps
+
+
+class PrunedChart(NamedTuple):
+    """What is left to search for arcs and constituents together."""
+
+    arcs: Tensor  # [batch, dependent, head]
+    spans: Tensor  # [batch, first, last]
+    wanted: Tensor  # The same: SKIPPED, TRIED, or a head that the span must keep.
+    lows: Tensor  # [batch, last]: the first EDU that may be a span's head.
+    highs: Tensor  # [batch, first]: the last.
+    before: Tensor  # [batch, head, first]: its best arc out leftwards, or as the root.
+    after: Tensor  # [batch, head, last]: its best arc out rightwards.
 
 
 def make_batch(
@@ -93,28 +105,19 @@ _DECREASING, _INSIDE_SENTENCE = -1, -2
 
 def _gaps_between(sentences: Tensor, paragraphs: Tensor) -> Tensor:
     """Gaps from unit numbers. A fault becomes a negative gap, for `check_values`."""
-    if sentences.is_cpu:
-        # On a short document, torch would take longer over this than over decoding.
-        gaps = np.zeros(sentences.shape, np.int64)
-        _fill_gaps(sentences.numpy(), paragraphs.numpy(), gaps)
-        return torch.from_numpy(gaps)
-    sentence, paragraph = ((u - u.roll(1, 1)).sign() for u in (sentences, paragraphs))
-    levels = (sentence + paragraph).masked_fill(paragraph > sentence, _INSIDE_SENTENCE)
-    return levels.masked_fill(sentence.minimum(paragraph) < 0, _DECREASING)
+    # On short documents, torch would take longer over this than over decoding.
+    xp: Any = np if sentences.is_cpu else torch
+    units = xp.stack([xp.asarray(sentences), xp.asarray(paragraphs)])
+    sentence, paragraph = xp.sign(units - xp.roll(units, 1, 2))
+    levels = xp.where(paragraph > sentence, _INSIDE_SENTENCE, sentence + paragraph)
+    decreases = xp.minimum(sentence, paragraph) < 0
+    return torch.as_tensor(xp.where(decreases, _DECREASING, levels))
 
 
-@kernel
-def _fill_gaps(sentences: ndarray, paragraphs: ndarray, gaps: ndarray) -> None:
-    for doc in range(len(gaps)):
-        for edu in range(1, gaps.shape[1]):
-            sentence = sentences[doc, edu] - sentences[doc, edu - 1]
-            paragraph = paragraphs[doc, edu] - paragraphs[doc, edu - 1]
-            if sentence < 0 or paragraph < 0:
-                gaps[doc, edu] = _DECREASING
-            elif sentence > 0:
-                gaps[doc, edu] = 2 if paragraph > 0 else 1
-            elif paragraph > 0:
-                gaps[doc, edu] = _INSIDE_SENTENCE
+def stack_squares(squares: Sequence[Tensor]) -> Tensor:
+    """[batch, n, n], padded with zeros."""
+    size = max(map(len, squares))
+    return torch.stack([pad(own, (0, size - len(own)) * 2) for own in squares])
 
 
 def to_host(scores: Tensor) -> ndarray:
@@ -127,28 +130,6 @@ def to_host(scores: Tensor) -> ndarray:
 def from_host(array: ndarray, like: Tensor) -> Tensor:
     """The way back, to the type and device of `like`."""
     return torch.from_numpy(array).to(like.dtype).to(like.device)
-
-
-def host_matrix(name: str, scores: Tensor) -> ndarray:
-    """One document's scores, [n, n]."""
-    if scores.ndim != 2 or scores.shape[0] != scores.shape[1]:
-        raise ValueError(
-            f"{name} must have the shape [n, n], not {list(scores.shape)}."
-        )
-    return to_host(scores)
-
-
-def host_integers(name: str, values: Lengths, n: int) -> ndarray:
-    """One document's integers, [n]."""
-    return _integers(name, values, (n,), torch.device("cpu")).numpy()
-
-
-def host_gaps(gaps: Lengths | None, n: int) -> ndarray:
-    """One document's gaps, [n]."""
-    array = np.zeros(n, np.int64) if gaps is None else host_integers("gaps", gaps, n)
-    if (array[1:] < 0).any():
-        raise ValueError("gaps must not be negative. Use 0 inside the smallest unit.")
-    return array
 
 
 def _integers(

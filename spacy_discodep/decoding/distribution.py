@@ -1,14 +1,14 @@
 """The public face of Hierarchical Eisner."""
 
 import os
-from functools import cached_property
+from functools import cached_property, partial
 from types import ModuleType
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from . import eisner_numba, eisner_torch
+from . import eisner_numba, eisner_torch, jit
 from .batch import Lengths, Units, make_batch
 
 
@@ -43,13 +43,13 @@ class TreeDistribution:
     ) -> None:
         self._batch = make_batch(scores, lengths, sentences, paragraphs, gaps)
         self._scores = scores
-        self._strict = bool(strict)
-        self._backend = _choose_backend(self._batch.scores.device)
+        backend = _choose_backend(self._batch.scores.device)
+        self._decode = partial(backend.decode, self._batch, bool(strict))
 
     @cached_property
     def argmax(self) -> Tensor:
         """[batch, n], the best tree. The root and the padding are their own heads."""
-        return self._to_device(self._backend.best_heads(self._batch, self._strict))
+        return self._decode(add=False)[0].to(self._scores.device)
 
     @property
     def log_partition(self) -> Tensor:
@@ -57,7 +57,7 @@ class TreeDistribution:
         log_partition = self._export(self._sums[0])
         if not self._scores.requires_grad:
             return log_partition
-        return _WithGradient.apply(self._scores, log_partition, self.marginals)
+        return WithGradient.apply(self._scores, log_partition, self.marginals)
 
     @property
     def marginals(self) -> Tensor:
@@ -73,7 +73,7 @@ class TreeDistribution:
     def _sums(self) -> tuple[Tensor, Tensor]:
         # Cached outside the graph, so that a first read under no_grad() can't cut
         # later reads off from it.
-        return self._backend.sum_trees(self._batch, self._strict)
+        return self._decode(add=True)
 
     @cached_property
     def _entropy(self) -> Tensor:
@@ -92,10 +92,7 @@ class TreeDistribution:
         """A copy that the caller may change, on the device of `scores`."""
         # A long document's totals would overflow half precision.
         dtype = dtype or torch.promote_types(self._scores.dtype, torch.float32)
-        return self._to_device(result.to(dtype=dtype, copy=True))
-
-    def _to_device(self, result: Tensor) -> Tensor:
-        return result.to(self._scores.device) if self._scores.is_mps else result
+        return result.to(dtype=dtype, copy=True).to(self._scores.device)
 
     def _without_gradient(self, result: Tensor) -> Tensor:
         if not self._scores.requires_grad:
@@ -108,10 +105,11 @@ def _choose_backend(device: torch.device) -> ModuleType:
         from . import eisner_triton
 
         return eisner_triton
-    return eisner_numba if device.type == "cpu" else eisner_torch
+    compiles = device.type == "cpu" and not jit.uncompiled.get()
+    return eisner_numba if compiles else eisner_torch
 
 
-class _WithGradient(torch.autograd.Function):
+class WithGradient(torch.autograd.Function):
     """Ties the log-partition to `scores`."""
 
     @staticmethod
@@ -121,7 +119,7 @@ class _WithGradient(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
-        return grad[:, None, None] * ctx.saved_tensors[0], None, None
+        return grad[..., None, None] * ctx.saved_tensors[0], None, None
 
 
 class _WithoutGradient(torch.autograd.Function):

@@ -32,16 +32,13 @@ from .scaled import Scaled
 from .threads import decode_in_threads
 
 
-def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
-    """The heads [batch, n] of each document's best tree."""
+def decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+    """If `add`, the log-partition and the marginals. Otherwise the best heads alone."""
+    if add:
+        results = np.zeros(batch.lengths.shape), np.zeros(batch.scores.shape)
+        return decode_in_threads(sum_trees_kernel, batch, strict, *results)
     heads = np.empty(batch.gaps.shape, np.int64)
-    return decode_in_threads(_best_heads, batch, strict, heads)[0]
-
-
-def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
-    """The log-partition [batch] and the marginals [batch, n, n]."""
-    results = np.zeros(batch.lengths.shape), np.zeros(batch.scores.shape)
-    return decode_in_threads(_sum_trees, batch, strict, *results)
+    return decode_in_threads(best_heads_kernel, batch, strict, heads)
 
 
 # The rows of a document's layout, which has a column for each gap.
@@ -63,7 +60,7 @@ class Chart(NamedTuple):
 
 
 @kernel
-def _best_heads(
+def best_heads_kernel(
     scores: ndarray, lengths: ndarray, gaps: ndarray, strict: bool, heads: ndarray
 ) -> int:
     """Fill `heads`, and return the number of documents before the first bad one."""
@@ -84,7 +81,7 @@ def _best_heads(
 
 
 @kernel
-def _sum_trees(
+def sum_trees_kernel(
     scores: ndarray,
     lengths: ndarray,
     gaps: ndarray,

@@ -10,28 +10,18 @@ from torch import Tensor
 from .batch import TOP_LEVEL, ScoreBatch, check_values
 
 
-def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
-    """The heads [batch, n] of each document's best tree."""
-    return batch.heads_of(_decode(batch, strict, add=False)[1])
-
-
-def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
-    """The log-partition [batch] and the marginals [batch, n, n]."""
-    return _decode(batch, strict, add=True)
-
-
-def _decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+def decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
     size, n, _ = batch.scores.shape
     if n == 0:
         total = batch.scores.new_zeros(size)
         check_values(batch, has_tree=total.isfinite())
-        return total, torch.zeros_like(batch.scores)
-    chart = Chart(batch, strict, add)
+        return (total, batch.scores) if add else (batch.gaps,)
+    chart = TensorChart(batch, strict, add)
     total = chart.inside().masked_fill(batch.lengths == 0, 0)
     marginals = chart.outside()
     # Last, so that all the work is queued before the host waits for the flag.
     check_values(batch, has_tree=total.isfinite())
-    return total, marginals
+    return (total, marginals) if add else (batch.heads_of(marginals),)
 
 
 def span_levels(batch: ScoreBatch) -> tuple[Tensor, Tensor]:
@@ -47,7 +37,7 @@ def span_levels(batch: ScoreBatch) -> tuple[Tensor, Tensor]:
     return levels, torch.where(leftwards, before[:, None], after[:, None]) < levels
 
 
-class Chart:
+class TensorChart:
     """Each span's best score or, if `add`, its log total weight."""
 
     def __init__(self, batch: ScoreBatch, strict: bool, add: bool) -> None:

@@ -5,7 +5,8 @@ between the steps. A tile has a row for each span and a column for each of its t
 The constraint is the one that `eisner_numba` describes.
 
 A document's chart is one block of float64: three [n, n] tables, then a row for the
-root. As on the CPU, every cell is a dot product of two contiguous runs of it.
+root. As on the CPU, every cell is a dot product of two contiguous runs of it. `runs` has
+where each begins, the start and stop of the terms in them, and the most terms of any row.
 
     arcs [head, dependent] | by_head [head, end] | by_end [end, head] | roots [root]
 
@@ -26,17 +27,7 @@ ROWS, COLUMNS = 64, 32
 WARPS = 8
 
 
-def best_heads(batch: ScoreBatch, strict: bool) -> Tensor:
-    """The heads [batch, n] of each document's best tree."""
-    return batch.heads_of(_decode(batch, strict, add=False)[1])
-
-
-def sum_trees(batch: ScoreBatch, strict: bool) -> tuple[Tensor, ...]:
-    """The log-partition [batch] and the marginals [batch, n, n]."""
-    return _decode(batch, strict, add=True)
-
-
-def _decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+def decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
     size, n, _ = batch.scores.shape
     scores = batch.scores.to(torch.float64).contiguous()
     chart, usage, notes = (scores.new_zeros(size, 3 * n * n + n) for _ in range(3))
@@ -53,7 +44,7 @@ def _decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
     arcs = usage[:, : n * n].view(size, n, n).mT
     marginals = arcs + usage[:, 3 * n * n :].diag_embed()
     check_values(batch, has_tree=totals.isfinite())
-    return totals, marginals.contiguous()
+    return (totals, marginals.contiguous()) if add else (batch.heads_of(marginals),)
 
 
 def _skips(batch: ScoreBatch, strict: bool) -> Tensor:
@@ -87,10 +78,8 @@ def eisner(
     for width in range(1, n):
         for tile in range(0, each * (n - width), ROWS):
             doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
-            cell, a, b, start, stop = _split(doc, first, width, live, n)
-            split = _dot(
-                chart, notes + cell, live, a, b, start, stop, width, ADD, COLUMNS
-            )
+            cell, runs = _split(doc, first, width, live, n)
+            split = _dot(chart, notes + cell, live, runs, ADD, COLUMNS)
             right, left = first * (n + 1) + width, first * (n + 1) + width * n
             for_right = tl.load(scores + doc * table + left, live)
             for_left = tl.load(scores + doc * table + right, live)
@@ -100,12 +89,8 @@ def eisner(
         for tile in range(0, each * (n - width), ROWS):
             doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
             for side in tl.static_range(2):
-                cell, twin, a, b, start, stop = _complete(
-                    skips, doc, first, width, live, n, side
-                )
-                value = _dot(
-                    chart, notes + cell, live, a, b, start, stop, width, ADD, COLUMNS
-                )
+                cell, twin, runs = _complete(skips, doc, first, width, live, n, side)
+                value = _dot(chart, notes + cell, live, runs, ADD, COLUMNS)
                 tl.store(chart + cell, value, live)
                 tl.store(chart + twin, value, live)
         tl.debug_barrier()
@@ -119,44 +104,16 @@ def eisner(
         for tile in range(0, each * step, ROWS):
             doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
             for side in tl.static_range(2):
-                cell, twin, a, b, start, stop = _complete(
-                    skips, doc, first, width, live, n, side
-                )
+                cell, twin, runs = _complete(skips, doc, first, width, live, n, side)
                 mass = tl.load(usage + cell, live, 0) + tl.load(usage + twin, live, 0)
-                _spread(
-                    chart,
-                    usage,
-                    notes + cell,
-                    live,
-                    mass,
-                    a,
-                    b,
-                    start,
-                    stop,
-                    width,
-                    ADD,
-                    COLUMNS,
-                )
+                _spread(chart, usage, notes + cell, live, mass, runs, ADD, COLUMNS)
         tl.debug_barrier()
         for tile in range(0, each * step, ROWS):
             doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
-            cell, a, b, start, stop = _split(doc, first, width, live, n)
+            cell, runs = _split(doc, first, width, live, n)
             mirror = cell + width * (n - 1)
             mass = tl.load(usage + cell, live, 0) + tl.load(usage + mirror, live, 0)
-            _spread(
-                chart,
-                usage,
-                notes + cell,
-                live,
-                mass,
-                a,
-                b,
-                start,
-                stop,
-                width,
-                ADD,
-                COLUMNS,
-            )
+            _spread(chart, usage, notes + cell, live, mass, runs, ADD, COLUMNS)
         tl.debug_barrier()
 
 
@@ -173,9 +130,8 @@ def _turn(
         doc, root, live = _spans(lengths, size, n, each, tile, 0, ROWS)
         leftwards = _block(doc, n) + 2 * table + root
         score = tl.load(scores + doc * table + root * (n + 1), live)
-        tl.store(
-            chart + leftwards + table, score + tl.load(chart + leftwards, live), live
-        )
+        score += tl.load(chart + leftwards, live)
+        tl.store(chart + leftwards + table, score, live)
     tl.debug_barrier()
 
     # Now a row is a document.
@@ -184,27 +140,12 @@ def _turn(
     stop = tl.load(lengths + docs, (rows < each) & (docs < size), 0)
     start, whole = tl.zeros_like(stop), stop > 0
     roots = _block(docs, n) + 3 * table
-    rightwards = roots - table + (stop - 1) * n
-    total = _dot(
-        chart, notes + roots, whole, roots, rightwards, start, stop, n, ADD, COLUMNS
-    )
+    runs = roots, roots - table + (stop - 1) * n, start, stop, n
+    total = _dot(chart, notes + roots, whole, runs, ADD, COLUMNS)
     tl.store(totals + docs, total, whole)
     tl.debug_barrier()
     mass = (total > -float("inf")).to(tl.float64)
-    _spread(
-        chart,
-        usage,
-        notes + roots,
-        whole,
-        mass,
-        roots,
-        rightwards,
-        start,
-        stop,
-        n,
-        ADD,
-        COLUMNS,
-    )
+    _spread(chart, usage, notes + roots, whole, mass, runs, ADD, COLUMNS)
     tl.debug_barrier()
 
     for tile in range(0, each * n, ROWS):
@@ -236,12 +177,12 @@ def _spans(
 def _split(
     doc: tl.tensor, first: tl.tensor, width: tl.int32, live: tl.tensor, n: tl.int32
 ) -> tuple:
-    """An arc's span: its cell, the two runs of its terms, and the range of those."""
+    """An arc's span: its cell, and its `runs`."""
     cell = _block(doc, n) + first * (n + 1) + width
     a = cell - width + n.to(tl.int64) * n
     # A split at too low a gap needs no mask: one of its halves is pruned.
     stop = tl.where(live, width, 0).to(tl.int64)
-    return cell, a, a + width * n + 1, tl.zeros_like(stop), stop
+    return cell, (a, a + width * n + 1, tl.zeros_like(stop), stop, width)
 
 
 @triton.jit
@@ -260,22 +201,16 @@ def _complete(
         stop -= tl.load(skips + doc * table + head * n + end, live, n)
     arcs = _block(doc, n) + head * n
     by_end = _block(doc, n) + 2 * table + end * n
-    return (
-        arcs + table + end,
-        by_end + head,
-        arcs + nearest,
-        by_end + nearest,
-        start,
-        stop,
-    )
+    runs = arcs + nearest, by_end + nearest, start, stop, width
+    return arcs + table + end, by_end + head, runs
 
 
 @triton.jit
 def _terms(
-    chart: tl.tensor, a: tl.tensor, b: tl.tensor, start: tl.tensor, stop: tl.tensor,
-    column: tl.int32, COLUMNS: tl.constexpr,
-) -> tuple:  # fmt: skip
+    chart: tl.tensor, runs: tl.tuple, column: tl.int32, COLUMNS: tl.constexpr
+) -> tuple:
     """A tile of the terms chart[a + k] + chart[b + k], which are -inf out of range."""
+    a, b, start, stop, _ = runs
     k = (column + tl.arange(0, COLUMNS))[None, :]
     inside = (start[:, None] <= k) & (k < stop[:, None])
     terms = tl.load(chart + a[:, None] + k, inside, -float("inf"))
@@ -284,23 +219,21 @@ def _terms(
 
 @triton.jit
 def _dot(
-    chart: tl.tensor, note: tl.tensor, live: tl.tensor,
-    a: tl.tensor, b: tl.tensor, start: tl.tensor, stop: tl.tensor, width: tl.int32,
+    chart: tl.tensor, note: tl.tensor, live: tl.tensor, runs: tl.tuple,
     ADD: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> tl.tensor:  # fmt: skip
     """Each row's largest term or, if ADD, the log of the sum of their exponentials."""
-    best = tl.full(a.shape, -float("inf"), tl.float64)
+    best = tl.full(live.shape, -float("inf"), tl.float64)
     # The sum so far, relative to `best`, or else where `best` is.
     other = tl.zeros_like(best)
-    for column in range(0, width, COLUMNS):
-        terms, k = _terms(chart, a, b, start, stop, column, COLUMNS)
+    for column in range(0, runs[4], COLUMNS):
+        terms, k = _terms(chart, runs, column, COLUMNS)
         largest = tl.max(terms, 1)
         better = tl.maximum(best, largest)
         if ADD:
             shift = tl.where(better > -float("inf"), better, 0)
-            other = other * tl.exp(best - shift) + tl.sum(
-                tl.exp(terms - shift[:, None]), 1
-            )
+            added = tl.sum(tl.exp(terms - shift[:, None]), 1)
+            other = other * tl.exp(best - shift) + added
         else:
             place = tl.max(tl.where(terms == largest[:, None], k, 0), 1)
             other = tl.where(largest > best, place.to(tl.float64), other)
@@ -316,19 +249,19 @@ def _dot(
 @triton.jit
 def _spread(
     chart: tl.tensor, usage: tl.tensor, note: tl.tensor, live: tl.tensor, mass: tl.tensor,
-    a: tl.tensor, b: tl.tensor, start: tl.tensor, stop: tl.tensor, width: tl.int32,
-    ADD: tl.constexpr, COLUMNS: tl.constexpr,
+    runs: tl.tuple, ADD: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
     """Pass each row's mass on to its terms.
 
     In one step, rows share no cell but those of one-EDU spans, whose usage is never read.
     """
+    a, b, start, stop, width = runs
     used = live & (mass > 0)
     noted = tl.load(note, used, 0)
     if ADD:
-        stop = tl.where(used, stop, 0)
+        runs = a, b, start, tl.where(used, stop, 0), width
         for column in range(0, width, COLUMNS):
-            terms, k = _terms(chart, a, b, start, stop, column, COLUMNS)
+            terms, k = _terms(chart, runs, column, COLUMNS)
             possible = terms > -float("inf")
             log_shares = tl.where(possible, terms - noted[:, None], 0)
             shares = tl.where(possible, mass[:, None] * tl.exp(log_shares), 0)

@@ -1,55 +1,48 @@
-"""A CRF over the binary bracketings of one document, compiled by Numba.
+"""A CRF over the binary bracketings of a document.
 
 `scores[first, last]` scores the span of those EDUs, both included. Only cells with
-first < last are read, and -inf forbids a span. `gaps` are those of TreeDistribution,
-for one document. With them, each span lies in a unit or is a run of whole units, at
-every level. Each unit then brackets its own parts, whatever the other units do, so the
-time is cubic only in the number of parts of one unit.
+first < last are read, and -inf forbids a span.
 """
 
 import math
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from numpy import ndarray
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from . import lanes, scaled
-from .batch import Lengths, from_host, host_gaps, host_matrix
-from .jit import helper, kernel
+from .batch import from_host, stack_squares, to_host
+from .distribution import WithGradient
+from .jit import kernel, uncompiled
 
 
-def span_log_partition(scores: Tensor, gaps: Lengths | None = None) -> Tensor:
+def span_log_partition(scores: Tensor) -> Tensor:
     """The log of the bracketings' total weight. Its gradient is `span_marginals`."""
-    return _SpanLogPartition.apply(scores, gaps)
+    total, marginals = _sum_bracketings(scores)
+    # A long document's total would overflow half precision.
+    wide = torch.tensor(total, dtype=torch.promote_types(scores.dtype, torch.float32))
+    return WithGradient.apply(scores, wide.to(scores.device), marginals)
 
 
-def span_marginals(scores: Tensor, gaps: Lengths | None = None) -> Tensor:
+def span_marginals(scores: Tensor) -> Tensor:
     """Like `scores`, each span's probability, and 0 unless first < last. No gradient."""
-    return _sum_bracketings(scores, gaps)[1]
+    return _sum_bracketings(scores)[1]
 
 
-class _SpanLogPartition(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, scores: Tensor, gaps: Lengths | None) -> Tensor:
-        total, marginals = _sum_bracketings(scores, gaps)
-        ctx.save_for_backward(marginals)
-        # A long document's total would overflow half precision.
-        wide = torch.promote_types(scores.dtype, torch.float32)
-        return torch.tensor(total, dtype=wide).to(scores.device)
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
-        return grad * ctx.saved_tensors[0], None
+def batch_span_marginals(scores: Tensor, lengths: Sequence[int]) -> Tensor:
+    """The same for [batch, first, last], without leaving a device that has float64."""
+    if not scores.is_mps and (uncompiled.get() or not scores.is_cpu):
+        return _sum_in_torch(scores, lengths)
+    parts = (span_marginals(scores[i, :n, :n]) for i, n in enumerate(lengths))
+    return stack_squares(list(parts))
 
 
-def _sum_bracketings(scores: Tensor, gaps: Lengths | None) -> tuple[float, Tensor]:
-    host = host_matrix("Span scores", scores)
+def _sum_bracketings(scores: Tensor) -> tuple[float, Tensor]:
+    host = to_host(scores)
     marginals = np.zeros(host.shape)
-    total = _sum_units(host, host_gaps(gaps, len(host)), marginals)
+    total = _sum_in_chart(host, marginals) if len(host) > 1 else 0.0
     if total == -math.inf:
         raise ValueError(
             "No bracketing is possible: each one needs a span whose score is -inf."
@@ -61,31 +54,34 @@ def _sum_bracketings(scores: Tensor, gaps: Lengths | None) -> tuple[float, Tenso
     return total, from_host(marginals, scores)
 
 
+def _sum_in_torch(scores: Tensor, lengths: Sequence[int]) -> Tensor:
+    """The marginals, a width at a time. Tables are [batch, first or last, width]."""
+    n, given = scores.shape[1], scores.double()
+    by_first, by_last, used_first, used_last, marginals = given.new_zeros(
+        5, *given.shape
+    )
+
+    def halves(width: int) -> Tensor:
+        return by_first[:, :-width, :width] + by_last[:, width:, :width].flip(2)
+
+    for width in range(1, n):
+        total = halves(width).logsumexp(2) + given.diagonal(width, 1, 2)
+        by_first[:, :-width, width] = by_last[:, width:, width] = total
+    used_first[range(len(lengths)), 0, [length - 1 for length in lengths]] = 1
+    for width in range(n - 1, 0, -1):
+        used = used_first[:, :-width, width] + used_last[:, width:, width]
+        marginals.diagonal(width, 1, 2).copy_(used)
+        shares = halves(width).softmax(2) * used[..., None]
+        used_first[:, :-width, :width] += shares
+        used_last[:, width:, :width] += shares.flip(2)
+    return marginals.to(scores.dtype)
+
+
 @kernel
-def _sum_units(scores: ndarray, gaps: ndarray, marginals: ndarray) -> float:
+def _sum_in_chart(scores: ndarray, marginals: ndarray) -> float:
     """Fill `marginals`, and return the log-partition, or NaN for a bad score."""
-    n = len(gaps)
-    # Where the parts of the units that are still open begin. Their levels descend.
-    stack = np.zeros(n + 1, np.int64)
-    top, total = 0, 0.0
-    for gap in range(1, n + 1):
-        while top > 0 and (gap == n or gaps[stack[top]] < gaps[gap]):
-            start = top - 1
-            while start > 0 and gaps[stack[start]] == gaps[stack[top]]:
-                start -= 1
-            stack[top + 1] = gap
-            total += _sum_unit(scores, stack[start : top + 2], marginals)
-            top = start
-        top += 1
-        stack[top] = gap
-    return total
-
-
-@helper(inline=False)
-def _sum_unit(scores: ndarray, edges: ndarray, marginals: ndarray) -> float:
-    """The same for one unit, whose parts lie between the gaps `edges`."""
-    size = len(edges)
-    # [edge, edge]. `inside` has each span both ways round, so that both halves of a
+    size = len(scores) + 1
+    # [gap, gap]. `inside` has each span both ways round, so that both halves of a
     # split are read along rows. `splits` leaves out the span's own score.
     block = np.zeros((5, size, lanes.padded(size)))
     inside, splits, usage = block[:2], block[2:4], block[4]
@@ -93,7 +89,7 @@ def _sum_unit(scores: ndarray, edges: ndarray, marginals: ndarray) -> float:
         exponent, mantissa = scaled.ONE
         for left in range(right - 1, -1, -1):
             if left < right - 1:
-                score = scores[edges[left], edges[right] - 1]
+                score = scores[left, right - 1]
                 if not score < np.inf:
                     return np.nan
                 split = scaled.dot(inside, left, inside, right, left + 1, right)
@@ -108,7 +104,7 @@ def _sum_unit(scores: ndarray, edges: ndarray, marginals: ndarray) -> float:
     for right in range(size - 1, 1, -1):
         for left in range(right - 1):
             mass = (usage[left, right] + usage[right, left]) * inside[1, right, left]
-            marginals[edges[left], edges[right] - 1] = mass
+            marginals[left, right - 1] = mass
             scaled.undo_dot(
                 inside, left, usage, left, inside, right, usage, right, left + 1, right,
                 splits[0, right, left], mass / splits[1, right, left],

@@ -423,8 +423,8 @@ def test_each_kernel_is_compiled_for_one_set_of_types():
     for dtype, n in itertools.product([torch.float16, torch.float64], [0, 1, 4]):
         trees = TreeDistribution(randn(2, n, n).to(dtype).mT, strict=n)
         assert trees.argmax.shape == trees.marginals.shape[:2]
-    assert len(eisner_numba._best_heads.signatures) == 1
-    assert len(eisner_numba._sum_trees.signatures) == 1
+    assert len(eisner_numba.best_heads_kernel.signatures) == 1
+    assert len(eisner_numba.sum_trees_kernel.signatures) == 1
 
 
 def test_a_document_is_not_disturbed_by_those_before_it():

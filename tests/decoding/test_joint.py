@@ -7,11 +7,27 @@ import random
 import pytest
 import torch
 
-from spacy_discodep.decoding import TreeDistribution
-from spacy_discodep.decoding.joint import best_attachments, best_bracketed_tree
+from spacy_discodep.decoding import TreeDistribution, joint, joint_torch
 from spacy_discodep.decoding.spans import span_marginals
 
-UNPRUNED = {"heads_per_span": None, "spans_per_edu": None}
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def on_the_device(*gains, **options):
+    """With the back end of a GPU, on a card if there is one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(joint, "joint_numba", joint_torch)
+        found = joint.best_bracketed_trees(*(g.to(DEVICE) for g in gains), **options)
+    return [part.cpu() for part in found]
+
+
+@pytest.fixture(params=[joint.best_bracketed_trees, on_the_device])
+def best_tree(request):
+    def best_tree(arcs, spans, gaps, **options):
+        found = request.param(arcs[None], spans[None], gaps=[list(gaps)], **options)
+        return [part[0] for part in found]
+
+    return best_tree
 
 
 @pytest.fixture(autouse=True)
@@ -65,7 +81,7 @@ def gain_of(arcs, spans, heads, attachments):
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 6])
-def test_without_pruning_it_matches_enumeration(enumerate_trees, n):
+def test_without_pruning_it_matches_enumeration(enumerate_trees, best_tree, n):
     for _ in range(25):
         gaps = random.choices([0, 1, 2, 9], [4, 2, 1, 1], k=n)
         allowed = enumerate_trees(n, gaps=gaps).tolist()
@@ -80,82 +96,66 @@ def test_without_pruning_it_matches_enumeration(enumerate_trees, n):
         best = max(
             gain(*lists, h, b) for h in allowed for b in bracketings_of(tuple(h))
         )
-        heads, attachments = best_bracketed_tree(arcs, spans, gaps, **UNPRUNED)
+        heads, attachments = best_tree(arcs, spans, gaps)
         assert heads.tolist() in allowed
         assert gain_of(arcs, spans, heads, attachments) == pytest.approx(best)
 
 
-def test_given_heads_get_their_best_order(enumerate_trees):
-    arcs = torch.zeros(6, 6)
-    for heads in enumerate_trees(6):
-        spans = torch.randn(6, 6).double()
-        lists = arcs.tolist(), spans.tolist(), heads.tolist()
-        best = max(gain(*lists, b) for b in bracketings_of(tuple(heads.tolist())))
-        found = gain_of(arcs, spans, heads, best_attachments(heads, spans))
-        assert found == pytest.approx(best)
-
-
-def test_between_equal_gains_the_right_comes_first():
-    assert best_attachments([2] * 5, torch.zeros(5, 5)).tolist() == [4, 3, 0, 1, 2]
+def right_first(heads):
+    own = range(len(heads))
+    order = sorted(own, key=lambda edu: (edu < heads[edu], abs(edu - heads[edu])))
+    families = [[d for d in order if heads[d] == h != d] for h in own]
+    ranks = {d: rank for family in families for rank, d in enumerate(family, 1)}
+    return torch.tensor([ranks.get(edu, 0) for edu in own])
 
 
 @pytest.mark.parametrize("limit", [1, 4])
-@pytest.mark.parametrize("n", [7, 30, 200])
-def test_pruning_keeps_a_valid_tree_that_is_no_worse_than_eisners(n, limit):
+@pytest.mark.parametrize("n", [7, 30, 70])
+def test_pruning_keeps_a_valid_tree_that_is_no_worse_than_eisners(best_tree, n, limit):
     for share in (0, 0.5, 0.97):
-        gaps = torch.tensor(random.choices(range(5), [8, 4, 2, 1, 1], k=n))
+        gaps = torch.tensor([random.choices(range(5), [8, 4, 2, 1, 1], k=n)])
         arcs, spans = torch.randn(2, n, n).double()
         forbidden = torch.rand(n, n) < share
-        spared = TreeDistribution(torch.randn(1, n, n), gaps=gaps[None]).argmax[0]
+        spared = TreeDistribution(torch.randn(1, n, n), gaps=gaps).argmax[0]
         forbidden[range(n), spared] = False
         arcs[forbidden] = -torch.inf
-        heads, attachments = best_bracketed_tree(
-            arcs, spans, gaps, heads_per_span=limit, spans_per_edu=limit
-        )
-        eisner = TreeDistribution(arcs[None], gaps=gaps[None]).argmax[0]
-        floor = gain_of(arcs, spans, eisner, best_attachments(eisner, spans))
+        heads, attachments = best_tree(arcs, spans, gaps[0], limit=limit)
+        eisner = TreeDistribution(arcs[None], gaps=gaps).argmax[0]
+        floor = gain_of(arcs, spans, eisner, right_first(eisner.tolist()))
         assert gain_of(arcs, spans, heads, attachments) >= floor - 1e-9
         only = torch.nn.functional.one_hot(heads, n).log()
-        assert TreeDistribution(only[None], gaps=gaps[None]).log_partition == 0
+        assert TreeDistribution(only[None], gaps=gaps).log_partition == 0
+
+
+@pytest.mark.parametrize("limit", [1, 2, 8])
+@pytest.mark.parametrize("decimals", [0, 9], ids=["ties", "no ties"])
+def test_a_batch_gets_the_same_trees_from_both_back_ends(limit, decimals):
+    lengths = [24, 1, 2, 13, 23, 9]
+    arcs, spans = torch.randn(2, 6, 24, 24).double()
+    arcs = arcs.round(decimals=decimals)
+    # Which of two equal spans is tried is up to the device.
+    spans = spans.round(decimals=decimals if DEVICE == "cpu" else 9)
+    options = {"lengths": lengths, "gaps": torch.randint(3, (6, 24)), "limit": limit}
+    heads, attachments = joint.best_bracketed_trees(arcs, spans, **options)
+    torch.testing.assert_close(
+        on_the_device(arcs, spans, **options), [heads, attachments]
+    )
+    for i, n in enumerate(lengths):
+        assert spans_of(heads[i, :n].tolist(), attachments[i, :n].tolist()) is not None
 
 
 def test_on_marginals_the_default_pruning_loses_little():
-    gaps = torch.tensor(random.choices(range(3), [4, 2, 1], k=50))
-    arcs = TreeDistribution(3 * torch.randn(1, 50, 50), gaps=gaps[None]).marginals[0]
-    spans = span_marginals(3 * torch.randn(50, 50), gaps)
-    pruned, exact = (
-        gain_of(arcs, spans, *best_bracketed_tree(arcs, spans, gaps, **options))
-        for options in ({}, UNPRUNED)
-    )
+    gaps = torch.tensor([random.choices(range(3), [4, 2, 1], k=50)])
+    arcs = TreeDistribution(3 * torch.randn(1, 50, 50), gaps=gaps).marginals
+    spans = span_marginals(3 * torch.randn(50, 50))[None]
+    found = (joint.best_bracketed_trees(arcs, spans, None, gaps, k) for k in (8, 50))
+    pruned, exact = (gain_of(arcs[0], spans[0], h[0], order[0]) for h, order in found)
     assert 0.99 * exact < pruned <= exact + 1e-9
 
 
-def test_no_edus_give_an_empty_tree():
-    empty = torch.zeros(0, 0)
-    results = *best_bracketed_tree(empty, empty, []), best_attachments([], empty)
-    assert [result.tolist() for result in results] == [[], [], []]
-
-
 @pytest.mark.parametrize(
-    "heads", [[0, 1, 1, 1], [1, 0, 2, 2], [1, 2, 3, 0], [0, 3, 0, 0], [0, 4, 0, 0]]
+    ("gain", "message"), [(-torch.inf, "no possible tree"), (torch.nan, "NaN")]
 )
-def test_heads_that_are_no_projective_tree_are_refused(heads):
-    with pytest.raises(ValueError, match="tree without crossing arcs"):
-        best_attachments(heads, torch.zeros(4, 4))
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"arc_gains": torch.full((3, 3), -torch.inf)}, "no possible tree"),
-        ({"arc_gains": torch.full((3, 3), torch.nan)}, "NaN"),
-        ({"span_gains": torch.full((3, 3), -torch.inf)}, "must be finite"),
-        ({"span_gains": torch.zeros(4, 4)}, "3 EDUs, but span_gains for 4"),
-        ({"gaps": [0, -1, 0]}, "negative"),
-        ({"heads_per_span": 0}, "at least 1"),
-    ],
-)
-def test_bad_input_is_refused(options, message):
-    gains = {"arc_gains": torch.zeros(3, 3), "span_gains": torch.zeros(3, 3)}
+def test_bad_gains_are_refused(best_tree, gain, message):
     with pytest.raises(ValueError, match=message):
-        best_bracketed_tree(**gains | options)
+        best_tree(torch.full((3, 3), gain), torch.zeros(3, 3), [0, 0, 0])

@@ -7,7 +7,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from spacy_discodep.decoding import TreeDistribution, chu_liu_edmonds
-from spacy_discodep.decoding.joint import best_attachments, best_bracketed_tree
+from spacy_discodep.decoding.joint import best_bracketed_trees
 from spacy_discodep.decoding.spans import span_log_partition, span_marginals
 from spacy_discodep.decoding.valence import Rules, count_rules
 
@@ -58,9 +58,8 @@ def decode_every_way(scores, gaps, attach, stop):
         chu_liu_edmonds(scores.unsqueeze(0)),
         *count_rules(Rules(attach, stop), gaps=gaps.unsqueeze(0))[1],
         span_log_partition(scores),
-        span_marginals(scores, gaps),
-        *best_bracketed_tree(scores, scores, gaps),
-        best_attachments(trees.argmax.squeeze(0), scores),
+        span_marginals(scores),
+        *best_bracketed_trees(*[scores.unsqueeze(0)] * 2, gaps=gaps.unsqueeze(0)),
     ]
 
 

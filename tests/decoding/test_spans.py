@@ -1,13 +1,16 @@
 """The CRF over bracketings against sums over every one of them."""
 
-import itertools
 import math
 
 import pytest
 import torch
 from torch.testing import assert_close
 
-from spacy_discodep.decoding.spans import span_log_partition, span_marginals
+from spacy_discodep.decoding.spans import (
+    _sum_in_torch,
+    span_log_partition,
+    span_marginals,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -26,31 +29,29 @@ def bracketings(first, last):
     ]
 
 
-def crosses_a_unit(first, last, gaps):
-    for level in set(gaps):
-        edges = {0, len(gaps)} | {i for i, gap in enumerate(gaps) if gap >= level}
-        if edges & set(range(first + 1, last + 1)) and not {first, last + 1} <= edges:
-            return True
-    return False
-
-
 @pytest.mark.parametrize("n", [1, 2, 3, 6])
-def test_every_way_to_divide_a_document_matches_enumeration(n):
+def test_sums_match_enumeration(n):
     every = bracketings(0, n - 1)
-    for case, inner in enumerate(itertools.product([0, 1, 7], repeat=n - 1)):
-        gaps = [case % 9, *inner]
-        allowed = [b for b in every if not any(crosses_a_unit(*s, gaps) for s in b)]
-        used = torch.zeros(len(allowed), n, n, dtype=torch.bool)
-        for row, spans in zip(used, allowed, strict=True):
-            for span in spans:
-                row[span] = True
+    used = torch.zeros(len(every), n, n, dtype=torch.bool)
+    for row, spans in zip(used, every, strict=True):
+        for span in spans:
+            row[span] = True
+    for case in range(20):
         scores = torch.randn(n, n).double() * [1, 300][case % 2]
         scores[(torch.rand(n, n) < 0.2) & ~used[case % len(used)]] = -torch.inf
         scores[torch.ones(n, n).tril().bool()] = torch.nan
         totals = torch.where(used, scores, 0).sum((1, 2))
-        assert_close(span_log_partition(scores, gaps), totals.logsumexp(0))
+        assert_close(span_log_partition(scores), totals.logsumexp(0))
         expected = used.double().movedim(0, -1) @ totals.softmax(0)
-        assert_close(span_marginals(scores, gaps), expected, atol=1e-12, rtol=1e-9)
+        assert_close(span_marginals(scores), expected, atol=1e-12, rtol=1e-9)
+
+
+def test_a_batch_on_a_device_gets_the_same_marginals():
+    lengths, scores = [9, 1, 2, 6], 5 * torch.randn(4, 9, 9).double()
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    together = _sum_in_torch(scores.to(device), lengths).cpu()
+    for own, found, n in zip(scores, together, lengths, strict=True):
+        assert_close(found[:n, :n], span_marginals(own[:n, :n]))
 
 
 @pytest.mark.parametrize("n", [0, 1, 600])
@@ -81,16 +82,13 @@ def test_half_precision_gets_a_wider_total():
 
 
 @pytest.mark.parametrize(
-    ("scores", "gaps", "message"),
+    ("scores", "message"),
     [
-        (torch.full((3, 3), torch.nan), None, "NaN"),
-        (torch.full((3, 3), torch.inf), None, r"\+inf"),
-        (torch.full((3, 3), -torch.inf), None, "No bracketing"),
-        (torch.zeros(1, 3, 3), None, r"shape \[n, n\]"),
-        (torch.zeros(3, 3), [0, 1], r"gaps .* shape \[3\]"),
-        (torch.zeros(3, 3), [0, -1, 0], "negative"),
+        (torch.full((3, 3), torch.nan), "NaN"),
+        (torch.full((3, 3), torch.inf), r"\+inf"),
+        (torch.full((3, 3), -torch.inf), "No bracketing"),
     ],
 )
-def test_bad_input_is_refused(scores, gaps, message):
+def test_bad_input_is_refused(scores, message):
     with pytest.raises(ValueError, match=message):
-        span_marginals(scores, gaps)
+        span_marginals(scores)

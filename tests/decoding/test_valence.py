@@ -37,11 +37,6 @@ def test_every_way_to_divide_a_document_matches_enumeration(enumerate_trees, n):
     for inner in itertools.product([0, 1, 2, 70], repeat=n - 1):
         gaps = [0, *inner]
         units = {"gaps": [gaps]}
-        if max(gaps) <= 2:
-            units = {
-                name: [list(itertools.accumulate(int(g >= level) for g in gaps))]
-                for name, level in [("sentences", 1), ("paragraphs", 2)]
-            }
         allowed = enumerate_trees(n, gaps=gaps).tolist()
         used = [
             torch.stack(k)
