@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api import chunk, find_arcs, register_extensions, render, summarize
 
+__version__ = "0.2.0"
 __all__ = ["chunk", "find_arcs", "register_extensions", "render", "summarize"]
 
 

@@ -1,6 +1,5 @@
 """The functions that the package exports: those of trees and views, for Docs."""
 
-import warnings
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
@@ -9,11 +8,11 @@ from spacy.tokens import Doc, Span
 
 from .annotation import attributes, storage
 from .annotation.convert import doc_to_tree
-from .trees import Tree, chunking, pruning
-from .trees.arcs import arc_records
-from .trees.relations import is_kind_of
-from .trees.salience import count_words
-from .trees.statements import find_sentences
+from .extracts import chunking, summaries
+from .extracts.arcs import arc_records
+from .extracts.salience import count_words
+from .extracts.statements import find_sentences
+from .trees import Tree
 from .view.page import make_page
 from .view.svg import draw
 
@@ -45,15 +44,20 @@ def render(doc: Doc, *, page: bool = False, width: int = 800) -> str:
     return Markup(make_page([(tree, None)], doc.lang_) if page else draw(tree, width))
 
 
-def summarize(doc: Doc, max_words: int = 100, *, sentences: bool = False) -> list[Span]:
+def summarize(
+    doc: Doc, max_words: int = 100, *, sentences: bool = False, query: str | None = None
+) -> list[Span]:
     """The EDUs, in text order, that say most of what the text is about within a budget.
 
     A statement is kept only with what limits it, so the list is empty if none fits.
     sentences: give whole sentences instead of EDUs.
+    query: keep what bears on this question first.
     """
     tree = _tree(doc)
     stop_words = {token.lower_ for token in doc if token.is_stop}
-    kept = pruning.summarize(tree, max_words, stop_words, sentences=sentences)
+    kept = summaries.summarize(
+        tree, max_words, stop_words, sentences=sentences, query=query
+    )
     edus = storage.read_edus(doc)
     if not sentences:
         return [edus[edu] for edu in kept]
@@ -90,22 +94,9 @@ def find_arcs(
     min_probability: leave out the arcs whose head the parser is less sure of.
     min_relation_probability: the same, for the head and the relation together.
     """
-    records: list[dict[str, Any]] = []
-    labels: set[str] = set()
-    for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
-        tree = _tree(doc)
-        labels.update(filter(None, tree.relations))
-        records += arc_records(
-            tree, number, relations, min_probability, min_relation_probability
-        )
-    for name in relations:
-        if labels and not any(is_kind_of(label, name) for label in labels):
-            warnings.warn(
-                f"No relation in these documents matches {name!r}. "
-                f"Their labels are: {', '.join(sorted(labels))}.",
-                stacklevel=2,
-            )
-    return records
+    trees = map(_tree, [docs] if isinstance(docs, Doc) else docs)
+    bounds = min_probability, min_relation_probability
+    return list(arc_records(trees, relations, *bounds))
 
 
 def _tree(doc: Doc, *, needs_arcs: bool = True) -> Tree:

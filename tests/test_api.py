@@ -38,8 +38,8 @@ def test_a_notebook_gets_the_picture_or_the_page_in_a_frame(doc):
     assert frame.get("srcdoc").split() == render(doc, page=True).split()
 
 
-def test_summary_is_spans_in_text_order(doc):
-    assert summarize(doc, max_words=5) == doc._.edus[:2]
+def test_summary_is_spans_in_text_order_with_their_contrasts(doc):
+    assert summarize(doc, max_words=5) == []
     assert summarize(doc) == doc._.edus
 
 
@@ -54,6 +54,13 @@ def test_arcs_are_found_by_label_class_or_part(doc, names, edus):
 def test_a_name_that_matches_nothing_warns_and_lists_the_labels(doc):
     with pytest.warns(UserWarning, match="'cau'.*adversative-contrast, causal-cause"):
         assert find_arcs(doc, "cau") == []
+
+
+def test_a_query_chooses_what_a_summary_keeps():
+    doc = spacy.blank("en")("Wasps make paper. Bees make honey in the hive.")
+    doc._.edus = [doc[:4], doc[4:]]
+    doc._.disc_heads, doc._.disc_rels = [0, 0], ["ROOT", "joint-list"]
+    assert summarize(doc, 6, query="Where is honey made?") == doc._.edus[1:]
 
 
 def test_whole_sentences_are_one_span_each(doc):

@@ -9,20 +9,21 @@ from spacy.tokens import Doc, Span, Token
 
 from ..trees import ROOT, Tree
 from ..trees.tree import check_heads
-from . import blocks, nodes, storage
+from . import blocks, nodes, signals, storage
 
 
 def install() -> None:
     _add(Doc, "edus", storage.read_edus, set_edus)
-    _add(Doc, "disc_heads", get_heads, set_heads)
+    _add(Doc, "disc_heads", storage.read_heads, set_heads)
     _add(Doc, "disc_rels", get_relations, set_relations)
-    _add(Doc, "disc_probs", get_probabilities)
-    _add(Doc, "disc_rel_probs", get_relation_probabilities)
+    _add(Doc, "disc_probs", _numbers(storage.PROBABILITIES, float))
+    _add(Doc, "disc_rel_probs", _numbers(storage.RELATION_PROBABILITIES, float))
     _add(Doc, "disc_tree", nodes.get_tree)
-    _add(Doc, "edu_clusters", get_clusters)
+    _add(Doc, "edu_clusters", _numbers(storage.CLUSTERS, int))
     _add(Span, "disc_head", get_head, set_head)
     _add(Span, "disc_rel", get_relation, set_relation)
     _add(Span, "disc_prob", get_probability)
+    _add(Span, "disc_signals", get_signals)
     _add(Span, "disc_children", get_children)
     _add(Span, "disc_subtree", get_subtree)
     _add(Span, "disc_depth", get_depth)
@@ -47,11 +48,8 @@ def _add(
 
 def _refuse(name: str, owner: Doc | Span | Token, value: Any) -> None:
     # Doc.from_json assigns what to_json(underscore=...) wrote, which the Doc has by then.
-    if not (
-        isinstance(owner, Doc)
-        and isinstance(value, list)
-        and owner._.get(name) == value
-    ):
+    is_plain = isinstance(owner, Doc) and isinstance(value, list)
+    if not (is_plain and owner._.get(name) == value):
         raise AttributeError(
             f"{type(owner).__name__}._.{name} is read-only. To change a tree, assign "
             "edus, disc_heads or disc_rels of the Doc, or disc_head or disc_rel of an EDU."
@@ -67,10 +65,6 @@ def set_edus(doc: Doc, edus: Iterable[Span]) -> None:
     offsets = [(edu.start_char, edu.end_char) for edu in edus]
     Tree(doc.text, offsets, [None] * len(edus), [None] * len(edus))
     storage.write_edus(doc, [(edu.start, edu.end) for edu in edus])
-
-
-def get_heads(doc: Doc) -> list[int | None]:
-    return storage.read_heads(doc)
 
 
 def set_heads(doc: Doc, heads: Iterable[int | None]) -> None:
@@ -102,21 +96,12 @@ def set_relations(doc: Doc, relations: Iterable[str | None]) -> None:
     _check_length(doc, "disc_rels", len(relations))
     for i, relation in enumerate(relations):
         _check_relation(i, relation)
-    storage.change_arcs(
-        doc, dict(enumerate(zip(get_heads(doc), relations, strict=True)))
-    )
+    arcs = zip(storage.read_heads(doc), relations, strict=True)
+    storage.change_arcs(doc, dict(enumerate(arcs)))
 
 
-def get_probabilities(doc: Doc) -> list[float | None]:
-    return storage.read_numbers(doc, storage.PROBABILITIES, float)
-
-
-def get_relation_probabilities(doc: Doc) -> list[float | None]:
-    return storage.read_numbers(doc, storage.RELATION_PROBABILITIES, float)
-
-
-def get_clusters(doc: Doc) -> list[int | None]:
-    return storage.read_numbers(doc, storage.CLUSTERS, int)
+def _numbers(key: str, kind: type) -> Callable[[Doc], list]:
+    return partial(storage.read_numbers, key=key, kind=kind)
 
 
 def get_edu(token: Token) -> Span | None:
@@ -155,7 +140,7 @@ def set_head(span: Span, head: Span | None) -> None:
             f"The head is {head!r}: give an EDU of the same Doc, as a Span, or None."
         )
     index = None if head is None else _index_of(head)
-    heads = get_heads(doc)
+    heads = storage.read_heads(doc)
     heads[i] = index
     check_heads(heads)
     storage.change_arcs(doc, {i: _new_arc(i, index, get_relation(span))})
@@ -176,6 +161,10 @@ def get_probability(span: Span) -> float | None:
     edu = storage.read_edu(span.doc, _index_of(span))
     value = storage.read_value(edu, storage.PROBABILITIES)
     return None if value is None else float(value)
+
+
+def get_signals(span: Span) -> list[Span]:
+    return signals.find_signals(span.doc, _index_of(span))
 
 
 def get_children(span: Span) -> list[Span]:

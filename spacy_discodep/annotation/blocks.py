@@ -32,10 +32,9 @@ def read_outline(doc: Doc, markup: str) -> Outline | None:
                 f'The markup "layout" needs doc.spans["{LAYOUT}"], which this Doc lacks. '
                 "Make the Doc with spacy-layout, and pass that to nlp()."
             )
-        spans = doc.spans.get(LAYOUT, ())
-        return read_layout(
-            doc.text, [(s.start_char, s.end_char, s.label_) for s in spans]
-        )
+        found = doc.spans.get(LAYOUT, ())
+        spans = [(s.start_char, s.end_char, s.label_) for s in found]
+        return read_layout(doc.text, spans)
     return None
 
 
@@ -51,18 +50,12 @@ def write_blocks(doc: Doc, blocks: Sequence[Block]) -> None:
         if (first := bisect_left(starts, block.start))
         < (stop := bisect_left(starts, block.end))
     ]
-    doc.spans[BLOCKS] = [
-        Span(
-            doc,
-            block.start,
-            block.end,
-            label=f"{block.kind}:{block.title}" if block.title else block.kind,
-            kb_id="" if parent is None else str(parent - i),
-        )
-        for i, (block, parent) in enumerate(
-            zip(blocks, find_parents(blocks), strict=True)
-        )
-    ]
+    spans, parents = [], find_parents(blocks)
+    for i, (kind, start, end, title) in enumerate(blocks):
+        link = "" if (parent := parents[i]) is None else str(parent - i)
+        label = f"{kind}:{title}" if title else kind
+        spans.append(Span(doc, start, end, label, kb_id=link))
+    doc.spans[BLOCKS] = spans
 
 
 def read_blocks(doc: Doc) -> tuple[Block, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from operator import or_
 
+import numpy
 import regex
 from spacy.tokens import Doc, Span
 
@@ -17,6 +18,15 @@ from .normalized import ends_paragraph
 
 _LETTER = regex.compile(r"\w")
 _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
+# A number where a sentence may start, as in "1. Open it. 2. Wait."
+_STEP = regex.compile(r"(?<=^\W?|[.!?:;]\s|\n)(\d{1,2})[.)] +(?=[^\s\d])")
+# What follows the mark of a name or a quotation, as in "Oklahoma! at the theatre".
+_RUNS_ON = regex.compile(r"""(?<=(?:\p{Lu}\w*[!?]+[*_]*|[!?]["'”’)]) )\p{Ll}+\b""")
+# What precedes "she said" after a quotation. Treebanks without fiction have few of those.
+_QUOTED = regex.compile(
+    r"""(?:[,?!]["”'’]|["”'’],)\s+(?=(?:\w[\w.'’-]*\s+){0,4}?(?:sa(?:id|ys)|t(?:old|ells)"""
+    r"|wr(?:ote|ites)|(?:add|ask|explain|insist|warn)(?:s|ed)|(?:argu|believ)e[sd])\b)"
+)
 
 
 def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
@@ -26,17 +36,20 @@ def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
     return [doc[visible[a] : visible[b - 1] + 1] for a, b in pairwise(sorted(cuts))]
 
 
-def snap(doc: Doc, characters: Iterable[int], text: str | None = None) -> list[int]:
+def snap(doc: Doc, characters: Iterable[int], text: str) -> list[int]:
     """The token at which each predicted boundary falls.
 
     A model can't always tell an opening quotation mark from a closing one, but the
-    spacing can: punctuation stays with the word that it touches.
-    text: what to read in place of the Doc's, at the same offsets.
+    spacing can: punctuation stays with the word that it touches. A step's number opens
+    an EDU, and stays with its step. So do the words that report a quotation.
+    text: the Doc's, or what to read in its place at the same offsets.
     """
-    text = doc.text if text is None else text
     token_starts = doc.to_array("IDX").tolist()
-    tokens = []
-    for character in characters:
+    tokens, characters = [], {*characters, *(m.end() for m in _QUOTED.finditer(text))}
+    for number, content in _find_steps(text):
+        characters.difference_update(range(number, content + 1))
+        characters.add(number)
+    for character in sorted(characters):
         before = after = character
         while before > 0 and _is_punctuation(text[before - 1]):
             before -= 1
@@ -79,16 +92,15 @@ def block_starts(doc: Doc, blocks: Sequence[Block]) -> list[int]:
 
 def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
     """The tokens that follow a paragraph break."""
-    text = doc.text
-    if text.isprintable():
-        return []
-    visible = [token for token in doc if token.text.replace("\ufeff", "").strip()]
+    words, numbers = numpy.unique(doc.to_array("ORTH"), return_inverse=True)
+    texts = (doc.vocab.strings[word] for word in words.tolist())
+    is_visible = numpy.array([bool(text.replace(HIDDEN, "").strip()) for text in texts])
+    visible = is_visible[numbers].nonzero()[0]
+    gaps = (numpy.diff(visible) > 1).nonzero()[0]
     return [
-        token.i
-        for last, token in pairwise(visible)
-        if ends_paragraph(
-            text[last.idx + len(last) : token.idx], line_paragraphs=line_paragraphs
-        )
+        token
+        for last, token in visible[gaps[:, None] + [0, 1]].tolist()
+        if ends_paragraph(doc[last + 1 : token].text, line_paragraphs=line_paragraphs)
     ]
 
 
@@ -116,20 +128,38 @@ def ends_sentence(text: str) -> bool:
 
 
 def number_positions(
+    text: str,
     edus: Sequence[Span],
     opens_sentence: Sequence[bool],
-    *,
     line_paragraphs: bool,
     blocks: Sequence[Block] = (),
 ) -> list[tuple[int, int, int]]:
-    """The number of each EDU, of its sentence and of its paragraph."""
+    """The number of each EDU, of its sentence and of its paragraph.
+
+    opens_sentence: where these are only guesses, what the text shows overrules them.
+    """
     doc = edus[0].doc
+    if not (doc.spans.get(storage.SENTENCES) or doc.has_annotation("SENT_START")):
+        steps = {number for number, _ in _find_steps(text)}
+        opens_sentence = [
+            edu.start_char in steps
+            or (opens and not _RUNS_ON.match(text, edu.start_char))
+            for edu, opens in zip(edus, opens_sentence, strict=True)
+        ]
     starts = paragraph_starts(doc, line_paragraphs=line_paragraphs)
     starts += block_starts(doc, blocks)
     opens_paragraph = _opened_by(edus, starts + _stored_starts(doc, storage.PARAGRAPHS))
     sentences = number_units(map(or_, opens_sentence, opens_paragraph))
     paragraphs = number_units(opens_paragraph)
     return list(zip(range(len(edus)), sentences, paragraphs, strict=True))
+
+
+def _find_steps(text: str) -> list[tuple[int, int]]:
+    """The ranges of steps' numbers. A number that is in no series is not one."""
+    pairs = pairwise(_STEP.finditer(text))
+    return [
+        step.span() for a, b in pairs if int(a[1]) + 1 == int(b[1]) for step in (a, b)
+    ]
 
 
 def _visible(doc: Doc) -> list[int]:

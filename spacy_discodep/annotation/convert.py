@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import cast
 
 import numpy
@@ -14,7 +14,7 @@ from thinc.types import Ints2d
 
 from ..trees import Tree
 from ..trees.tree import hide_arcs, if_all, if_any
-from . import blocks, storage
+from . import blocks, signals, storage
 
 
 def doc_to_tree(doc: Doc) -> Tree:
@@ -36,6 +36,7 @@ def doc_to_tree(doc: Doc) -> Tree:
         attachments=if_all(numbers(storage.ATTACHMENTS, int)),
         relation_probabilities=if_any(numbers(storage.RELATION_PROBABILITIES, float)),
         blocks=blocks.read_blocks(doc),
+        signals=signals.read_signals(doc),
     )
 
 
@@ -45,15 +46,10 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
     A tree that has its own tokens keeps them.
     """
     doc = nlp.tokenizer(tree.text)
-    bounds = {
-        0,
-        len(tree.text),
-        *chain.from_iterable(tree.edus),
-        *tree.sentence_offsets,
-    }
     token_bounds = {0, len(tree.text)}
+    bounds = token_bounds.union(*tree.edus, tree.sentence_offsets)
     tokens = tree.token_offsets or [(t.idx, t.idx + len(t)) for t in doc]
-    token_bounds.update(chain.from_iterable(tokens))
+    token_bounds.update(*tokens)
     if tree.token_offsets or not bounds <= token_bounds:
         words: list[str] = []
         spaces: list[bool] = []
@@ -65,16 +61,19 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
                 words.append(piece)
                 spaces.append(False)
         doc = Doc(nlp.vocab, words=words, spaces=spaces)
-    if starts := set(tree.sentence_offsets):
-        flags = [[1 if token.idx in starts or not token.i else -1] for token in doc]
-        # At once, since setting is_sent_start reads the whole Doc for each token.
-        doc.from_array(
-            ["SENT_START"], cast(Ints2d, numpy.array(flags).astype("uint64"))
-        )
+    if tree.sentence_offsets:
+        set_sentences(doc, tree.sentence_offsets)
     if tree.id is not None:
         doc.user_data["id"] = tree.id
     set_tree(doc, tree)
     return doc
+
+
+def set_sentences(doc: Doc, starts: Sequence[int]) -> None:
+    """Have `doc.sents` start at these characters."""
+    flags = numpy.where(numpy.isin(doc.to_array("IDX"), [0, *starts]), 1, -1)
+    # At once, since setting is_sent_start reads the whole Doc for each token.
+    doc.from_array(["SENT_START"], cast(Ints2d, flags[:, None].astype("uint64")))
 
 
 def parse_trees(trees: Iterable[Tree], nlp: Language) -> Iterator[Tree]:
@@ -92,14 +91,13 @@ def set_tree(doc: Doc, tree: Tree) -> None:
         storage.write_edus(doc, [])
     storage.write_arcs(doc, tree.heads, tree.relations, bounds)
     blocks.write_blocks(doc, tree.blocks)
+    signals.write_signals(doc, tree.signals, bounds)
     units = {storage.SENTENCES: tree.sentences, storage.PARAGRAPHS: tree.paragraphs}
     for key, numbers in units.items():
         if numbers is not None:
             storage.write_units(doc, key, numbers, bounds)
-    nuclearity = [
-        storage.NUCLEUS if flag else storage.SATELLITE
-        for flag in tree.multinuclear or ()
-    ]
+    flags = tree.multinuclear or ()
+    nuclearity = [storage.NUCLEUS if flag else storage.SATELLITE for flag in flags]
     groups: dict[str, Sequence[float | str | None] | None] = {
         storage.PROBABILITIES: tree.probabilities,
         storage.RELATION_PROBABILITIES: tree.relation_probabilities,

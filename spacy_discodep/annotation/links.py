@@ -29,25 +29,25 @@ def link(heads: Sequence[int | None]) -> Links:
 
 
 def _forgetting(name: str) -> Callable[..., Any]:
-    """The SpanGroup method of this name, followed by dropping the links."""
+    """The SpanGroup method of this name, followed by dropping the index."""
 
-    def edit(group: "EduGroup", *args: Any, **kwargs: Any) -> Any:
+    def edit(group: "IndexedGroup", *args: Any, **kwargs: Any) -> Any:
         try:
             return getattr(SpanGroup, name)(group, *args, **kwargs)
         finally:
-            group.links = None
+            group.index = None
 
     return edit
 
 
-class EduGroup(SpanGroup):
-    """A span group that holds its EDUs' links until it is edited.
+class IndexedGroup(SpanGroup):
+    """A span group that holds what was worked out from its spans, until it is edited.
 
     A plain SpanGroup can't tell that it was edited, short of being read again in full.
-    The links are only numbers, are never saved, and go when the group goes.
+    The index is only numbers, is never saved, and goes when the group goes.
     """
 
-    links: Links | None = None
+    index: Any = None
 
     __setitem__ = _forgetting("__setitem__")
     __delitem__ = _forgetting("__delitem__")

@@ -26,13 +26,14 @@ class NormalizedText:
     doc: Doc
     rows: list[int]
     offsets: list[tuple[int, int]]
+    original: str  # Kept, since `Doc.text` visits every token each time.
 
 
 def read_tokens(doc: Doc) -> NormalizedText:
     """Read a Doc as it is, which an encoder shared with other components must."""
     tokens = [token for token in doc if not token.is_space]
     offsets = [(token.idx, token.idx + len(token)) for token in tokens]
-    return NormalizedText(doc, [token.i for token in tokens], offsets)
+    return NormalizedText(doc, [token.i for token in tokens], offsets, doc.text)
 
 
 def read_normalized(
@@ -44,15 +45,15 @@ def read_normalized(
     decomposed accent, and with what earlier components have merged. It has no markup,
     and none of the blocks that are leaves.
     """
-    outline = read_outline(doc, markup)
+    original, outline = doc.text, read_outline(doc, markup)
     # Gaps and words in turn, from a gap to a gap.
-    pieces = _WORD.split(doc.text if outline is None else outline.visible)
+    pieces = _WORD.split(original if outline is None else outline.visible)
     if len(pieces) == 1:
         text = read_tokens(doc)
         if outline is None or not text.rows:
             return text
         # Leaves alone are EDUs too, and a cluster tagger needs a vector for each EDU.
-        return NormalizedText(Doc(doc.vocab, words=["."]), [0], text.offsets[:1])
+        return NormalizedText(Doc(doc.vocab, ["."]), [0], text.offsets[:1], original)
     ends = list(accumulate(map(len, pieces)))
     offsets = list(zip(ends[:-1:2], ends[1::2], strict=True))
     pieces[-1] = ""
@@ -68,7 +69,7 @@ def read_normalized(
                 spaces.append(False)
                 gap = ""
         spaces.append(gap != "")
-    return NormalizedText(Doc(doc.vocab, words=words, spaces=spaces), rows, offsets)
+    return NormalizedText(Doc(doc.vocab, words, spaces), rows, offsets, original)
 
 
 def ends_paragraph(whitespace: str, *, line_paragraphs: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from operator import attrgetter
 
@@ -9,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ..trees.relations import is_multinuclear
 from ..trees.tree import T, number_units, unit_starts
-from .links import EduGroup, Links, link
+from .links import IndexedGroup, Links, link
 
 EDUS = "edus"
 PROBABILITIES = "edu_probs"
@@ -19,9 +20,10 @@ PARAGRAPHS = "edu_paras"
 RELATION_PROBABILITIES = "edu_rel_probs"
 ATTACHMENTS = "edu_attachments"
 NUCLEARITY = "edu_nuclearity"
+SIGNALS = "edu_signals"
 
 # The groups that describe the arcs, and those that describe only the EDUs.
-ARC_GROUPS = (PROBABILITIES, RELATION_PROBABILITIES, ATTACHMENTS, NUCLEARITY)
+ARC_GROUPS = (PROBABILITIES, RELATION_PROBABILITIES, ATTACHMENTS, NUCLEARITY, SIGNALS)
 EDU_GROUPS = (CLUSTERS, SENTENCES, PARAGRAPHS)
 
 NUCLEUS, SATELLITE = "N", "S"
@@ -35,24 +37,16 @@ _RETOKENIZED = (
 
 
 def read_edus(doc: Doc) -> list[Span]:
-    try:
-        return [_checked(edu) for edu in doc.spans.get(EDUS, ())]
-    except IndexError:
-        raise ValueError(_RETOKENIZED) from None
+    return [read_edu(doc, i) for i in range(len(doc.spans.get(EDUS, ())))]
 
 
 def read_edu(doc: Doc, index: int) -> Span:
-    try:
-        return _checked(doc.spans[EDUS][index])
-    except IndexError:
-        raise ValueError(_RETOKENIZED) from None
-
-
-def _checked(edu: Span) -> Span:
-    first, last = edu.doc[edu.start], edu.doc[edu.end - 1]
-    if first.idx != edu.start_char or last.idx + len(last) != edu.end_char:
-        raise ValueError(_RETOKENIZED)
-    return edu
+    with suppress(IndexError):
+        edu = doc.spans[EDUS][index]
+        first, last = doc[edu.start], doc[edu.end - 1]
+        if (first.idx, last.idx + len(last)) == (edu.start_char, edu.end_char):
+            return edu
+    raise ValueError(_RETOKENIZED)
 
 
 def read_bounds(doc: Doc) -> list[tuple[int, int]]:
@@ -79,26 +73,37 @@ def head_of(edu: Span, index: int) -> int | None:
     return index + int(edu.kb_id_) if edu.kb_id_ else None
 
 
+def owner_of(signal: Span) -> int | None:
+    """The EDU whose relation a signal shows."""
+    home = find_edu(signal.doc, signal.start_char) if signal.kb_id_ else None
+    return None if home is None else home + int(signal.kb_id_)
+
+
 def read_heads(doc: Doc) -> list[int | None]:
     return [head_of(edu, i) for i, edu in enumerate(read_edus(doc))]
 
 
 def read_links(doc: Doc) -> Links:
-    """Threads that race here work out equal links, so no lock is needed."""
-    group = doc.spans[EDUS]
-    if not isinstance(group, EduGroup):
-        group = EduGroup(doc, name=group.name, attrs=group.attrs, spans=read_edus(doc))
-        doc.spans[EDUS] = group
-    if (links := group.links) is None:
-        links = group.links = link(read_heads(doc))
-    return links
+    return read_index(doc, EDUS, lambda: link(read_heads(doc)))
+
+
+def read_index(doc: Doc, key: str, work_out: Callable[[], T]) -> T:
+    """Threads that race here work out equal values, so no lock is needed."""
+    group = doc.spans[key]
+    if (index := getattr(group, "index", None)) is None:
+        index = work_out()
+        if not isinstance(group, IndexedGroup):
+            group = IndexedGroup(doc, name=group.name, attrs=group.attrs, spans=group)
+            doc.spans[key] = group
+        group.index = index
+    return index
 
 
 def write_edus(doc: Doc, bounds: Iterable[tuple[int, int]]) -> None:
     """Store EDUs by their token bounds, and drop all that described the old ones."""
     drop(doc, *ARC_GROUPS, *EDU_GROUPS)
     edus = [Span(doc, start, end) for start, end in bounds]
-    doc.spans[EDUS] = EduGroup(doc, name=EDUS, spans=edus)
+    doc.spans[EDUS] = IndexedGroup(doc, name=EDUS, spans=edus)
 
 
 def write_arcs(
@@ -116,7 +121,7 @@ def write_arcs(
         _make_edu(doc, i, *edu, head, relation)
         for i, (edu, head, relation) in enumerate(arcs)
     ]
-    doc.spans[EDUS] = EduGroup(doc, name=EDUS, spans=edus)
+    doc.spans[EDUS] = IndexedGroup(doc, name=EDUS, spans=edus)
     drop(doc, *ARC_GROUPS)
 
 
@@ -137,6 +142,12 @@ def change_arcs(doc: Doc, arcs: Mapping[int, tuple[int | None, str | None]]) -> 
         )
     if moved:
         drop(doc, ATTACHMENTS)
+        for i, signal in enumerate(doc.spans.get(SIGNALS, ())):
+            owner = owner_of(signal)
+            if owner is not None and read_edu(doc, owner).start in moved:
+                doc.spans[SIGNALS][i] = Span(
+                    doc, signal.start, signal.end, signal.label
+                )
     if moved and PROBABILITIES in doc.spans:
         # A new group, since spaCy's `del group[i]` removes the wrong span.
         kept = [span for span in doc.spans[PROBABILITIES] if span.start not in moved]

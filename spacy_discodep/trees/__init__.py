@@ -4,10 +4,4 @@ from .relations import coarse_relation
 from .spacing import detokenize
 from .tree import ROOT, Tree, TreeError
 
-__all__ = [
-    "ROOT",
-    "Tree",
-    "TreeError",
-    "coarse_relation",
-    "detokenize",
-]
+__all__ = ["ROOT", "Tree", "TreeError", "coarse_relation", "detokenize"]

@@ -32,28 +32,22 @@ def complete(tree: Tree) -> Tree:
     the right before the left. Neighbours with one multinuclear relation form one node,
     unless the tree has both fields and numbers them differently.
     """
-    nuclei = find_nuclei(tree)
+    flags = tree.multinuclear or [is_multinuclear(r or "") for r in tree.relations]
+    # The first nucleus is the head, so a further one always comes after it.
+    nuclei = [
+        bool(flag) and head is not None and head < edu
+        for edu, (head, flag) in enumerate(zip(tree.heads, flags, strict=True))
+    ]
     stated = tree.attachments if tree.multinuclear is not None else None
     attachments = [0] * len(tree)
     for dependents in _order_dependents(tree, nuclei):
         number, open_node = 0, None
         for edu in dependents:
-            node = (
-                (tree.relations[edu], stated and stated[edu]) if nuclei[edu] else None
-            )
+            label = tree.relations[edu], stated and stated[edu]
+            node = label if nuclei[edu] else None
             number += node is None or node != open_node
             attachments[edu], open_node = number, node
     return replace(tree, multinuclear=nuclei, attachments=attachments)
-
-
-def find_nuclei(tree: Tree) -> list[bool]:
-    """Whether each EDU is a further nucleus, as the tree says or else by its label."""
-    flags = tree.multinuclear or [is_multinuclear(r or "") for r in tree.relations]
-    # The first nucleus is the head, so a further one always comes after it.
-    return [
-        bool(flag) and head is not None and head < edu
-        for edu, (head, flag) in enumerate(zip(tree.heads, flags, strict=True))
-    ]
 
 
 def bracket(tree: Tree) -> list[Bracket]:
@@ -126,13 +120,11 @@ def _order_dependents(tree: Tree, nuclei: Sequence[bool]) -> list[list[int]]:
     levels = [units for units in (tree.paragraphs, tree.sentences) if units]
     left: list[list[int]] = [[] for _ in tree.heads]
     right: list[list[int]] = [[] for _ in tree.heads]
-    ranks = {}
+    ranks, order = {}, tree.attachments
     for edu, head in enumerate(tree.heads):
         if head is not None and head != edu:
             (left if edu < head else right)[head].append(edu)
-            stated = (
-                (tree.attachments[edu], not nuclei[edu]) if tree.attachments else ()
-            )
+            stated = (order[edu], not nuclei[edu]) if order else ()
             ranks[edu] = stated, [units[edu] != units[head] for units in levels]
     # Merging keeps each side nearest first, whatever order a file claims.
     return [

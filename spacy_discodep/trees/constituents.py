@@ -21,7 +21,7 @@ class Constituent(NamedTuple):
     edu: int | None = None
 
 
-class Arc(NamedTuple):
+class Dependency(NamedTuple):
     """height: grows with the size of the constituent that the dependent attaches to."""
 
     head: int
@@ -30,42 +30,52 @@ class Arc(NamedTuple):
     height: int | None = None
 
 
-def to_dependencies(nodes: Sequence[Constituent], convention: str) -> dict[int, Arc]:
+def find_heads(
+    nodes: Sequence[Constituent],
+) -> tuple[dict[int, tuple[int, int]], list[list[int]]]:
+    """For each node that has text, its head EDU and its height above that. And each
+    node's children, less the one that has its head.
+    """
+    heads: dict[int, tuple[int, int]] = {}
+    children: list[list[int]] = [[] for _ in nodes]
+    for i in reversed(top_down([node.parent for node in nodes])):
+        # With nuclei first, a satellite leads only where no nucleus has any text.
+        children[i].sort(key=lambda child: (not nodes[child].is_nucleus, heads[child]))
+        parent, edu = nodes[i].parent, nodes[i].edu
+        if edu is not None:
+            heads[i] = edu, 0
+        elif children[i]:
+            edu, height = heads[leader := children[i].pop(0)]
+            height += sum(not nodes[child].is_nucleus for child in children[leader])
+            heads[i] = edu, height + any(nodes[own].is_nucleus for own in children[i])
+        if parent is not None and i in heads:
+            children[parent].append(i)
+    return heads, children
+
+
+def to_dependencies(
+    nodes: Sequence[Constituent], convention: str
+) -> dict[int, Dependency]:
     """The arc of each EDU. A root is its own head.
 
     A satellite depends on the first nucleus. Later nuclei depend on the first ("li"),
     on the one before ("chain"), or on whatever the first depends on ("hirao").
     """
-    order = top_down([node.parent for node in nodes])
-    heads: dict[int, int] = {}
-    heights: dict[int, int] = {}
-    children: list[list[int]] = [[] for _ in nodes]
-    for i in reversed(order):
-        # With nuclei first, a satellite leads only where no nucleus has any text.
-        children[i].sort(key=lambda child: (not nodes[child].is_nucleus, heads[child]))
-        parent, edu = nodes[i].parent, nodes[i].edu
-        if edu is None and not children[i]:
-            continue
-        if edu is None:
-            leader = children[i].pop(0)
-            heads[i], heights[i] = heads[leader], heights[leader] + 1
-        else:
-            heads[i], heights[i] = edu, 0
-        if parent is not None:
-            children[parent].append(i)
-
-    arcs = {edu: Arc(edu) for i, edu in heads.items() if nodes[i].parent is None}
-    for i in filter(heads.__contains__, order):
-        first = previous = heads[i]
+    heads, children = find_heads(nodes)
+    arcs = {edu: Dependency(edu) for edu, _ in heads.values()}
+    # Since find_heads went upwards, this goes from the top down.
+    for i, (first, level) in reversed(heads.items()):
         # Only under Li's convention do the arcs and their order fix the constituents.
-        height = heights[i] if convention == "li" else None
+        previous, height = first, level if convention == "li" else None
         for child in children[i]:
-            edu, relation = heads[child], nodes[child].relation
+            edu, relation = heads[child][0], nodes[child].relation
             if not nodes[child].is_nucleus:
-                arcs[edu] = Arc(first, relation, False, height)
+                arcs[edu] = Dependency(first, relation, False, height)
             elif convention == "hirao":
-                arcs[edu] = Arc(edu) if arcs[first].head == first else arcs[first]
+                arcs[edu] = (
+                    Dependency(edu) if arcs[first].head == first else arcs[first]
+                )
             else:
                 head = previous if convention == "chain" else first
-                arcs[edu], previous = Arc(head, relation, True, height), edu
+                arcs[edu], previous = Dependency(head, relation, True, height), edu
     return arcs

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .blocks import Block, edu_ranges
 from .relations import is_binding
+from .signals import Signal
 from .tree import ROOT, Tree, number_units, unit_starts
 
 # What a leaf's relation may start with, best first, if it is after or before its head.
@@ -24,6 +25,7 @@ class ProseTree(NamedTuple):
     probabilities: Sequence[float] = ()
     relation_probabilities: Sequence[float | None] = ()
     attachments: Sequence[int] | None = None
+    signals: Sequence[Signal] = ()
 
 
 def add_leaves(
@@ -58,23 +60,25 @@ def add_leaves(
         relations[leaf] = after if head < leaf else before
     # A leaf is a sentence and a paragraph of its own.
     apart = {leaf + step for leaf in set(range(size)) - set(prose) for step in (0, 1)}
-    sentences, paragraphs = (
-        number_units(
-            map((apart | {prose[i] for i in starts}).__contains__, range(size))
-        )
-        for starts in (unit_starts(tree.sentences), unit_starts(tree.paragraphs))
-    )
+
+    def number(units: Sequence[int]) -> list[int]:
+        starts = apart | {prose[i] for i in unit_starts(units)}
+        return number_units(edu in starts for edu in range(size))
+
     return Tree(
         text,
         edus,
         heads,
         relations,
-        sentences,
-        paragraphs,
+        number(tree.sentences),
+        number(tree.paragraphs),
         probabilities,
         attachments=_renumber(heads, order) if tree.attachments else None,
         relation_probabilities=relation_probabilities,
         blocks=tuple(blocks),
+        signals=[
+            s if s.edu is None else s._replace(edu=prose[s.edu]) for s in tree.signals
+        ],
     )
 
 

@@ -10,12 +10,16 @@ from .tree import Tree, top_down
 Heads = Sequence[int | None]
 
 
-def longest_path(heads: Heads) -> int:
-    """The most EDUs on a path down from a root."""
-    depths = [1] * len(heads)
+def find_depths(heads: Heads) -> list[int]:
+    depths = [0] * len(heads)
     for edu, head in _arcs(heads):
         depths[edu] = depths[head] + 1
-    return max(depths, default=0)
+    return depths
+
+
+def longest_path(heads: Heads) -> int:
+    """The most EDUs on a path down from a root."""
+    return max(find_depths(heads), default=-1) + 1
 
 
 def count_leaves(heads: Heads) -> int:
@@ -40,16 +44,9 @@ def edge_degree(heads: Heads) -> int:
     for edu, head in _arcs(heads):
         first, last = sorted((edu, head))
         strangers = ((1 << last) - (2 << first)) & ~subtrees[head]
-        if strangers:
-            tops = (
-                other
-                for other in range(first + 1, last)
-                if strangers >> other & 1
-                and (
-                    (above := heads[other]) in (None, other) or not first < above < last
-                )
-            )
-            degree = max(degree, sum(1 for _ in tops))
+        inside = range(first + 1, last) if strangers else ()
+        tops = (i for i in inside if heads[i] in (None, i) or heads[i] not in inside)
+        degree = max(degree, sum(strangers >> i & 1 for i in tops))
     return degree
 
 
@@ -65,7 +62,7 @@ def count_violations(heads: Heads, units: Sequence[int]) -> int:
 
 def describe(trees: Iterable[Tree]) -> dict[str, Any]:
     """The figures of `discodep stats`. Documents without any head have no shape."""
-    counts: Counter[str] = Counter()
+    counts = Counter(documents=0, edus=0, unannotated=0, several_roots=0)
     relations: Counter[str] = Counter()
     gaps: Counter[int] = Counter()
     edges: Counter[int] = Counter()
@@ -82,17 +79,12 @@ def describe(trees: Iterable[Tree]) -> dict[str, Any]:
         leaves.append(count_leaves(heads) / (len(tree) + 1))
         gaps[gap_degree(heads)] += 1
         edges[edge_degree(heads)] += 1
-        counts["several_roots"] += (
-            sum(head == edu for edu, head in enumerate(heads)) > 1
-        )
+        counts["several_roots"] += sum(h == edu for edu, h in enumerate(heads)) > 1
         for level, found in violations.items():
             if (units := getattr(tree, level)) is not None:
                 violations[level] = (found or 0) + count_violations(heads, units)
     return {
-        **{
-            key: counts[key]
-            for key in ("documents", "edus", "unannotated", "several_roots")
-        },
+        **counts,
         "longest_path": fmean(paths) if paths else None,
         "leaf_share": fmean(leaves) if leaves else None,
         "projective": edges[0],

@@ -90,6 +90,12 @@ def is_binding(label: str) -> bool:
     return re.match(r"same[-_]unit|attribution", label, re.IGNORECASE) is not None
 
 
+def is_limiting(label: str) -> bool:
+    """Whether the label is a kind of condition, contrast or concession."""
+    names = relation_family(label), (rst_dt_class(label) or "").lower()
+    return "condition" in names or "contrast" in names
+
+
 def is_kind_of(label: str, name: str) -> bool:
     """Whether a name is the label, its class, or one of the parts that hyphens join."""
     label = label.lower()

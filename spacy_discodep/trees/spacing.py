@@ -1,9 +1,11 @@
 """Natural spacing for tokenised text."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
 
+from .signals import Signal
 from .tree import Tree, TreeError, unit_starts
 
 # Penn Treebank spellings.
@@ -35,10 +37,7 @@ def respace(tree: Tree, text: str) -> Tree:
         raise TreeError(
             f"The two texts of {tree.id} differ in more than their spacing."
         )
-    visible = [i for i, character in enumerate(text) if not character.isspace()]
-    cuts = accumulate((len("".join(edu.split())) for edu in tree.edu_texts), initial=0)
-    edus = [(visible[start], visible[stop - 1] + 1) for start, stop in pairwise(cuts)]
-    return replace(tree, text=text, edus=edus)
+    return _move(tree, text, _visible(text))
 
 
 def detokenize(tree: Tree) -> Tree:
@@ -50,7 +49,7 @@ def detokenize(tree: Tree) -> Tree:
     # GUM splits "well - known". SciDTB does not, so there a lone hyphen is a dash.
     splits_hyphens = tree.text.count(" - ") > len(re.findall(r"\w-\w", tree.text))
     infixes = {"/", "-"} if splits_hyphens else {"/"}
-    text, edus = "", []
+    text, places = "", []
     open_quotes: set[str] = set()
     previous, previous_end, previous_clings = "", 0, False
     for start, end in tree.edus:
@@ -71,12 +70,35 @@ def detokenize(tree: Tree) -> Tree:
             left |= previous_clings or bool(_PAIR.fullmatch(f"{previous} {word}"))
             if gap != " " or opens_paragraph or not left:
                 text += gap
-            if i == 0:
-                new_start = len(text)
-            text += _ESCAPES.get(word, word)
+            spelling = _ESCAPES.get(word, word)
+            places += [len(text) + min(i, len(spelling) - 1) for i in range(len(word))]
+            text += spelling
             previous, previous_end, previous_clings = word, match.end(), right
-        edus.append((new_start, len(text)))
-    return replace(tree, text=text + tree.text[previous_end:], edus=edus, blocks=())
+    return _move(tree, text + tree.text[previous_end:], places) if tree.edus else tree
+
+
+def _visible(text: str) -> list[int]:
+    return [i for i, character in enumerate(text) if not character.isspace()]
+
+
+def _move(tree: Tree, text: str, places: Sequence[int]) -> Tree:
+    """places: where in the new text each character of the old is, but for whitespace."""
+    old = _visible(tree.text)
+
+    def move(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        counts = ((bisect_left(old, a), bisect_left(old, b)) for a, b in spans)
+        return [(places[a], places[b - 1] + 1) for a, b in counts if a < b]
+
+    return replace(
+        tree,
+        text=text,
+        edus=move(tree.edus),
+        blocks=(),
+        signals=[Signal(*new, *s[2:]) for s in tree.signals for new in move([s[:2]])],
+        treebank_signals=[
+            s._replace(spans=tuple(move(s.spans))) for s in tree.treebank_signals
+        ],
+    )
 
 
 def _clings(word: str, previous: str, open_quotes: set[str]) -> tuple[bool, bool]:

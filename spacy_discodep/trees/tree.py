@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any, TypeVar, cast
 
 from .blocks import Block, find_misfit
+from .signals import SIGNAL_KINDS, SecondaryEdge, Signal, TreebankSignal
 
 ROOT = "ROOT"
 
@@ -31,8 +32,8 @@ class TreeError(ValueError):
 class Tree:
     """A text, its EDUs, and what is known of the arcs between them.
 
-    Each sequence but `blocks` and the offsets has one entry per EDU. There may be
-    several roots, and arcs may cross.
+    Each sequence before the offsets has one entry per EDU. There may be several roots,
+    and arcs may cross.
 
     edus: (start, end) character offsets, in order. Only whitespace lies between them.
     heads: an index into `edus`. A root is its own head, and None is not annotated.
@@ -48,8 +49,10 @@ class Tree:
     sentence_offsets, token_offsets: for a text that has no EDUs yet, where its
         sentences start, and where its tokens start and end, if the file said.
     blocks: the sections, lists, paragraphs and so on of a text that has markup.
+    signals: the words that show the relations, in text order.
+    treebank_signals, secondary_edges: all that enhanced RST adds, to be passed on.
 
-    Some formats can't hold constituents, so they play no part in comparing trees.
+    Some formats can't hold constituents or signals, so those play no part in comparing trees.
     """
 
     text: str
@@ -67,6 +70,9 @@ class Tree:
     sentence_offsets: Sequence[int] = ()
     token_offsets: Sequence[tuple[int, int]] = ()
     blocks: Sequence[Block] = ()
+    signals: Sequence[Signal] = field(default=(), compare=False)
+    treebank_signals: Sequence[TreebankSignal] = field(default=(), compare=False)
+    secondary_edges: Sequence[SecondaryEdge] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         for name in _PER_EDU:
@@ -77,6 +83,7 @@ class Tree:
         check_heads(self.heads)
         if (i := find_misfit(self.blocks, len(self.text))) is not None:
             raise TreeError(f"block {i} has an unknown kind, or is out of place.")
+        _check_signals(self)
 
     def __len__(self) -> int:
         return len(self.edus)
@@ -102,6 +109,9 @@ def hide_arcs(tree: Tree, *, below: float = 2.0) -> Tree:
         multinuclear=None,
         attachments=None,
         relation_probabilities=None,
+        signals=(),
+        treebank_signals=(),
+        secondary_edges=(),
     )
 
 
@@ -139,18 +149,12 @@ def check_heads(heads: Sequence[int | None]) -> None:
 
 def find_cycle(heads: Sequence[int | None]) -> int | None:
     """A node that lies on a cycle, if any does. A node that heads itself is a root."""
-    reached_from: dict[int, int] = {}
-    for start in range(len(heads)):
-        edu = start
-        while edu not in reached_from:
-            reached_from[edu] = start
-            head = heads[edu]
-            if head is None or head == edu:
-                break
-            if reached_from.get(head) == start:
-                return head
-            edu = head
-    return None
+    rootless = set(range(len(heads))) - set(top_down(heads))
+    node = min(rootless, default=None)
+    while node is not None and node in rootless:
+        rootless.remove(node)
+        node = heads[node]
+    return node
 
 
 def top_down(parents: Sequence[int | None]) -> list[int]:
@@ -162,6 +166,23 @@ def top_down(parents: Sequence[int | None]) -> list[int]:
     for node in order:
         order.extend(children[node])
     return order
+
+
+def _check_signals(tree: Tree) -> None:
+    def fits(*spans: tuple[int, int]) -> bool:
+        return all(0 <= start < end <= len(tree.text) for start, end in spans)
+
+    edus, edges = {None, *range(len(tree))}, {None, *range(len(tree.secondary_edges))}
+    for i, (start, end, kind, edu) in enumerate(tree.signals):
+        if not (kind in SIGNAL_KINDS and fits((start, end)) and edu in edus):
+            raise TreeError(f"signal {i} has an unknown kind, or is out of place.")
+    for i, own in enumerate(tree.treebank_signals):
+        has_owner = own.edu in edus and own.edge in edges and (own.height or 0) >= 0
+        if not (has_owner and fits(*own.spans)):
+            raise TreeError(f"treebank signal {i} is out of place.")
+    for i, (_, source, target, *heights) in enumerate(tree.secondary_edges):
+        if not {source, target} <= edus or min(heights) < 0:
+            raise TreeError(f"secondary edge {i} is out of place.")
 
 
 def _check_edus(text: str, edus: Sequence[tuple[int, int]]) -> None:

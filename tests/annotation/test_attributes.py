@@ -102,6 +102,7 @@ def test_stored_layout_is_the_documented_one(doc):
         "edu_nuclearity": labelled("S", "S", "S", "N"),
         "edu_sents": [(0, 8, "", ""), (9, 12, "", ""), (12, 15, "", "")],
         "edu_paras": [(0, 8, "", ""), (9, 15, "", "")],
+        "edu_signals": [],
     }
 
 
@@ -213,7 +214,8 @@ def test_nothing_of_a_tree_outlives_its_arcs(doc):
     given = give_edus(Example(NLP.make_doc(doc.text), doc)).predicted
     set_tree(doc, hide_arcs(TREE))
     for bare in (doc, given):
-        assert set(bare.spans) - {"edu_clusters"} == {"edus", "edu_sents", "edu_paras"}
+        filled = {key for key, group in bare.spans.items() if group}
+        assert filled - {"edu_clusters"} == {"edus", "edu_sents", "edu_paras"}
 
 
 @pytest.mark.parametrize(

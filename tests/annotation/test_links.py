@@ -28,8 +28,8 @@ def shape(doc):
 @pytest.mark.parametrize("load", [lambda doc: doc, Doc.copy], ids=["made", "loaded"])
 def test_walking_the_whole_tree_reads_each_edu_a_few_times(load, monkeypatch):
     doc, reads = load(chain(500)), []
-    check = storage._checked
-    monkeypatch.setattr(storage, "_checked", lambda e: reads.append(0) or check(e))
+    read = storage.read_edu
+    monkeypatch.setattr(storage, "read_edu", lambda *at: reads.append(0) or read(*at))
     assert shape(doc)[-2:] == [(498, [499]), (499, [])]
     assert all(len(doc[-2:-1]._.disc_subtree) == 2 for _ in range(500))
     assert len(reads) < 12 * 500
@@ -85,4 +85,4 @@ def test_links_are_not_saved_and_keep_no_doc_alive():
     group, alive = doc.spans["edus"], weakref.ref(doc)
     del doc
     gc.collect()
-    assert group.links and alive() is None
+    assert group.index and alive() is None

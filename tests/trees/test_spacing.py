@@ -1,10 +1,13 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_discodep.trees import Tree, detokenize
+from spacy_discodep.trees.signals import Signal, TreebankSignal
+from spacy_discodep.trees.spacing import respace
 
 
 def segmented(text, **units):
@@ -60,3 +63,30 @@ def test_edus_keep_their_characters(texts):
         assert re.sub(r"\s", "", new.replace('"', "''")) == re.sub(
             r"\s", "", old.replace('"', "''")
         )
+
+
+def test_signals_follow_their_words():
+    def signalled(text, *parts):
+        tree = segmented(text)
+        spans = [(i := tree.text.index(part), i + len(part)) for part in parts]
+        return replace(
+            tree,
+            signals=[Signal(*span, "cue", 1) for span in spans],
+            treebank_signals=[TreebankSignal("a", "b", tuple(spans), edu=1)],
+        )
+
+    natural = signalled("Owls (two) left, |as Bo's aunt said.", "(two)", "Bo's aunt")
+    spaced = signalled(
+        "Owls ( two ) left , |as Bo 's aunt said .", "( two )", "Bo 's aunt"
+    )
+    escaped = signalled(
+        "Owls -LRB- two -RRB- left , |as Bo 's aunt said .",
+        "-LRB- two -RRB-",
+        "Bo 's aunt",
+    )
+    for found, wanted in [
+        (detokenize(escaped), natural),
+        (respace(spaced, natural.text), natural),
+        (respace(natural, spaced.text), spaced),
+    ]:
+        assert vars(found) == vars(wanted)

@@ -1,14 +1,15 @@
-"""Cutting a text into chunks of bounded size, where its tree is weakest."""
+"""Cutting a text into chunks of bounded size, where that does least harm."""
 
 import math
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from .blocks import LEAVES, edu_kinds, edu_ranges
+from ..trees.blocks import LEAVES, edu_kinds, edu_ranges
+from ..trees.tree import Tree, unit_starts
 from .statements import LINE_END, ends_sentence, opens_line, sentence_starts
-from .tree import Tree, unit_starts
 
 Size = Callable[[str], float]
 Range = tuple[int, int]
@@ -18,7 +19,6 @@ Range = tuple[int, int]
 _SECTION, _PARAGRAPH, _IN_GROUP, _LINE, _SENTENCE = 0.25, 1.0, 1.2, 1.3, 2.0
 _AFTER_COLON, _DOUBTFUL_SENTENCE, _AFTER_HEADING = 3.0, 6.0, 20.0
 _EDU, _LINE_IN_EDU, _SENTENCE_IN_EDU, _WORD, _TOKEN = 100.0, 200.0, 300.0, 1e3, 1e4
-_ARC = 0.25
 
 
 def chunk(
@@ -49,13 +49,41 @@ def chunk(
     ]
 
 
+def chunk_text(
+    tree: Tree, tokens: Sequence[Range], max_size: float, size: Size
+) -> list[Range]:
+    """The same chunks in characters, with any token that is too large cut to fit."""
+
+    def fit(start: int, end: int) -> list[Range]:
+        if size(tree.text[start:end]) <= max_size:
+            return [(start, end)]
+        if end - start == 1:
+            raise ValueError(f"A size of {max_size} is too small for one character.")
+        return fit(start, middle := (start + end) // 2) + fit(middle, end)
+
+    found = chunk(tree, tokens, max_size, size)
+    return [part for i in found for part in fit(tokens[i[0]][0], tokens[i[-1]][1])]
+
+
+def column_names(tree: Tree, chunks: Sequence[Range]) -> dict[int, list[str]]:
+    """For each chunk that holds part of a Markdown table, the columns of the first."""
+    starts, ends = [start for start, _ in chunks], [end for _, end in chunks]
+    found = {}
+    for kind, start, end, _ in reversed(tree.blocks):
+        if kind == "table" and "|" in (head := tree.text[start:end].splitlines()[0]):
+            cells = re.split(r"(?<!\\)\|", head.lstrip("> \ufeff").strip().strip("|"))
+            for number in range(bisect_right(ends, start), bisect_left(starts, end)):
+                found[number] = [cell.strip().replace("\\|", "|") for cell in cells]
+    return found
+
+
 def cut_costs(tree: Tree) -> list[float]:
     """What it costs to cut before each EDU."""
     texts, kinds = tree.edu_texts, edu_kinds(tree.blocks, tree.edus)
     sentences, paragraphs = sentence_starts(tree), unit_starts(tree.paragraphs)
     structure = _structure_costs(tree)
     costs = [0.0] * len(tree)
-    for edu, strength in enumerate(_arc_strengths(tree), 1):
+    for edu in range(1, len(tree)):
         last = edu - 1
         if edu in structure or edu in paragraphs:
             cost = structure.get(edu, _PARAGRAPH)
@@ -69,7 +97,7 @@ def cut_costs(tree: Tree) -> list[float]:
             cost = max(cost, _AFTER_COLON)
         if kinds[last] == "heading" or (not tree.blocks and _is_heading(tree, last)):
             cost = max(cost, _AFTER_HEADING)
-        costs[edu] = cost + _ARC * strength
+        costs[edu] = cost
     return costs
 
 
@@ -149,18 +177,6 @@ def _structure_costs(tree: Tree) -> dict[int, float]:
         costs.setdefault(own.start, cost + 0.01 * len(around))
         around.append((block.kind, own))
     return costs
-
-
-def _arc_strengths(tree: Tree) -> list[float]:
-    """How firmly arcs span each gap: each shares its probability among its gaps."""
-    changes = [0.0] * len(tree)
-    probabilities = tree.probabilities or [None] * len(tree)
-    for edu, (head, p) in enumerate(zip(tree.heads, probabilities, strict=True)):
-        if head is not None and head != edu:
-            share = (1.0 if p is None else p) / abs(head - edu)
-            changes[min(head, edu)] += share
-            changes[max(head, edu)] -= share
-    return [min(strength, 1.0) for strength in accumulate(changes[:-1])]
 
 
 def _is_heading(tree: Tree, edu: int) -> bool:

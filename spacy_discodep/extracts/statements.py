@@ -5,12 +5,12 @@ from itertools import groupby, pairwise
 
 import regex
 
-from .tree import Tree, unit_starts
+from ..trees.relations import is_limiting
+from ..trees.tree import Tree, unit_starts
+from .typography import CLOSERS, COLON, find_blocks
 
-# What may follow the punctuation that ends a clause: brackets, quotes and emphasis.
-CLOSERS = r"""[\s\p{Pe}\p{Pf}"'*_`]*"""
 LINE_END = regex.compile(r"[\n\r\x85\u2028\u2029]")
-SAME_UNIT = regex.compile(r"(?i)same[-_]unit")
+_SAME_UNIT = regex.compile(r"(?i)same[-_]unit")
 _SENTENCE_END = regex.compile(rf"(?r)[\p{{Sentence_Terminal}}…]{CLOSERS}")
 
 
@@ -58,21 +58,28 @@ class Statements:
     """The arcs of a tree that lie inside a sentence, or join the parts of one unit."""
 
     def __init__(self, tree: Tree) -> None:
-        self._is_part = [bool(SAME_UNIT.match(label or "")) for label in tree.relations]
+        self.tree, self.texts = tree, tree.edu_texts
+        self.sentences = [own for own in find_sentences(tree) for _ in own]
+        self._labels = [label or "" for label in tree.relations]
+        self._is_part = list(map(_SAME_UNIT.match, self._labels))
+        self._lists = {
+            own.start - 1: own
+            for block, own in reversed(find_blocks(tree))
+            if block.kind in ("list", "quotation")
+            and COLON.match(self.texts[own.start - 1])
+        }
         self._heads: dict[int, int] = {}
         self._children: list[list[int]] = [[] for _ in tree.edus]
-        for sentence in find_sentences(tree):
-            for edu in sentence:
-                head = tree.heads[edu]
-                if head is None or head == edu:
-                    continue
-                if head in sentence or self._is_part[edu]:
-                    self._heads[edu] = head
-                    self._children[head].append(edu)
+        for edu, head in enumerate(tree.heads):
+            is_inside = head in self.sentences[edu] or self._is_part[edu]
+            if head is not None and head != edu and is_inside:
+                self._heads[edu] = head
+                self._children[head].append(edu)
 
     def around(self, edu: int, without: int) -> list[int]:
         """An EDU, its other same-unit parts, and what depends on them in the sentence.
 
+        If that leads in to a list, the list is part of it.
         without: the other end of an arc, left out with all that lies beyond it.
         """
         while self._is_part[edu] and self._heads.get(edu, without) != without:
@@ -80,4 +87,8 @@ class Statements:
         found = [edu]
         for node in found:
             found.extend(child for child in self._children[node] if child != without)
-        return sorted(found)
+        lists = [self._lists[node] for node in found if node in self._lists]
+        # In "You qualify if:", the parser may take one item for the condition.
+        items = self._lists.get(self.sentences[without][-1], range(0))
+        lists += [items] * (edu in items and is_limiting(self._labels[edu]))
+        return sorted(set(found).union(*(own for own in lists if without not in own)))

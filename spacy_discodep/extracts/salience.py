@@ -1,11 +1,14 @@
 """How likely each term of a document is to be in a summary of it."""
 
+from collections import Counter
 from collections.abc import Container, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
+from math import exp, fsum, log
 
 import regex
 
-from .tree import Tree, top_down
+from ..trees.tree import Tree, top_down
+from .statements import find_sentences
 
 _SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = regex.compile(rf"[{_SPACELESS}]\p{{P}}*|[^\s{_SPACELESS}]+")
@@ -13,7 +16,7 @@ _TERM = regex.compile(rf"(?V1)[{_SPACELESS}]|[\w--[_{_SPACELESS}]]+")
 # Link targets, URLs, tags, and the ends of "don't" and "Ann's".
 _NO_TERMS = regex.compile(r"\]\([^()]*\)|https?://\S+|<[^<>]*>|n['’]t\b|['’]\w\w?\b")
 _NAME = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\w+")
-_NAME_ODDS = 2.5
+_NAME_ODDS, _EARLINESS, _STEM = 2.5, 2, 6
 
 
 def count_words(text: str) -> int:
@@ -32,6 +35,7 @@ def weigh_terms(tree: Tree, terms: Sequence[Sequence[str]]) -> dict[str, float]:
     Its odds rise with the number of EDUs that have it, and if it is a name. They rise
     more slowly with how early it comes and how central its EDUs are. The form and the
     constants are those of a logistic regression on GUM's training summaries, rounded.
+    _EARLINESS is twice its own, which is safer in genres that open with their point.
     """
     places: dict[str, list[int]] = {}
     for edu, own in enumerate(terms):
@@ -45,12 +49,35 @@ def weigh_terms(tree: Tree, terms: Sequence[Sequence[str]]) -> dict[str, float]:
     central = centralities(tree)
     weights = {}
     for term, edus in places.items():
-        standing = max(central[edu] for edu in edus) / words_before[edus[0]] / len(tree)
-        odds = (
-            1.5 * len(edus) * standing ** (1 / 3) * (_NAME_ODDS if term in names else 1)
-        )
+        early = (50 / words_before[edus[0]]) ** _EARLINESS
+        standing = max(central[edu] for edu in edus) * early / len(tree)
+        odds = 0.4 * len(edus) * standing ** (1 / 3)
+        odds *= _NAME_ODDS if term in names else 1
         weights[term] = odds / (1 + odds)
     return weights
+
+
+def weigh_answers(
+    tree: Tree, terms: Sequence[Sequence[str]], query: Sequence[str]
+) -> dict[int, float]:
+    """What each EDU is worth to a query, with nearly 1 for the likeliest sentence.
+
+    A sentence's odds rise with the stems that it shares with the query, the more the
+    rarer they are, and a little with those that the sentence before shares.
+    """
+    wanted, sentences = {term[:_STEM] for term in query}, find_sentences(tree)
+    shared = [wanted & {t[:_STEM] for i in own for t in terms[i]} for own in sentences]
+    counts = Counter(chain.from_iterable(shared))
+    rarity = {stem: log((len(shared) + 1) / (n + 0.5)) for stem, n in counts.items()}
+    matches = [fsum(map(rarity.__getitem__, own)) for own in shared]
+    scores = [0.5 * own + 0.05 * last for last, own in pairwise([0, *matches])]
+    best = max(scores)
+    # Half goes to a sentence's end, since the answer may be in any of its clauses.
+    return {
+        edu: (exp(score - best) - exp(-best)) * (1 / len(own) + (edu == own[-1])) / 2
+        for own, score in zip(sentences, scores, strict=True)
+        for edu in (own if score else ())
+    }
 
 
 def centralities(tree: Tree) -> list[float]:

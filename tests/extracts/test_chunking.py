@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_discodep.extracts.chunking import chunk, cut_costs
+from spacy_discodep.extracts.salience import count_words
 from spacy_discodep.markup.markdown import read_markdown
-from spacy_discodep.trees.chunking import chunk, cut_costs
-from spacy_discodep.trees.salience import count_words
 
 ENDINGS = [" ¦", ". ¦", ".\n¦", ".\n\n¦", ":\n¦", "\n\n¦"]
 texts = st.lists(
@@ -70,13 +70,6 @@ def test_sentences_blocks_and_headings_stay_together(marked, text, max_size, exp
 def test_a_plain_heading_stays_with_what_follows(marked):
     tree = marked("A b.\n\nTitle\n\nC d. ¦E f.")
     assert chunks(tree, 4) == ["A b.", "Title\n\nC d.", "E f."]
-
-
-@pytest.mark.parametrize(
-    ("heads", "expected"), [([0, 0, 0], ["A. B.", "C."]), ([0, 2, 0], ["A.", "B. C."])]
-)
-def test_the_tree_decides_between_sentences(marked, heads, expected):
-    assert chunks(marked("A. ¦B. ¦C.", heads), 2) == expected
 
 
 @pytest.mark.parametrize("max_size", [10, 10**4])

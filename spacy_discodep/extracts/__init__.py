@@ -1,0 +1,1 @@
+"""What is taken out of a Tree: statements, summaries and chunks."""
