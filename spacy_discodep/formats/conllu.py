@@ -1,16 +1,16 @@
 """CoNLL-U with GUM's Discourse= or DISRPT's segmentation marks, and DISRPT's .tok."""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import chain, pairwise
 
 from ..trees import Tree, TreeError
 from ..trees.brackets import complete
+from ..trees.signals import Signal, TreebankSignal
 from ..trees.tree import unit_starts
-from .conllu_tokens import Token, keep_tokens, tokens_by_edu
-from .conllu_words import Word, read_words, spacing_fields
+from .conllu_tokens import keep_tokens, words_by_edu
+from .conllu_words import Word, find_offsets, read_words, record_gap, write_words
+from .enhanced import own_signals, read_listed
 from .nuclearity import BLANK, read_height, read_label, write_height, write_label
 from .segments import Segment, assemble, resolve_head
 from .source import Source
@@ -19,26 +19,20 @@ NEW_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?#\s*newdoc(\b|_id)")
 
 _ID = re.compile(r"^#\s*newdoc[ _]id *=(.*)", re.MULTILINE)
 _DISCOURSE = re.compile(r"([^:]*):(\d+)(?:->(\d+|_))?(?::([^:;]*))?(?:[:;].*)?")
+_BEFORE_SIGNALS = re.compile(r"^[^:]*(:[\d>_-]*(?=:|$))*:?")
 # The format can't do without sentences, so this tells real ones from stand-ins.
 _NO_SENTENCES = "# meta::sentences = unmarked"
 # The same goes for heights, which other tools need to rebuild constituents.
 _NO_HEIGHTS = "# meta::heights = by rule"
-_OPENS_EDU = "Seg=B-seg"
 
 
-class _Row(NamedTuple):
-    """A token to write, with what MISC says of its first word and of its spacing."""
-
-    token: Token
-    marks: list[str]
-    spacing: list[str]
-
-
-def read(source: Source) -> Tree:
-    words = read_words(source)
+def read(source: Source, *, has_sentences: bool = True) -> Tree:
+    words = read_words(source, has_sentences and _NO_SENTENCES not in source.text())
     if not source.require_edus and not any(word.opens_edu for word in words):
         return keep_tokens(_read_unsegmented(source, words), words)
-    tree = assemble(list(read_segments(source, words).values()), read_id(source))
+    segments = read_segments(source, words)
+    tree = assemble(list(segments.values()), read_id(source))
+    tree = replace(tree, signals=_read_signals(tree.text, words, segments))
     if _NO_HEIGHTS in source.text():
         tree = replace(tree, attachments=None)
     is_disrpt = any(word.has_disrpt_mark for word in words)
@@ -47,7 +41,7 @@ def read(source: Source) -> Tree:
 
 def read_tok(source: Source) -> Tree:
     """Read DISRPT's plain variant, in which a whole document poses as one sentence."""
-    return replace(read(source), sentences=None, sentence_offsets=())
+    return read(source, has_sentences=False)
 
 
 def read_id(source: Source) -> str | None:
@@ -63,47 +57,56 @@ def read_segments(source: Source, words: list[Word]) -> dict[int, Segment]:
             f"no word from line {source.first_line} on opens an EDU with Discourse=, "
             "BeginSeg=Yes or Seg=B-seg."
         )
-    has_sentences = _NO_SENTENCES not in source.text()
-    has_paragraphs = any(word.opens_paragraph for word in words)
-    after_last = Word(0, "", {}, opens_sentence=True, opens_paragraph=has_paragraphs)
-    words = [*words, after_last]
     segments = {}
-    for start, end in pairwise(sorted({0, *starts, len(words) - 1})):
+    for start, end in pairwise(sorted({0, *starts, len(words)})):
         segment = segments[start] = _read_arc(words[start])
         segment.text = "".join(word.form + word.gap for word in words[start:end])
         segment.gap = words[end - 1].gap
-        segment.ends_sentence = has_sentences and words[end].opens_sentence
-        segment.ends_paragraph = words[end].opens_paragraph
+        # The last EDU ends whatever kind of unit the document has.
+        following = words[end : end + 1] or words
+        segment.ends_sentence = any(word.opens_sentence for word in following)
+        segment.ends_paragraph = any(word.opens_paragraph for word in following)
     return segments
 
 
+def _read_signals(
+    text: str, words: list[Word], segments: dict[int, Segment]
+) -> tuple[Signal, ...]:
+    offsets = find_offsets(text, words)
+    signals: list[TreebankSignal] = []
+    for i, segment in segments.items():
+        edu = segment.edu
+        for arc in words[i].misc.get("Discourse", "").split(";"):
+            listed = _BEFORE_SIGNALS.sub("", arc).split("+")
+            signals += read_listed(listed, offsets, f"line {words[i].line}", edu=edu)
+            edu = None  # Any arc after the first is a secondary edge.
+    return own_signals(*signals)
+
+
 def _read_unsegmented(source: Source, words: list[Word]) -> Tree:
-    parts = [word.form + word.gap for word in words]
-    starts = zip(accumulate(map(len, parts), initial=0), words, strict=False)
-    placed = [(start, word) for start, word in starts if word.form]
-    if not placed:
+    text = "".join(word.form + word.gap for word in words).rstrip()
+    if not text:
         raise TreeError(f"there is no word from line {source.first_line} on.")
-    sentences = [start for start, word in placed if word.opens_sentence]
-    return Tree(
-        "".join(parts).rstrip(),
-        [],
-        [],
-        [],
-        id=read_id(source),
-        sentence_offsets=() if _NO_SENTENCES in source.text() else sentences,
-        token_offsets=[(start, start + len(word.form)) for start, word in placed],
-    )
+    words = [word for word in words if word.form]
+    tokens = find_offsets(text, words)
+    starts = [tokens[i][0] for i, word in enumerate(words) if word.opens_sentence]
+    tree = Tree(text, [], [], [], id=read_id(source))
+    return replace(tree, sentence_offsets=starts or (), token_offsets=tokens)
 
 
 def write(tree: Tree) -> str:
-    id = _write_id(tree)
+    id = " ".join((tree.id or "").split())
     lines = [f"# newdoc id = {id}" if id else "# newdoc"]
     if tree.sentences is None:
         lines.append(_NO_SENTENCES)
     if tree.attachments is None and tree.has_arcs:
         lines.append(_NO_HEIGHTS)
-    tree, tokens = complete(tree), tokens_by_edu(tree)
+    tree, words = complete(tree), words_by_edu(tree)
     paragraph_starts = unit_starts(tree.paragraphs)
+    for edu, own in enumerate(words):
+        own[0].misc = {"Discourse": _write_arc(tree, edu), "Seg": "B-seg"}
+        for word in own:
+            record_gap(word, word is own[-1] and edu + 1 in paragraph_starts)
     bounds = sorted({0, len(tree)} | unit_starts(tree.sentences) | paragraph_starts)
     for number, (first, stop) in enumerate(pairwise(bounds), 1):
         if first in paragraph_starts:
@@ -111,28 +114,17 @@ def write(tree: Tree) -> str:
         text = tree.text[tree.edus[first][0] : tree.edus[stop - 1][1]]
         lines.append(f"# sent_id = {id.replace(' ', '_') or 'sentence'}-{number}")
         lines.append(f"# text = {' '.join(text.split())}")
-        rows = (
-            row
-            for edu in range(first, stop)
-            for row in _edu_rows(tree, edu, tokens[edu], edu + 1 in paragraph_starts)
-        )
-        lines += [*_write_rows(tree.text, rows, []), ""]
+        lines += [*write_words(chain(*words[first:stop]), unmarked={}), ""]
     return "\n".join(lines) + "\n"
 
 
 def write_tok(tree: Tree) -> str:
-    id, inside = _write_id(tree), ["Seg=O"]
-    rows = (
-        _Row(token, inside if i else [_OPENS_EDU], [])
-        for tokens in tokens_by_edu(tree)
-        for i, token in enumerate(tokens)
-    )
+    id, words = " ".join((tree.id or "").split()), words_by_edu(tree)
+    for first, *_ in words:
+        first.misc = {"Seg": "B-seg"}
     header = f"# newdoc_id = {id}" if id else "# newdoc"
-    return "\n".join([header, *_write_rows(tree.text, rows, inside)]) + "\n\n"
-
-
-def _write_id(tree: Tree) -> str:
-    return " ".join((tree.id or "").split())
+    lines = write_words(chain(*words), unmarked={"Seg": "O"})
+    return "\n".join([header, *lines]) + "\n\n"
 
 
 def _read_arc(word: Word) -> Segment:
@@ -152,41 +144,8 @@ def _read_arc(word: Word) -> Segment:
     return Segment(id, "", head_id, relation, bool(multinuclear), height)
 
 
-def _edu_rows(
-    tree: Tree, edu: int, tokens: list[Token], ends_paragraph: bool
-) -> Iterator[_Row]:
-    gaps = [tree.text[a.end : b.start] for a, b in pairwise(tokens)]
-    is_last = edu + 1 == len(tree)
-    gaps.append(" " if is_last else tree.text[tokens[-1].end : tree.edus[edu + 1][0]])
-    for i, (token, gap) in enumerate(zip(tokens, gaps, strict=True)):
-        marks = [] if i else [f"Discourse={_write_arc(tree, edu)}", _OPENS_EDU]
-        spacing = spacing_fields(gap, ends_paragraph and i + 1 == len(tokens))
-        yield _Row(token, marks, spacing)
-
-
-def _write_rows(text: str, rows: Iterable[_Row], inside: list[str]) -> Iterator[str]:
-    """inside: the MISC of a multiword token's later words."""
-
-    def line(id: int | str, form: str, misc: list[str]) -> str:
-        return "\t".join([str(id), form, *[BLANK] * 7, "|".join(misc) or BLANK])
-
-    index = 1
-    for (start, end, parts), marks, spacing in rows:
-        if parts:
-            yield line(f"{index}-{index + len(parts) - 1}", text[start:end], spacing)
-            for i, part in enumerate(parts):
-                yield line(index + i, part, inside if i else marks)
-        else:
-            yield line(index, text[start:end], marks + spacing)
-        index += len(parts) or 1
-
-
 def _write_arc(tree: Tree, edu: int) -> str:
     head = tree.heads[edu]
-    label = write_label(tree, edu, separators=":|")
-    # As in GUM, a satellite has no suffix, unless its name would seem to have one.
-    bare = label.removesuffix("_r")
-    if read_label(bare) == (bare, None):
-        label = bare
+    label = write_label(tree, edu, separators=":|", satellite="")
     arrow = "" if head == edu else f"->{BLANK if head is None else head + 1}"
     return f"{label}:{edu + 1}{arrow}:{write_height(tree, edu)}"

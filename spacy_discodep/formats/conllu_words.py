@@ -1,10 +1,12 @@
 """The word lines of CoNLL-U, and the whitespace that they record."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..trees import TreeError
+from .nuclearity import BLANK
 from .source import Source
 
 _WORD_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
@@ -19,13 +21,13 @@ class Word:
     The first of them then has the token's form, and the others have none.
     """
 
-    line: int
     form: str
-    misc: dict[str, str]
-    gap: str = " "
+    gap: str
+    parts: tuple[str, ...] = ()
+    misc: dict[str, str] = field(default_factory=dict)
+    line: int = 0
     opens_sentence: bool = False
     opens_paragraph: bool = False
-    parts: tuple[str, ...] = ()
 
     @property
     def opens_edu(self) -> bool:
@@ -39,13 +41,11 @@ class Word:
         )
 
 
-def read_words(source: Source) -> list[Word]:
+def read_words(source: Source, has_sentences: bool) -> list[Word]:
     """A document's words, whose forms and gaps add up to its text."""
     words: list[Word] = []
     multiword_tokens: list[tuple[Word, int, int]] = []
-    opens_paragraph = False
-    expected = 1
-    last_text = None
+    opens_paragraph, expected, last_text = False, 1, None
     for number, line in source.lines():
         if line.startswith("#"):
             opens_paragraph |= bool(re.match(r"#\s*newpar\b", line))
@@ -61,7 +61,7 @@ def read_words(source: Source) -> list[Word]:
             )
         index = int(id[1])
         misc = dict(item.partition("=")[::2] for item in columns[9].split("|"))
-        word = Word(number, columns[1].strip(), misc, _read_gap(misc), index == 1)
+        word = Word(columns[1].strip(), _read_gap(misc), misc=misc, line=number)
         if id[2] == "-":
             multiword_tokens.append((word, len(words), int(id[3]) - index + 1))
         elif not id[2]:
@@ -69,6 +69,7 @@ def read_words(source: Source) -> list[Word]:
                 raise TreeError(
                     f"line {number} has word {index} where word {expected} should be."
                 )
+            word.opens_sentence = has_sentences and index == 1
             word.opens_paragraph = opens_paragraph or misc.get("NewPar") == "Yes"
             words.append(word)
             opens_paragraph, expected = False, index + 1
@@ -85,14 +86,42 @@ def read_words(source: Source) -> list[Word]:
     return words
 
 
-def spacing_fields(gap: str, ends_paragraph: bool) -> list[str]:
-    """What MISC must hold for a word to be read back with this whitespace after it."""
-    if gap == ("\n\n" if ends_paragraph else " "):
-        return []
-    if not gap:
-        return ["SpaceAfter=No"]
-    escaped = (_ESCAPES.get(space, rf"\u{ord(space):04X}") for space in gap)
-    return ["SpacesAfter=" + "".join(escaped)]
+def find_offsets(text: str, words: Iterable[Word]) -> list[tuple[int, int]]:
+    """The later words of a token such as "du" have no form, and share its offsets."""
+    offsets, start, end = [], 0, 0
+    for word in words:
+        if word.form:
+            start = text.index(word.form, end)
+            end = start + len(word.form)
+        offsets.append((start, end))
+    return offsets
+
+
+def record_gap(word: Word, ends_paragraph: bool) -> None:
+    """Add what MISC must hold for a word to be read back with its gap."""
+    if not word.gap:
+        word.misc["SpaceAfter"] = "No"
+    elif word.gap != ("\n\n" if ends_paragraph else " "):
+        escaped = (_ESCAPES.get(space, rf"\u{ord(space):04X}") for space in word.gap)
+        word.misc["SpacesAfter"] = "".join(escaped)
+
+
+def write_words(words: Iterable[Word], unmarked: dict[str, str]) -> Iterator[str]:
+    """The lines of a sentence. unmarked: the MISC of a word that has none of its own."""
+
+    def line(id: int | str, form: str, misc: dict[str, str]) -> str:
+        listed = "|".join(map("=".join, misc.items())) or BLANK
+        return "\t".join([str(id), form, *[BLANK] * 7, listed])
+
+    index = 1
+    for word in words:
+        misc = word.misc
+        if word.parts:
+            spacing = {key: misc.pop(key) for key in list(misc) if "Space" in key}
+            yield line(f"{index}-{index + len(word.parts) - 1}", word.form, spacing)
+        for form in word.parts or [word.form]:
+            yield line(index, form, misc or unmarked)
+            index, misc = index + 1, {}
 
 
 def _check_whole(words: list[Word], line: int, text: str, first: int) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ..trees import Tree, TreeError
-from ..trees.constituents import Constituent, to_dependencies
+from ..trees.constituents import Constituent
 from .marks import marked_texts, read_marks
 from .nuclearity import SPAN, writable_brackets
 from .segments import Segment, assemble, attach
@@ -57,14 +57,11 @@ def read(source: Source) -> Tree:
             relation = (token["relation"] or SPAN).strip()
             is_nucleus = token["open"].lower() != "satellite"
             open_nodes.append((len(nodes), token))
-            nodes.append(
-                Constituent(
-                    parent, None if relation == SPAN else relation, is_nucleus, edu
-                )
-            )
+            label = None if relation == SPAN else relation
+            nodes.append(Constituent(parent, label, is_nucleus, edu))
     if open_nodes:
         raise error(open_nodes[-1][1], "opens a node that the file ends before closing")
-    attach(segments, to_dependencies(nodes, source.convention))
+    attach(segments, nodes, source.convention)
     return assemble(segments)
 
 
@@ -87,9 +84,8 @@ def write(tree: Tree) -> str:
             continue
         first, last, children, nuclearity, relation = nodes[i]
         if not children:
-            lines.append(
-                f"{indent}( {role} (leaf {i + 1}){link} (text _!{texts[i]}_!) )"
-            )
+            leaf = f"(leaf {i + 1}){link} (text _!{texts[i]}_!)"
+            lines.append(f"{indent}( {role} {leaf} )")
             continue
         lines.append(f"{indent}( {role} (span {first + 1} {last + 1}){link}")
         stack.append((None, depth, "", ""))

@@ -3,60 +3,68 @@
 import json
 import re
 from functools import partial
-from typing import Any
+from itertools import pairwise
+from operator import index
+from typing import Any, get_args
 
-from ..trees import ROOT, Tree, TreeError
+from ..trees import Tree, TreeError
 from ..trees.blocks import Block
-from ..trees.tree import if_all, if_any, number_units, unit_starts
+from ..trees.signals import SecondaryEdge, Signal, TreebankSignal, in_text_order
+from ..trees.tree import if_all, if_any
+from .segments import label_arcs, number_sentences_and_paragraphs
 from .source import Source, whole
 
 NEW_DOCUMENT = re.compile(rb"\s*\S")
 
-_BLOCKS = "disc_blocks"
-_NUMBER = ("a whole number", (int,))
-_OPTIONAL_NUMBER = ("a whole number or null", (int, type(None)))
-_PROBABILITY = ("a number or null", (float, int, type(None)))
-_FIELDS: dict[str, tuple[str, tuple[type, ...]]] = {
-    "start": _NUMBER,
-    "end": _NUMBER,
-    "head": _OPTIONAL_NUMBER,
-    "relation": ("a string or null", (str, type(None))),
-    "probability": _PROBABILITY,
-    "sentence": _OPTIONAL_NUMBER,
-    "paragraph": _OPTIONAL_NUMBER,
-    "relation_probability": _PROBABILITY,
-    "attachment": _OPTIONAL_NUMBER,
-    "multinuclear": ("true, false or null", (bool, type(None))),
+# A Tree's lists of tuples. Each has the key "disc_" + name, which leaves users theirs.
+_LISTS: dict[str, Any] = {
+    "blocks": Block,
+    "signals": Signal,
+    "treebank_signals": TreebankSignal,
+    "secondary_edges": SecondaryEdge,
+}
+_EDU_KEYS = {
+    "relation_probability": "relation_probabilities",
+    "sentence": "sentences",
+    "paragraph": "paragraphs",
+    "attachment": "attachments",
+    "multinuclear": "multinuclear",
+}
+# What each key of any of these objects may hold.
+_TYPES = {
+    key: (description, types)
+    for keys, description, types in [
+        ("start end source target source_height target_height", "a whole number", int),
+        ("head sentence paragraph attachment", "a whole number or null", int | None),
+        ("edu edge height", "a whole number or null", int | None),
+        ("probability relation_probability", "a number or null", float | int | None),
+        ("kind type subtype", "a string", str),
+        ("relation title status", "a string or null", str | None),
+        ("multinuclear", "true, false or null", bool | None),
+        ("spans", "a list of [start, end]", tuple),
+    ]
+    for key in keys.split()
 }
 
 
 def to_record(tree: Tree) -> dict[str, Any]:
     """The JSON object that stands for a tree."""
-    optional: dict[str, Any] = {
-        "relation_probability": tree.relation_probabilities,
-        "sentence": tree.sentences,
-        "paragraph": tree.paragraphs,
-        "attachment": tree.attachments,
-        "multinuclear": tree.multinuclear,
+    columns: dict[str, Any] = {
+        "start": [start for start, _ in tree.edus],
+        "end": [end for _, end in tree.edus],
+        "head": tree.heads,
+        "relation": tree.relations,
+        "probability": tree.probabilities or [None] * len(tree),
     }
-    edus = []
-    for i, (start, end) in enumerate(tree.edus):
-        edu = {
-            "start": start,
-            "end": end,
-            "head": tree.heads[i],
-            "relation": tree.relations[i],
-            "probability": tree.probabilities[i] if tree.probabilities else None,
-        }
-        edus.append(
-            edu | {key: values[i] for key, values in optional.items() if values}
-        )
+    columns |= {k: own for k, name in _EDU_KEYS.items() if (own := getattr(tree, name))}
+    edus = [{key: own[i] for key, own in columns.items()} for i in range(len(tree))]
     # A record's own id goes back as it came, which may be as a number.
     fields = dict(tree.fields)
     own = fields.pop("id", None)
     id = own if own is not None and str(own) == tree.id else tree.id
-    if tree.blocks:
-        fields[_BLOCKS] = [block._asdict() for block in tree.blocks]
+    for name in _LISTS:
+        if own := getattr(tree, name):
+            fields[f"disc_{name}"] = [item._asdict() for item in own]
     return {"id": id, "text": tree.text, "edus": edus, **fields}
 
 
@@ -68,33 +76,23 @@ def read(source: Source) -> Tree:
     record = source.json()
     match {"edus": [], **record} if isinstance(record, dict) else None:
         case {"text": str(text), "edus": list(edus), **fields}:
-            columns = {name: _column(edus, name) for name in _FIELDS}
+            keys = "start", "end", "head", "relation", "probability", *_EDU_KEYS
+            columns = {key: _column(edus, key, "EDU") for key in keys}
         case _:
             raise TreeError(
                 f'line {source.first_line} needs a string "text", and a list for any "edus".'
             )
     if source.require_edus and text.strip() and not edus:
         raise TreeError('the record has text, but no "edus".')
-    blocks = _read_blocks(fields.pop(_BLOCKS, None) or [])
-    heads = columns["head"]
-    paragraph_starts = _unit_starts(columns, "paragraph")
-    sentence_starts = _unit_starts(columns, "sentence")
-    if sentence_starts:
-        sentence_starts |= paragraph_starts
-    sentences, paragraphs = (
-        number_units(i in starts for i in range(len(edus))) if starts else None
-        for starts in (sentence_starts, paragraph_starts)
-    )
+    lists = {name: _read_list(name, fields) for name in _LISTS}
+    lists["signals"] = in_text_order(lists["signals"])
+    ends = (_unit_ends(columns[name], name) for name in ("sentence", "paragraph"))
+    sentences, paragraphs = number_sentences_and_paragraphs(*ends)
     return Tree(
         text,
         list(map(partial(_trim, text), columns["start"], columns["end"])),
-        heads,
-        [
-            None if head is None else ROOT if head == i else relation or None
-            for i, (head, relation) in enumerate(
-                zip(heads, columns["relation"], strict=True)
-            )
-        ],
+        columns["head"],
+        label_arcs(columns["head"], columns["relation"]),
         sentences,
         paragraphs,
         if_any(columns["probability"]),
@@ -103,42 +101,45 @@ def read(source: Source) -> Tree:
         multinuclear=if_all(columns["multinuclear"]),
         attachments=if_all(columns["attachment"]),
         relation_probabilities=if_any(columns["relation_probability"]),
-        blocks=blocks,
+        **lists,
     )
 
 
-def _read_blocks(records: Any) -> tuple[Block, ...]:
-    try:
-        return tuple(
-            Block(r["kind"], int(r["start"]), int(r["end"]), str(r.get("title") or ""))
-            for r in records
-        )
-    except (KeyError, OverflowError, TypeError, ValueError):
-        raise TreeError(
-            f'each of "{_BLOCKS}" needs a "kind", a "start" and an "end".'
-        ) from None
+def _read_list(name: str, fields: dict[Any, Any]) -> Any:
+    kind, items = _LISTS[name], fields.pop(f"disc_{name}", None) or []
+    if not isinstance(items, list):
+        raise TreeError(f'"disc_{name}" must be a list.')
+    columns = [_column(items, key, f'in "disc_{name}", item') for key in kind._fields]
+    return tuple(map(kind, *columns))
 
 
-def _column(edus: list[Any], name: str) -> list[Any]:
-    description, types = _FIELDS[name]
-    values = [edu.get(name) if isinstance(edu, dict) else None for edu in edus]
-    if float not in types:
+def _column(items: list[Any], key: str, noun: str) -> list[Any]:
+    description, types = _TYPES[key]
+    values = [item.get(key) if isinstance(item, dict) else None for item in items]
+    if key == "spans":
+        values = list(map(_read_spans, values))
+    elif key == "title":
+        values = [value or "" for value in values]
+    elif "whole" in description:
         values = list(map(whole, values))
     for i, value in enumerate(values):
-        if type(value) not in types:
-            raise TreeError(f'EDU {i} needs "{name}" to be {description}.')
+        if type(value) not in (get_args(types) or [types]):
+            raise TreeError(f'{noun} {i} needs "{key}" to be {description}.')
     return values
 
 
-def _unit_starts(columns: dict[str, list[Any]], name: str) -> set[int]:
-    numbers = columns[name]
-    if all(number is None for number in numbers):
-        return set()
-    if None in numbers:
-        raise TreeError(
-            f'EDU {numbers.index(None)} lacks the "{name}" that others have.'
-        )
-    return unit_starts(numbers)
+def _read_spans(value: Any) -> tuple[tuple[int, int], ...] | None:
+    try:
+        return tuple((index(whole(start)), index(whole(end))) for start, end in value)
+    except (TypeError, ValueError):
+        return None
+
+
+def _unit_ends(numbers: list[int | None], name: str) -> list[bool]:
+    if None in numbers and if_any(numbers):
+        edu = numbers.index(None)
+        raise TreeError(f'EDU {edu} lacks the "{name}" that others have.')
+    return [own != following for own, following in pairwise([*numbers, None])]
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:

@@ -23,26 +23,28 @@ def read_height(text: str) -> int | None:
     return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None
 
 
-def write_label(tree: Tree, edu: int, *, separators: str = "") -> str:
-    """An EDU's relation, with _m for a further nucleus or _r for a satellite."""
-    assert tree.multinuclear is not None
-    head, relation = tree.heads[edu], tree.relations[edu]
-    if head == edu:
-        return ROOT
-    if head is None or not relation:
+def write_name(relation: str | None, suffix: str = "") -> str:
+    """A relation as `read_label` gives it back, even if it ends in _r or _m itself."""
+    if not relation:
         return BLANK
-    if set(relation) & set(separators + "\t\r\n"):
-        raise _misread(tree, edu, "see a separator")
-    return relation + ("_m" if tree.multinuclear[edu] else "_r")
+    return relation + (suffix or ("" if read_label(relation)[1] is None else "_r"))
+
+
+def write_label(tree: Tree, edu: int, *, separators: str, satellite: str) -> str:
+    """An EDU's relation, with _m for a further nucleus, or the suffix for a satellite."""
+    assert tree.multinuclear is not None
+    if tree.heads[edu] in (None, edu):
+        return BLANK if tree.heads[edu] is None else ROOT
+    check_label(tree.relations[edu], edu, separators)
+    return write_name(
+        tree.relations[edu], "_m" if tree.multinuclear[edu] else satellite
+    )
 
 
 def writable_brackets(tree: Tree, *, separators: str = "") -> list[Bracket]:
     """The constituents, unless a format of constituents can't hold them."""
     for edu, relation in enumerate(tree.relations):
-        if set(relation or "") & set(separators + "\t\r\n"):
-            raise _misread(tree, edu, "see a separator")
-        if relation and relation.strip().lower() == SPAN:
-            raise _misread(tree, edu, "see its word for a nucleus")
+        check_label(relation, edu, separators, reserved=SPAN)
     nodes = bracket(tree)
     if node := find_crossing(nodes):
         raise TreeError(
@@ -52,11 +54,16 @@ def writable_brackets(tree: Tree, *, separators: str = "") -> list[Bracket]:
     return nodes
 
 
-def _misread(tree: Tree, edu: int, problem: str) -> TreeError:
-    return TreeError(
-        f"EDU {edu + 1} has the relation {tree.relations[edu]!r}, in which this format "
-        f"would {problem}. Rename the relation, or write JSONL."
-    )
+def check_label(
+    label: str | None, edu: int, separators: str, reserved: str = ""
+) -> None:
+    is_reserved = reserved and (label or "").strip().lower() == reserved
+    if is_reserved or set(label or "") & set(separators + "\t\r\n"):
+        raise TreeError(
+            f"EDU {edu + 1} has the relation {label!r}, in which this format would see "
+            f"{'its word for a nucleus' if is_reserved else 'a separator'}. "
+            "Rename the relation, or write JSONL."
+        )
 
 
 def write_height(tree: Tree, edu: int) -> str:

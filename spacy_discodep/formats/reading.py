@@ -71,7 +71,7 @@ def read(
             place = f", document at line {first_line}" if first_line > 1 else ""
             reject(f"{path}{place}: {error}", on_invalid)
         else:
-            yield with_id(tree, path)
+            yield with_id(tree, path, first_line if chosen is JSONL else None)
 
 
 def _split_or_reject(
@@ -115,11 +115,11 @@ def describe_gzip_error(error: Exception) -> str:
     return f"the gzip file is damaged or cut off, so the rest is not read ({error})."
 
 
-def with_id(tree: Tree, path: Path) -> Tree:
-    """Name a tree after its file, unless it has a name of its own."""
+def with_id(tree: Tree, path: Path, row: int | None = None) -> Tree:
+    """Name a tree after its file, and any row of that, unless it has a name of its own."""
     if tree.id is not None or path == STANDARD_STREAM:
         return tree
-    return replace(tree, id=document_name(path))
+    return replace(tree, id=f"{path.as_posix()}:{row}" if row else document_name(path))
 
 
 def reject(message: str, on_invalid: OnInvalid) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ..trees import Tree
@@ -36,7 +37,8 @@ FORMATS = (
     CONLLU,
     JSONL,
     DOCBIN,
-    Format("rs3", (".rs3", ".rs4"), rs3.read, rs3.write),
+    Format("rs3", (".rs3",), rs3.read, rs3.write),
+    Format("rs4", (".rs4",), rs3.read, partial(rs3.write, enhanced=True)),
     Format("dis", (".dis",), dis.read, dis.write),
     TOK,
     RELS,

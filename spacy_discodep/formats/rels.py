@@ -5,34 +5,23 @@ JSON, which holds its rows and says where its words are from, and the lines of i
 """
 
 import json
-import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from ..trees import Tree, TreeError
 from ..trees.tree import find_cycle
 from . import conllu
 from .conllu_tokens import keep_tokens
 from .conllu_words import read_words
+from .enhanced import read_run
 from .segments import assemble
 from .source import Source
 
 _COLUMNS = ("doc", "unit1_toks", "unit2_toks", "dir", "label")
-_RANGE = re.compile(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*")
 _SAME_UNIT = "same-unit"
-
-
-class _Relation(NamedTuple):
-    """A row of the table. A unit is ranges of words, such as "1-10,14-23"."""
-
-    line: int
-    first_unit: str
-    second_unit: str
-    direction: str
-    label: str
+# A row's line number and its columns after "doc". A unit is like "1-10,14-23".
+_Row = tuple[int, str, str, str, str]
 
 
 def split(
@@ -50,7 +39,7 @@ def split(
     def join(id: str | None, line: int, words: bytes) -> tuple[int, bytes]:
         own = rows.pop(id or "", [])
         header = json.dumps([id, name, has_sentences, line, own]).encode()
-        return own[0].line if own else 1, header + b"\n" + words
+        return own[0][0] if own else 1, header + b"\n" + words
 
     for line, words in documents:
         id = None
@@ -69,22 +58,20 @@ def read(source: Source) -> Tree:
             f"the document {id} is not in {name}, which should have its words."
         )
     try:
-        words = read_words(beside := Source(data, line))
+        words = read_words(beside := Source(data, line), has_sentences)
         by_start = conllu.read_segments(beside, words)
     except TreeError as error:
         raise TreeError(f"in {name}, {error}") from None
-    bounds = [*by_start, len(words)]
-    arcs = _read_arcs([_Relation(*row) for row in rows], bounds, f"{id} in {name}")
+    arcs = _read_arcs(rows, [*by_start, len(words)], f"{id} in {name}")
     segments = list(by_start.values())
     for edu, segment in enumerate(segments):
         head, segment.relation = arcs.get(edu, (None, None))
         segment.id, segment.head = str(edu), None if head is None else str(head)
         segment.multinuclear = segment.height = None
-        segment.ends_sentence &= has_sentences
     return keep_tokens(assemble(segments, id), words)
 
 
-def _read_table(table: Source) -> dict[str, list[_Relation]]:
+def _read_table(table: Source) -> dict[str, list[_Row]]:
     """The rows of each document."""
     lines = table.lines()
     header = _cells(next(lines, (1, ""))[1].lower())
@@ -94,15 +81,15 @@ def _read_table(table: Source) -> dict[str, list[_Relation]]:
             "separated by tabs."
         )
     positions = [header.index(name) for name in _COLUMNS]
-    rows = defaultdict(list)
+    rows: dict[str, list[_Row]] = defaultdict(list)
     for number, line in lines:
         cells = _cells(line)
         if len(cells) <= max(positions) or any(cells[len(header) :]):
             raise TreeError(
                 f"line {number} is cut off, or has other columns than the first line."
             )
-        id, *values = (cells[position] for position in positions)
-        rows[id].append(_Relation(number, *values))
+        id, first, second, direction, label = (cells[i] for i in positions)
+        rows[id].append((number, first, second, direction, label))
     return rows
 
 
@@ -112,7 +99,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _read_arcs(
-    rows: Sequence[_Relation], bounds: Sequence[int], document: str
+    rows: Sequence[_Row], bounds: Sequence[int], document: str
 ) -> dict[int, tuple[int, str | None]]:
     """The head and relation of each EDU that a row names.
 
@@ -126,20 +113,30 @@ def _read_arcs(
             "EDUs, give that file."
         )
 
+    def edus_of(unit: str, line: int) -> list[int]:
+        edus: set[int] = set()
+        for first, last in map(read_run, unit.split(",")):
+            if not (first <= last and first - 1 in edu_at and last in edu_at):
+                raise TreeError(
+                    f"line {line} has the unit {unit!r}, whose words are not whole "
+                    f"EDUs of {document}."
+                )
+            edus.update(range(edu_at[first - 1], edu_at[last]))
+        return sorted(edus)
+
+    edu_at = {word: edu for edu, word in enumerate(bounds)}
     arcs: dict[int, tuple[int, str | None]] = {}
     units = [[0]] if len(bounds) == 2 else []
-    for row in rows:
-        pair = [_edus(unit, bounds, row.line, document) for unit in row[1:3]]
-        if row.direction not in ("1>2", "1<2"):
-            raise TreeError(
-                f"line {row.line} has the dir {row.direction!r}, not 1>2 or 1<2."
-            )
-        (edu, *_), (head, *_) = pair if row.direction == "1>2" else pair[::-1]
+    for line, first_unit, second_unit, direction, label in rows:
+        pair = [edus_of(first_unit, line), edus_of(second_unit, line)]
+        if direction not in ("1>2", "1<2"):
+            raise TreeError(f"line {line} has the dir {direction!r}, not 1>2 or 1<2.")
+        (edu, *_), (head, *_) = pair if direction == "1>2" else pair[::-1]
         if edu == head:
-            raise no_tree(edu, f"is its own head in line {row.line}")
-        arc = head, row.label or None
+            raise no_tree(edu, f"is its own head in line {line}")
+        arc = head, label or None
         if arcs.setdefault(edu, arc) != arc:
-            raise no_tree(edu, f"gets a second head or relation in line {row.line}")
+            raise no_tree(edu, f"gets a second head or relation in line {line}")
         units += pair
     # A part of a broken unit may be listed as a unit too, so the whole comes first.
     for first, *others in sorted(units, key=len, reverse=True):
@@ -151,19 +148,3 @@ def _read_arcs(
     if (node := find_cycle(heads)) is not None:
         raise no_tree(node, "is its own ancestor")
     return arcs
-
-
-def _edus(unit: str, bounds: Sequence[int], line: int, document: str) -> list[int]:
-    """The EDUs that a unit's ranges of words cover."""
-    edus: set[int] = set()
-    for text in unit.split(","):
-        found = _RANGE.fullmatch(text)
-        edges = [int(found[1]) - 1, int(found[2] or found[1])] if found else [0, 0]
-        first, stop = (bisect_left(bounds, edge) for edge in edges)
-        if not first < stop < len(bounds) or [bounds[first], bounds[stop]] != edges:
-            raise TreeError(
-                f"line {line} has the unit {unit!r}, whose words are not whole EDUs of "
-                f"{document}."
-            )
-        edus.update(range(first, stop))
-    return sorted(edus)

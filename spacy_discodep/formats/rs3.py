@@ -5,13 +5,19 @@ import warnings
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from ..trees import Tree, TreeError
-from ..trees.constituents import Constituent, to_dependencies
-from .nuclearity import BLANK, SPAN, read_label, writable_brackets
+from ..trees.brackets import Bracket
+from ..trees.constituents import Constituent
+from ..trees.meanings import label_set_of
+from ..trees.relations import is_multinuclear
+from . import rs3_units, rs4
+from .enhanced import numbered_signals
+from .nuclearity import BLANK, SPAN, read_label, writable_brackets, write_name
 from .segments import Segment, assemble, attach, index_parents
 from .source import Source
 
@@ -26,35 +32,37 @@ _ESCAPED = (
 def read(source: Source) -> Tree:
     document = _parse(source)
     elements = [e for e in document.iter() if e.tag in ("segment", "group")]
-    parents = _read_parents(elements)
+    ids = [element.get("id", "") for element in elements]
+    parents = _read_parents(elements, ids)
     nuclei = _find_nuclei(document, elements, parents)
     segments: list[Segment] = []
     nodes = []
+    for i, element in enumerate(elements):
+        edu = None
+        if element.tag == "segment" and (text := "".join(element.itertext())).strip():
+            edu = len(segments)
+            segments.append(Segment(ids[i], text))
+        relation, _ = read_label(element.get("relname", "").strip())
+        relation = None if _name(element) == SPAN else relation
+        nodes.append(Constituent(parents[i], relation, i in nuclei, edu))
+    attach(segments, nodes, source.convention)
     # A segment that nothing is linked with, such as a title, was not annotated.
     linked = {0} if len(elements) == 1 else set(parents)
-    for i, (element, parent) in enumerate(zip(elements, parents, strict=True)):
-        edu = None
-        if element.tag == "segment":
-            text = "".join(element.itertext())
-            if text.strip() and (parent is not None or i in linked):
-                edu = len(segments)
-            segments.append(Segment(element.attrib["id"], text))
-        relation, _ = read_label(element.get("relname", "").strip())
-        if _name(element) == SPAN:
-            relation = None
-        nodes.append(Constituent(parent, relation, i in nuclei, edu))
-    attach(segments, to_dependencies(nodes, source.convention))
-    return assemble(segments)
+    for i, node in enumerate(nodes):
+        if node.edu is not None and node.parent is None and i not in linked:
+            segments[node.edu].head = segments[node.edu].multinuclear = None
+    rs3_units.read_units(segments, document, source.name or "An .rs3 file")
+    return rs4.read_enhancements(assemble(segments), document, ids, nodes)
 
 
-def write(tree: Tree) -> str:
+def write(tree: Tree, *, enhanced: bool = False) -> str:
+    """enhanced: write .rs4, which has the signals and secondary edges."""
+    if not enhanced:
+        tree = replace(tree, signals=(), treebank_signals=(), secondary_edges=())
     nodes = writable_brackets(tree)
     document = Element("rst")
-    declarations = SubElement(SubElement(document, "header"), "relations")
-    types = {
-        (_relname(node.relation), _MULTINUC if node.nuclearity == "NN" else "rst")
-        for node in nodes[len(tree) :]
-    }
+    declarations = SubElement(header := SubElement(document, "header"), "relations")
+    types = _relation_types(tree, nodes[len(tree) :])
     for name, type in sorted(types):
         SubElement(declarations, "rel", name=name, type=type)
     nuclear_names = {name.lower() for name, type in types if type == _MULTINUC}
@@ -66,24 +74,33 @@ def write(tree: Tree) -> str:
     def link(child: Element, parent: Element, name: str) -> None:
         child.attrib.update(parent=parent.attrib["id"], relname=name)
 
-    elements = [add("segment") for _ in tree.edus]
-    for element, text in zip(elements, tree.edu_texts, strict=True):
-        element.text = " ".join(text.split())
+    texts, signals = rs3_units.mark_units(tree)
+    # The nodes that each EDU heads, from the lowest. `heads` is the way to them.
+    spines = [[add("segment")] for _ in texts]
+    for [element], text in zip(spines, texts, strict=True):
+        element.text = text
+    heads = list(range(len(tree)))
     for node in nodes[len(tree) :]:
-        children, name = [elements[i] for i in node.children], _relname(node.relation)
+        heads.append(heads[node.children[node.nuclearity == "SN"]])
+        spine, name = spines[heads[-1]], write_name(node.relation)
+        children = [spines[heads[i]][-1] for i in node.children]
         if node.nuclearity == "NN":
-            elements.append(add("group", type=_MULTINUC))
+            spine.append(add("group", type=_MULTINUC))
             for child in children:
-                link(child, elements[-1], name)
+                link(child, spine[-1], name)
             continue
         nucleus, satellite = children if node.nuclearity == "NS" else children[::-1]
         if nucleus.get("type") == _MULTINUC and name.lower() in nuclear_names:
             # Linked to the group itself, this satellite would pass for a nucleus.
             group, nucleus = nucleus, add("group", type=SPAN)
             link(group, nucleus, SPAN)
-        elements.append(add("group", type=SPAN))
-        link(nucleus, elements[-1], SPAN)
+        spine.append(add("group", type=SPAN))
+        link(nucleus, spine[-1], SPAN)
         link(satellite, nucleus, name)
+    signals += numbered_signals(tree)
+    rs4.write_enhancements(body, spines, tree.secondary_edges, signals)
+    if enhanced:
+        rs4.declare_signals(header, signals)
     indent(document, "\t")
     xml = tostring(document, encoding="unicode")
     if found := _NOT_XML.search(xml):
@@ -93,10 +110,14 @@ def write(tree: Tree) -> str:
     return xml + "\n"
 
 
-def _relname(relation: str | None) -> str:
-    # Reading takes one _r or _m off a name.
-    has_suffix = read_label(relation or "")[1] is not None
-    return f"{relation}_r" if has_suffix else relation or BLANK
+def _relation_types(tree: Tree, nodes: Sequence[Bracket]) -> set[tuple[str, str]]:
+    """Those in use, and the rest of their set, since an editor offers only these."""
+    used = {(write_name(node.relation), node.nuclearity == "NN") for node in nodes}
+    names = {name for name, _ in used}
+    others = {write_name(edge.relation) for edge in tree.secondary_edges} - names
+    others.update(label_set_of(names - {BLANK}) or ())
+    used |= {(name, is_multinuclear(name)) for name in others}
+    return {(name, _MULTINUC if is_nuclear else "rst") for name, is_nuclear in used}
 
 
 def _parse(source: Source) -> Element:
@@ -145,22 +166,18 @@ def _mend(source: Source) -> bytes:
     return xml.encode(codec)
 
 
-def _read_parents(elements: Sequence[Element]) -> list[int | None]:
-    ids = [element.get("id", "") for element in elements]
+def _read_parents(elements: Sequence[Element], ids: Sequence[str]) -> list[int | None]:
     if not all(ids):
         position = ids.index("")
         place = f"after the id {ids[position - 1]}" if position else "at the start"
         raise TreeError(f"the {elements[position].tag} {place} has no id.")
     no_parent = {""} if "0" in ids else {"", "0"}
-    parents = [element.get("parent", "") for element in elements]
-    for element, id, parent in zip(elements, ids, parents, strict=True):
-        if parent == id:
+    parents = []
+    for element, id in zip(elements, ids, strict=True):
+        if (parent := element.get("parent", "")) == id:
             raise TreeError(f"{element.tag} {id} is its own parent, which is a cycle.")
-    return index_parents(
-        ids,
-        [None if parent in no_parent else parent for parent in parents],
-        [element.tag for element in elements],
-    )
+        parents.append(None if parent in no_parent else parent)
+    return index_parents(ids, parents, [element.tag for element in elements])
 
 
 def _find_nuclei(

@@ -25,14 +25,9 @@ def write(tree: Tree) -> str:
     nodes = [{"id": 0, "parent": _NO_HEAD, "text": ROOT, "relation": _NO_RELATION}]
     for i, text in enumerate(marked_texts(tree)):
         head = tree.heads[i]
-        nodes.append(
-            {
-                "id": i + 1,
-                "parent": _NO_HEAD if head is None else 0 if head == i else head + 1,
-                "text": text,
-                "relation": tree.relations[i] or _NO_RELATION,
-            }
-        )
+        parent = _NO_HEAD if head is None else 0 if head == i else head + 1
+        label = tree.relations[i] or _NO_RELATION
+        nodes.append({"id": i + 1, "parent": parent, "text": text, "relation": label})
     return json.dumps({"root": nodes}, ensure_ascii=False, indent="\t") + "\n"
 
 

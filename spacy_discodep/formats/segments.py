@@ -1,14 +1,16 @@
 """From EDUs as a file lists them, under its own numbers, to a checked Tree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
+from operator import or_
 
 import regex
 
 from ..trees import ROOT, Tree, TreeError
 from ..trees.brackets import complete
-from ..trees.constituents import Arc
-from ..trees.tree import find_cycle, number_units, top_down
+from ..trees.constituents import Constituent, find_heads, to_dependencies
+from ..trees.tree import find_cycle, number_units
 
 _UNSPACED_SCRIPT = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -22,6 +24,7 @@ class Segment:
     head: the `id` of another segment, its own for a root, or None if not annotated.
     height: among the dependents of one head, the lowest attaches first.
     gap: the whitespace that follows, if the file says.
+    edu: after `assemble`, the EDU that has its arc, if any has.
     """
 
     id: str
@@ -33,6 +36,7 @@ class Segment:
     ends_sentence: bool = False
     ends_paragraph: bool = False
     gap: str | None = None
+    edu: int | None = None
 
 
 def resolve_head(id: str, head: str | None) -> str | None:
@@ -63,79 +67,19 @@ def index_parents(
     return indices
 
 
-def attach(segments: Sequence[Segment], arcs: Mapping[int, Arc]) -> None:
-    for edu, (head, relation, multinuclear, height) in arcs.items():
+def attach(segments: list[Segment], nodes: list[Constituent], convention: str) -> None:
+    """Give segments the arcs that constituents stand for."""
+    for edu, arc in to_dependencies(nodes, convention).items():
         segment = segments[edu]
+        head, segment.relation, segment.multinuclear, segment.height = arc
         segment.head = segments[head].id
-        segment.relation, segment.multinuclear = relation, multinuclear
-        segment.height = height
 
 
 def assemble(segments: Sequence[Segment], id: str | None = None) -> Tree:
     """Join segments into a Tree, leaving out the empty ones. Uses the segments up."""
-    segments = _without_empty(segments)
-    if not segments:
+    arcs, heads = _find_arcs(segments)
+    if not arcs:
         raise TreeError("there is no EDU with any text.")
-    heads = _heads(segments)
-    text, edus = _join(segments)
-    paragraph_ends = [s.ends_paragraph for s in segments]
-    sentence_ends = [s.ends_sentence or s.ends_paragraph for s in segments]
-    has_sentences = any(s.ends_sentence for s in segments)
-    has_nuclearity = any(s.multinuclear is not None for s in segments)
-    tree = Tree(
-        text,
-        edus,
-        heads,
-        [
-            None if head is None else ROOT if head == i else segments[i].relation
-            for i, head in enumerate(heads)
-        ],
-        sentences=_number(sentence_ends) if has_sentences else None,
-        paragraphs=_number(paragraph_ends) if any(paragraph_ends) else None,
-        id=id,
-        multinuclear=[bool(s.multinuclear) for s in segments]
-        if has_nuclearity
-        else None,
-    )
-    heights = [s.height for s in segments if s.head not in (None, s.id)]
-    if not heights or None in heights:
-        return tree
-    ordered = complete(replace(tree, attachments=[s.height or 0 for s in segments]))
-    return replace(tree, attachments=ordered.attachments)
-
-
-def _heads(segments: Sequence[Segment]) -> list[int | None]:
-    return index_parents(
-        [s.id for s in segments], [s.head for s in segments], ["EDU"] * len(segments)
-    )
-
-
-def _number(ends: Sequence[bool]) -> list[int]:
-    return number_units([True, *ends[:-1]])
-
-
-def _without_empty(segments: Sequence[Segment]) -> list[Segment]:
-    """Drop empty segments. The next nucleus, or else the first dependent, steps in."""
-    heads = _heads(segments)
-    # Bottom up, so that whoever steps in is known to have text.
-    dependents: list[list[Segment]] = [[] for _ in segments]
-    for i in reversed(top_down(heads)):
-        segment, head = segments[i], heads[i]
-        if not segment.text.strip():
-            if not dependents[i]:
-                continue
-            heir = max(reversed(dependents[i]), key=lambda s: bool(s.multinuclear))
-            for orphan in dependents[i]:
-                orphan.head = heir.id
-                if orphan.height is not None:
-                    orphan.height += len(segments)  # Outside the heir's own dependents.
-            heir.head = heir.id if head == i else segment.head
-            heir.relation, heir.multinuclear = segment.relation, segment.multinuclear
-            heir.height = segment.height
-            segment = heir
-        if head is not None:
-            dependents[head].append(segment)
-
     kept: list[Segment] = []
     for segment in segments:
         if segment.text.strip():
@@ -143,12 +87,71 @@ def _without_empty(segments: Sequence[Segment]) -> list[Segment]:
         elif kept:
             kept[-1].ends_sentence |= segment.ends_sentence
             kept[-1].ends_paragraph |= segment.ends_paragraph
-    return kept
+    relations = label_arcs(heads, [arc.relation for arc in arcs])
+    sentences, paragraphs = number_sentences_and_paragraphs(
+        [s.ends_sentence for s in kept], [s.ends_paragraph for s in kept]
+    )
+    tree = Tree(*_join(kept), heads, relations, sentences, paragraphs, id=id)
+    if any(arc.multinuclear is not None for arc in arcs):
+        tree = replace(tree, multinuclear=[bool(arc.multinuclear) for arc in arcs])
+    heights = [arc.height for arc in arcs if arc.head not in (None, arc.id)]
+    if not heights or None in heights:
+        return tree
+    ordered = complete(replace(tree, attachments=[arc.height or 0 for arc in arcs]))
+    return replace(tree, attachments=ordered.attachments)
+
+
+def number_sentences_and_paragraphs(
+    sentence_ends: Sequence[bool], paragraph_ends: Sequence[bool]
+) -> tuple[list[int] | None, list[int] | None]:
+    """Given whether each EDU ends one. The end of a paragraph ends a sentence too."""
+    either = list(map(or_, sentence_ends, paragraph_ends))
+    return (
+        number_units([True, *either[:-1]]) if any(sentence_ends) else None,
+        number_units([True, *paragraph_ends[:-1]]) if any(paragraph_ends) else None,
+    )
+
+
+def label_arcs(
+    heads: Sequence[int | None], labels: Sequence[str | None]
+) -> list[str | None]:
+    return [
+        None if head is None else ROOT if head == edu else labels[edu] or None
+        for edu, head in enumerate(heads)
+    ]
+
+
+def _find_arcs(segments: Sequence[Segment]) -> tuple[list[Segment], list[int | None]]:
+    """The segment whose arc each EDU has, and that arc's head.
+
+    An empty segment is like a group: its next nucleus or first dependent stands for it.
+    """
+    ids, edus = [segment.id for segment in segments], count()
+    parents = index_parents(ids, [s.head for s in segments], ["EDU"] * len(ids))
+    nodes = []
+    for i, (segment, parent) in enumerate(zip(segments, parents, strict=True)):
+        edu = next(edus) if segment.text.strip() else None
+        above = None if parent == i else parent
+        nodes.append(Constituent(above, None, bool(segment.multinuclear), edu))
+    leaders = {i: edu for i, (edu, _) in find_heads(nodes)[0].items()}
+    arcs, heads = [], []
+    # The leaders come from the bottom up, so each EDU keeps its highest segment.
+    for edu, i in sorted({edu: i for i, edu in leaders.items()}.items()):
+        arc, parent = segments[i], parents[i]
+        arc.edu = edu
+        if parent is not None and nodes[parent].edu is None and arc.height is not None:
+            # Outside the own dependents of the EDU that stands in.
+            arc.height += len(segments)
+        arcs.append(arc)
+        heads.append(None if parent is None else leaders[parent])
+    return arcs, heads
 
 
 def _join(segments: Sequence[Segment]) -> tuple[str, list[tuple[int, int]]]:
     texts = [s.text.strip() for s in segments]
-    space = "" if _is_unspaced("".join(texts)) else " "
+    whole = "".join(texts)
+    # Chinese that has been split into words has a space for every two characters.
+    space = "" if len(_UNSPACED_SCRIPT.findall(whole)) > 5 * whole.count(" ") else " "
     parts, edus, start = [], [], 0
     for segment, text, following in zip(segments, texts, [*texts[1:], ""], strict=True):
         if not following:
@@ -163,8 +166,3 @@ def _join(segments: Sequence[Segment]) -> tuple[str, list[tuple[int, int]]]:
         edus.append((start, start + len(text)))
         start += len(text) + len(gap)
     return "".join(parts), edus
-
-
-def _is_unspaced(text: str) -> bool:
-    # Chinese that has been split into words has a space for every two characters.
-    return len(_UNSPACED_SCRIPT.findall(text)) > 5 * text.count(" ")

@@ -5,7 +5,29 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import webencodings
+
 from ..trees import TreeError
+
+
+def decode(data: bytes, charset: str | None = None, first_line: int = 1) -> str:
+    """Strict UTF-8 or, for a whole file or part, what a browser takes `charset` for."""
+    try:
+        if charset is None:
+            text = data.decode("utf-8-sig")
+        else:
+            text, _ = webencodings.decode(data, charset, "strict")
+    except LookupError:
+        raise TreeError(f"the charset {charset!r} is unknown. Correct it.") from None
+    except UnicodeDecodeError as error:
+        line = first_line + error.object.count(b"\n", 0, error.start)
+        raise TreeError(
+            f"line {line} is not in {(charset or 'utf-8').upper()}: it has the byte "
+            f"0x{error.object[error.start]:02X}. Save the file as UTF-8."
+        ) from None
+    if "\0" in text:
+        raise TreeError("the file has null bytes: it is not text in UTF-8.")
+    return text
 
 
 def whole(value: Any) -> Any:
@@ -28,15 +50,7 @@ class Source:
 
     def text(self) -> str:
         """The decoded text, with every line ending as a line feed."""
-        try:
-            text = self.data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = self.first_line + self.data.count(b"\n", 0, error.start)
-            raise TreeError(
-                f"line {line} is not in UTF-8, as the file must be."
-            ) from None
-        if "\0" in text:
-            raise TreeError("the file has null bytes: it is not text in UTF-8.")
+        text = decode(self.data, first_line=self.first_line)
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def lines(self) -> Iterator[tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from unittest.mock import MagicMock
@@ -9,7 +10,7 @@ from unittest.mock import MagicMock
 import pytest
 
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.formats import conllu, dis, read, rs3, rsd
+from spacy_discodep.formats import conllu, dis, jsonl, read, rs3, rsd
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.brackets import binarize, bracket
 
@@ -64,6 +65,55 @@ def test_gum_conllu_gives_its_text_and_the_arcs_of_its_rsd(treebanks, gum):
         assert tree.text.replace("\n\n", " ") == " ".join(sentences)
         assert arcs(tree) == arcs(expected)
         assert tree.attachments == expected.attachments
+
+
+def signalled(tree):
+    """Without whitespace, which the formats differ in."""
+    return [
+        (
+            len("".join(tree.text[:a].split())),
+            "".join(tree.text[a:b].split()),
+            kind,
+            edu,
+        )
+        for a, b, kind, edu in tree.signals
+    ]
+
+
+def test_three_formats_of_gum_give_the_same_signals(treebanks, gum):
+    for path, expected in gum[::5]:
+        # Its group ids have a gap, and GUM's converter took signals to other nodes.
+        if expected.id != "GUM_conversation_gossip":
+            [tree], [words] = (
+                read(path),
+                read(treebanks / f"gum/dep/{expected.id}.conllu"),
+            )
+            assert signalled(tree) == signalled(words) == signalled(expected) != []
+            assert set(tree.secondary_edges) == set(expected.secondary_edges)
+
+
+def test_gum_keeps_its_signals_and_secondary_edges(treebanks, load, gum):
+    def columns(text):
+        return [line.split("\t")[8:] for line in text.splitlines() if line]
+
+    for path, table in gum[::10]:
+        [tree] = read(path)
+        xml = rs3.write(load(jsonl.write(tree), "jsonl"), enhanced=True)
+        again = load(xml, "rs4")
+        assert xml.count("<signal ") == path.read_text("utf-8").count("<signal ")
+        assert again.treebank_signals == tree.treebank_signals
+        assert again.secondary_edges == tree.secondary_edges
+        given = (treebanks / f"gum/rst/dependencies/{table.id}.rsd").read_text("utf-8")
+        assert columns(rsd.write(table)) == columns(given)
+
+
+def test_rst2dep_reads_the_signals_of_our_rs4(load, gum, rst2dep):
+    for _, tree in gum[::40]:
+        theirs = load(
+            rst2dep.make_rsd(rs3.write(tree, enhanced=True), as_text=True), "rsd"
+        )
+        assert theirs.signals == tree.signals
+        assert set(theirs.secondary_edges) == set(tree.secondary_edges)
 
 
 def test_all_of_scidtb_loads_with_sentences(treebanks):
@@ -153,6 +203,8 @@ def test_treebanks_of_other_languages_have_constituents(treebanks, folder, size)
 
 def test_gum_survives_the_way_into_rs3(load, gum, rst2dep):
     for _, tree in gum[::20]:
-        xml = rst2dep.rsd2rs3(rsd.write(tree))
+        # It fails on two secondary edges of one EDU, in GUM's own files too.
+        plain = replace(tree, treebank_signals=(), secondary_edges=())
+        xml = rst2dep.rsd2rs3(rsd.write(plain))
         assert leaves_are_contiguous(xml)
         assert arcs(load(xml, "rs3")) == arcs(tree)

@@ -94,6 +94,7 @@ def test_constituents_read_back_the_same(load, module, extension, tree):
     again = complete(load(module.write(tree), extension))
     for name in ("edu_texts", "heads", "relations", "multinuclear", "attachments"):
         assert getattr(again, name) == getattr(tree, name)
+    assert module is dis or again == tree
 
 
 def line_up(heads, **fields):
