@@ -5,12 +5,15 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
-from ..formats.registry import is_gzipped
+from ..formats.reading import STANDARD_STREAM
+from ..formats.registry import RELS, extension_of, format_of, is_gzipped, words_beside
+from ..view.terminal import printable
 
 # File systems allow 255, and a number and an extension are still to come.
 _MAX_NAME_BYTES = 200
@@ -42,7 +45,12 @@ def atomic_write(path: Path, scratch: Path | None = None) -> Iterator[Path]:
 def write_parts(
     path: Path, parts: Iterable[bytes], scratch: Path | None = None
 ) -> None:
-    """Write a file atomically and durably, gzipped if its name says so."""
+    """Write to "-", or a file atomically and durably, gzipped if its name says so."""
+    if path == STANDARD_STREAM:
+        for part in map(_for_terminal, parts) if sys.stdout.isatty() else parts:
+            sys.stdout.buffer.write(part)
+            sys.stdout.buffer.flush()
+        return
     with atomic_write(path, scratch) as temporary, temporary.open("wb") as file:
         if is_gzipped(path):
             # Without a time in it, the same content gives the same file.
@@ -54,15 +62,34 @@ def write_parts(
         os.fsync(file.fileno())
 
 
-class Inputs:
-    """Files that must not be overwritten."""
+def _for_terminal(data: bytes) -> bytes:
+    text = data.decode(errors="backslashreplace")
+    return re.sub(r"[^\n\t]+", lambda run: printable(run[0]), text).encode()
 
-    def __init__(self, paths: Iterable[Path]) -> None:
+
+def guard_output(output: Path, inputs: Iterable[Path], *extensions: str) -> None:
+    """Refuse to replace an input, or a file that has none of these extensions."""
+    if output != STANDARD_STREAM and output.exists():
+        Inputs(inputs).protect(output)
+        if not output.is_file() or extension_of(output.resolve()) not in extensions:
+            raise ValueError(
+                f"{output} exists, and is not a {' or '.join(extensions)} file, so it "
+                "is not replaced. Choose another output."
+            )
+
+
+class Inputs:
+    """The files that reading some paths opens, which for a .rels file are two."""
+
+    def __init__(self, inputs: Iterable[Path]) -> None:
+        paths = list(map(Path, inputs))
+        paths += [words_beside(p) or p for p in paths if format_of(p) is RELS]
         self._identities = {_identity(path) for path in paths if path.is_file()}
 
-    def protect(self, output: Path) -> None:
-        if output.is_file() and _identity(output) in self._identities:
-            raise ValueError(f"{output} is also an input. Choose another output.")
+    def protect(self, *outputs: Path) -> None:
+        for output in outputs:
+            if output.is_file() and _identity(output) in self._identities:
+                raise ValueError(f"{output} is also an input. Choose another output.")
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -2,23 +2,32 @@
 
 from pathlib import Path
 
-from ..formats.registry import JSONL, NAMES, extension_of, format_named, format_of
+from ..formats import registry
+from ..formats.registry import JSONL, Format, extension_of, format_named, format_of
 
 TEXT, HTML, EMAIL, CSV, TSV = "text", "html", "eml", "csv", "tsv"
-MARKUPS = ("text", "markdown", "email")
+WHOLE = (TEXT, HTML, EMAIL)  # Such a file is one document.
 
 # Those that are not a treebank's format.
 _KINDS = {
     **dict.fromkeys([".txt", ".text", ".log", ".md", ".markdown"], TEXT),
-    ".html": HTML,
-    ".htm": HTML,
+    **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
     ".eml": EMAIL,
     ".csv": CSV,
     ".tsv": TSV,
     ".ndjson": JSONL.name,
 }
-_LAID_OUT = (".pdf", ".docx", ".doc")
-_SPREADSHEETS = (".xlsx", ".xls", ".ods")
+_UNREADABLE = {
+    ".pdf .docx .doc": "Make Docs of it with spacy-layout, and parse those.",
+    ".xlsx .xls .ods .numbers .parquet": "Save it as CSV in UTF-8.",
+    ".rtf .odt .epub .pages .pptx .ppt .odp .mht .mhtml": "Save it as text or HTML.",
+    ".mbox .msg .pst .emlx": "Save each message as an .eml file.",
+    ".zip .tar .tgz .bz2 .xz .zst .7z": "Unpack it.",
+}
+_UNREADABLE_WITHOUT_FROM = {
+    ".json": "Pass --from jsonl if each line is a record, or else --from text.",
+    ".xml .tex .ipynb .yaml .yml .srt .vtt": "To parse it as it is, pass --from text.",
+}
 
 
 def kind_named(name: str) -> str:
@@ -26,15 +35,19 @@ def kind_named(name: str) -> str:
     try:
         return _KINDS.get("." + name.lower().lstrip(".")) or format_named(name).name
     except ValueError:
+        names = ", ".join([*WHOLE, CSV, TSV, registry.NAMES])
         raise ValueError(
-            f"There is no format {name!r}. "
-            f"Choose from: {TEXT}, {HTML}, {EMAIL}, {CSV}, {TSV}, {NAMES}."
+            f"There is no format {name!r}. Choose from: {names}."
         ) from None
 
 
 def kind_of(path: Path) -> str | None:
     format = format_of(path)
     return format.name if format else _KINDS.get(extension_of(path))
+
+
+def extensions_of(format: Format) -> list[str]:
+    return [*format.extensions, *(e for e in _KINDS if _KINDS[e] == format.name)]
 
 
 def markup_of(path: Path, kind: str) -> str | None:
@@ -48,16 +61,8 @@ def markup_of(path: Path, kind: str) -> str | None:
 def refusal(path: Path, kind: str | None) -> str | None:
     """Why a file must not be read as prose, where `kind` is what --from says."""
     extension = extension_of(path)
-    if extension in _LAID_OUT:
-        return (
-            "PDF and Word files are not read here. Make Docs of them with spacy-layout, "
-            'and parse those with the setting markup="layout".'
-        )
-    if extension in _SPREADSHEETS:
-        return "spreadsheets are read only as CSV or TSV. Save it as CSV in UTF-8."
-    if extension == ".json" and kind is None:
-        return (
-            "JSON is not read as prose. Pass --from jsonl if each line is a record, "
-            "or --from text to parse the file as it is."
-        )
+    refused = _UNREADABLE if kind else _UNREADABLE | _UNREADABLE_WITHOUT_FROM
+    for extensions, advice in refused.items():
+        if extension in extensions.split():
+            return f"{extension} files are not read as prose. {advice}"
     return None

@@ -36,9 +36,8 @@ class Recipe:
         """From a name that is for `pretrained` if it can be, or else for `pipeline`."""
         from ..pretrained.names import is_weights
 
-        return (
-            cls(name, None, *others) if is_weights(name) else cls(None, name, *others)
-        )
+        source = (name, None) if is_weights(name) else (None, name)
+        return cls(*source, *others)
 
     def load(self) -> "Language":
         import spacy
@@ -50,10 +49,8 @@ class Recipe:
             nlp.add_pipe("discourse_parser", config={"pretrained": self.pretrained})
         else:
             nlp = spacy.load(self.pipeline)
-            if self.lang not in (None, nlp.lang):
-                raise ValueError(
-                    f"{self.pipeline} has its own language, {nlp.lang}. Leave out --lang."
-                )
+        if self.pipeline and self.lang not in (None, nlp.lang):
+            raise ValueError(f"{self.pipeline} has its own language. Leave out --lang.")
         parser = self.find_parser(nlp)
         for key, value in self.settings.items():
             setattr(parser, key, value)
@@ -66,31 +63,33 @@ class Recipe:
         """The precision that the setting stands for on this machine. No model is loaded."""
         import torch
 
-        from ..models.precision import resolve_precision
+        from ..models.encoders.precision import resolve_precision
 
-        setting = self.settings.get("precision")
-        if self.pipeline is not None and (config := self._saved_parser()):
-            if not self._has_our_encoder(config):
-                return setting or "auto"
-            setting = setting or config.get("precision")
-        if self.gpu_id >= 0:
-            # Every card has the same half precision.
-            return setting or "auto"
-        return resolve_precision(setting or "auto", torch.device("cpu"))
+        config = self._saved_parser()
+        setting = self.settings.get("precision") or config.get("precision") or "auto"
+        encoder = (config.get("model") or {}).get("tok2vec")
+        is_ours = encoder is None or "AdaptedTransformer" in encoder["@architectures"]
+        # Every card has the same half precision.
+        if self.gpu_id >= 0 or not is_ours:
+            return setting
+        return resolve_precision(setting, torch.device("cpu"))
+
+    def is_english(self) -> bool:
+        """Whether the model is a shipped one that knows only English."""
+        from ..pretrained.names import DEFAULT, is_english
+
+        config = self._saved_parser()
+        name = self.pretrained or config.get("pretrained") or DEFAULT
+        return not config.get("model") and is_english(name)
 
     def _saved_parser(self) -> dict[str, Any]:
         from spacy.util import load_config
 
-        for file in (file for file in self._files() if file.name == "config.cfg"):
+        for file in (file for file in self.files() if file.name == "config.cfg"):
             for config in load_config(file, interpolate=True)["components"].values():
                 if config.get("factory") == "discourse_parser":
                     return config
         return {}
-
-    @staticmethod
-    def _has_our_encoder(config: dict[str, Any]) -> bool:
-        encoder = (config.get("model") or {}).get("tok2vec")
-        return encoder is None or "AdaptedTransformer" in encoder["@architectures"]
 
     def find_parser(self, nlp: "Language") -> "DiscourseParser":
         from ..pipeline.parser import DiscourseParser
@@ -98,31 +97,23 @@ class Recipe:
         for _, pipe in nlp.pipeline:
             if isinstance(pipe, DiscourseParser):
                 return pipe
-        raise ValueError(
-            f"{self.pipeline} has no discourse_parser. Add one with nlp.add_pipe, and save it."
-        )
+        raise ValueError(f"{self.pipeline} has no discourse_parser. Add one to it.")
 
     def fingerprint(self) -> str:
         """A digest of the weights, the settings and this package's version."""
-        parts = (
-            digest_files(self._files()),
-            sorted(self.settings.items()),
-            version("spacy-discodep"),
-            *([self.lang] if self.lang not in (None, "en") else []),
-        )
+        settings = sorted(self.settings.items()), self.lang or "en"
+        parts = digest_files(self.files()), settings, version("spacy-discodep")
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
         from spacy import util
 
         from ..pretrained import names
 
         if self.pipeline is None:
             return [names.locate(self.pretrained or names.DEFAULT)]
-        installed = util.is_package(self.pipeline)
-        folder = (
-            util.get_package_path(self.pipeline) if installed else Path(self.pipeline)
-        )
+        name = self.pipeline
+        folder = util.get_package_path(name) if util.is_package(name) else Path(name)
         if files := [file for file in visible_files(folder) if file.suffix != ".pyc"]:
             return files
         raise ValueError(f"{self.pipeline}: there is no such pipeline.")
@@ -134,7 +125,5 @@ def blank(lang: str) -> "Language":
     try:
         return spacy.blank(lang)
     except ImportError as error:
-        raise ValueError(
-            f"spaCy has no tokenizer ready for --lang {lang}; xx suits most languages. "
-            f"{error}"
-        ) from None
+        problem = f"spaCy has no tokenizer ready for --lang {lang}"
+        raise ValueError(f"{problem}; xx suits most languages. {error}") from None

@@ -1,6 +1,5 @@
 """Documents to parse: texts, pages, mail, rows, Docs, and the EDUs of treebanks."""
 
-import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
@@ -10,19 +9,20 @@ from typing import Any, cast
 from ..formats import reading
 from ..formats.reading import GZIP_ERRORS, STANDARD_STREAM, open_input
 from ..formats.registry import DOCBIN, JSONL, Format, document_name, format_named
-from ..formats.source import Source
+from ..formats.source import Source, decode
+from ..markup import check_markup
 from ..trees import Tree, TreeError
 from . import kinds
-from .discovery import find_documents
+from .discovery import list_folder
 from .files import as_text
-from .mail import read_mail
+from .mail import mail_to_text
+from .screening import check_punctuation
 from .sheets import read_rows
-from .treebanks import read_docbin, read_trees
+from .treebanks import find_treebank_files, read_docs, read_trees
 
 MAX_LENGTH = 1_000_000
 # A page is mostly tags. Converting one takes long, so its size is checked first.
-_HTML_BYTES_PER_CHARACTER = 10
-_FAULTS = (FileNotFoundError, PermissionError, TreeError, *GZIP_ERRORS)
+_BYTES_PER_CHARACTER = 10
 
 
 @dataclass(frozen=True)
@@ -65,161 +65,139 @@ class Reader:
     on_skip: Callable[[str], None] = lambda message: None
 
     def __post_init__(self) -> None:
-        if self.markup not in (None, *kinds.MARKUPS):
-            raise ValueError(
-                f"There is no markup {self.markup!r}. "
-                f"Choose from: {', '.join(kinds.MARKUPS)}."
-            )
+        check_markup(self.markup or "text")
 
-    def find(self, inputs: Iterable[Path], output: Path | None = None) -> list[Path]:
-        """The files to read, which are never those that a job writes to `output`."""
-        sheets = self.text_field is not None
-        return find_documents(
-            inputs, self.format, sheets=sheets, output=output, on_skip=self.on_skip
-        )
+    def find(
+        self,
+        inputs: Iterable[Path],
+        exclude: Callable[[Path, list[Path]], dict[Path, str]] = lambda *_: {},
+    ) -> list[Path]:
+        """The inputs, with each folder replaced by the files under it that are read.
+
+        exclude: gives, for a folder and those files, any to skip, with the reason.
+        """
+        kind = kinds.kind_named(self.format) if self.format else None
+        found = []
+        for path in inputs:
+            if not path.is_dir():
+                found += find_treebank_files([path], None)
+                continue
+            entries = list_folder(path, kind, sheets=self.text_field is not None)
+            entries.update(exclude(path, [p for p in entries if not entries[p]]))
+            found += [entry for entry, reason in entries.items() if not reason]
+            for entry in filter(entries.get, entries):
+                self.on_skip(f"{as_text(entry)}: {entries[entry]}")
+            if all(entries.values()):
+                raise ValueError(f"{path}: this folder has no file that can be read.")
+        return found
 
     def kind(self, path: Path) -> str:
-        if self.format:
-            return kinds.kind_named(self.format)
-        return kinds.kind_of(path) or kinds.TEXT
+        named = self.format and kinds.kind_named(self.format)
+        return named or kinds.kind_of(path) or kinds.TEXT
 
     def records(self, path: Path) -> Iterator[Record | Reject]:
         """Each document of a file, or why it can't be read."""
-        markup = self.markup or kinds.markup_of(path, self.kind(path))
         try:
             for record in self._read(path):
-                if isinstance(record, Reject):
-                    yield record
-                elif len(record.text) > self._limit:
-                    problem = f"the text has more than {self._limit:,} characters."
-                    yield Reject(record.place, self._too_long(problem))
-                else:
-                    yield replace(record, markup=markup)
-        except _FAULTS as error:
-            yield Reject(as_text(path), _describe(error))
+                yield self._screen(record) if isinstance(record, Record) else record
+        except GZIP_ERRORS as error:
+            yield Reject(as_text(path), reading.describe_gzip_error(error))
+        except FileNotFoundError:
+            yield Reject(as_text(path), "the file was deleted before it was read.")
+        except PermissionError:
+            yield Reject(as_text(path), "you have no permission to read the file.")
+        except TreeError as error:
+            yield Reject(as_text(path), str(error))
 
     def trees(self, files: Iterable[Path]) -> Iterator[tuple[Tree, str | None]]:
         """Each document as it is, with its markup. A bad one is an error."""
         for path in files:
             if self.kind(path) == DOCBIN.name:
-                for tree in read_trees(
+                trees = read_trees(
                     [path], format=DOCBIN.name, on_invalid=_stop, require_edus=False
-                ):
-                    yield tree, self.markup
+                )
+                yield from ((tree, self.markup) for tree in trees)
                 continue
             for record in self.records(path):
                 if isinstance(record, Reject):
                     raise TreeError(f"{record.place}: {record.reason}")
                 yield cast(Tree, record.content), record.markup
 
-    def count(self, files: Iterable[Path]) -> int | None:
+    def count(self, files: list[Path]) -> int | None:
         """How many documents there are, if that can be found without using up a pipe."""
-        count = 0
-        for path in files:
-            if not path.is_file():
-                return None
-            try:
-                count += self._count(path)
-            except _FAULTS:
-                count += 1
-        return count
+        counts = (
+            self.kind(p) in kinds.WHOLE or sum(1 for _ in self.records(p))
+            for p in files
+        )
+        return sum(counts) if all(map(Path.is_file, files)) else None
 
-    @property
-    def _limit(self) -> int:
-        return self.max_length or MAX_LENGTH
-
-    def _too_long(self, problem: str) -> str:
+    def _too_long(self, size: str) -> TreeError:
         flag = ", or raise the limit with --max-length" if self.max_length else ""
-        return f"{problem} Split it{flag}."
+        return TreeError(f"the document has more than {size}. Split it{flag}.")
 
-    def _count(self, path: Path) -> int:
-        match self.kind(path):
-            case kinds.TEXT | kinds.HTML | kinds.EMAIL:
-                return 1
-            case kinds.CSV | kinds.TSV:
-                return sum(1 for _ in read_rows(path, self.text_field or "text"))
-            case DOCBIN.name:
-                return len(read_docbin(path))
-            case name:
-                return sum(1 for _ in reading.split_documents(path, format_named(name)))
+    def _screen(self, record: Record) -> Record | Reject:
+        try:
+            if len(record.text) > (limit := self.max_length or MAX_LENGTH):
+                raise self._too_long(f"{limit:,} characters")
+            if isinstance(record.content, Tree):
+                check_punctuation(record.text)
+        except TreeError as error:
+            return Reject(record.place, str(error))
+        markup = self.markup or kinds.markup_of(record.path, self.kind(record.path))
+        return replace(record, markup=markup)
 
     def _read(self, path: Path) -> Iterable[Record | Reject]:
         if reason := kinds.refusal(path, self.format):
             raise TreeError(reason)
-        match self.kind(path):
-            case kinds.TEXT:
-                return [_whole_file(path, _read_text(path, self._limit + 1))]
-            case kinds.HTML:
-                return [_whole_file(path, self._read_page(path))]
-            case kinds.EMAIL:
-                return [self._read_mail(path)]
-            case kinds.CSV | kinds.TSV:
-                return _read_sheet(path, self.text_field or "text")
-            case DOCBIN.name:
-                return _read_docs(path)
-            case name:
-                return _read_treebank(path, format_named(name), self.text_field)
+        if (kind := self.kind(path)) in kinds.WHOLE:
+            return [self._read_whole(path, kind)]
+        if kind in (kinds.CSV, kinds.TSV):
+            return _read_sheet(path, self.text_field or "text")
+        if kind == DOCBIN.name:
+            return _read_docbin(path)
+        return _read_treebank(path, format_named(kind), self.text_field)
 
-    def _read_page(self, path: Path) -> str:
-        limit = _HTML_BYTES_PER_CHARACTER * max(self._limit, MAX_LENGTH)
+    def _read_whole(self, path: Path, kind: str) -> Record:
+        limit = _BYTES_PER_CHARACTER * max(self.max_length or 0, MAX_LENGTH)
+        if kind == kinds.EMAIL:
+            limit = max(limit, reading.MAX_DOCUMENT_BYTES)
         with open_input(path) as stream:
-            page = stream.read(limit + 1)
-        if len(page) > limit:
-            raise TreeError(self._too_long(f"the page has more than {limit:,} bytes."))
+            if len(data := stream.read(limit + 1)) > limit:
+                raise self._too_long(f"{limit:,} bytes")
+        attachments: list[str] = []
+        if kind == kinds.EMAIL:
+            text, attachments = mail_to_text(data)
+        elif kind == kinds.HTML:
+            from .web import to_markdown
 
-        from .web import to_markdown
-
-        return to_markdown(page)
-
-    def _read_mail(self, path: Path) -> Record:
-        limit = reading.MAX_DOCUMENT_BYTES
-        with open_input(path) as stream:
-            data = stream.read(limit + 1)
-        if len(data) > limit:
-            raise TreeError(f"the mail is over the {limit >> 20} MB limit.")
-        text, attachments = read_mail(data)
+            text = to_markdown(data)
+        else:
+            # Line ends stay as they are, so that offsets point into the user's text.
+            text = decode(data, "utf-8")
         for name in attachments:
             self.on_skip(f"{as_text(path)}: its attachment {name} is not parsed.")
         fields = {"attachments": attachments} if attachments else {}
-        return _whole_file(path, text, **fields)
+        tree = named_after(Tree(text, [], [], [], fields=fields), path, path.name)
+        return Record(path, as_text(path), text, tree)
 
 
-def named_after(tree: Tree, path: Path, name: str | None = None) -> Tree:
-    """Give a tree with no id its file's name and, since names repeat, its path."""
-    if tree.id is not None or path == STANDARD_STREAM:
+def named_after(tree: Tree, path: Path, name: str | int | None = None) -> Tree:
+    """Give a tree with no id its file's name and, since names repeat, its path.
+
+    name: the id to give or, for a row, its line.
+    """
+    is_row, is_piped = isinstance(name, int), path == STANDARD_STREAM
+    if (tree.id or "").strip() or (is_piped and not is_row):
         return tree
-    fields = {"path": as_text(path.as_posix()), **tree.fields}
-    return replace(tree, id=as_text(name or document_name(path)), fields=fields)
+    place = "stdin" if is_piped else as_text(path.as_posix())
+    id = f"{place}:{name}" if is_row else as_text(str(name or document_name(path)))
+    fields = {"path": place, **tree.fields}
+    fields.pop("id", None)
+    return replace(tree, id=id, fields=fields)
 
 
 def _stop(error: TreeError) -> None:
     raise error
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, GZIP_ERRORS):
-        return reading.describe_gzip_error(error)
-    if isinstance(error, FileNotFoundError):
-        return "the file was deleted before it was read."
-    if isinstance(error, PermissionError):
-        return "you have no permission to read the file."
-    return str(error)
-
-
-def _whole_file(path: Path, text: str, **fields: Any) -> Record:
-    if "\0" in text:
-        raise TreeError("this has null bytes. Save it as plain text in UTF-8.")
-    tree = named_after(Tree(text, [], [], [], fields=fields), path, path.name)
-    return Record(path, as_text(path), text, tree)
-
-
-def _read_text(path: Path, most: int) -> str:
-    with open_input(path) as stream:
-        try:
-            # Line ends stay as they are, so that offsets point into the user's text.
-            return io.TextIOWrapper(stream, "utf-8-sig", newline="").read(most)
-        except UnicodeDecodeError:
-            raise TreeError("the text is not in UTF-8. Save it as that.") from None
 
 
 def _read_sheet(path: Path, text_field: str) -> Iterator[Record | Reject]:
@@ -230,8 +208,8 @@ def _read_sheet(path: Path, text_field: str) -> Iterator[Record | Reject]:
             continue
         text, fields = _take_text(row, text_field)
         id = next((fields[key] for key in fields if key.lower() == "id"), None)
-        tree = Tree(text, [], [], [], id=id or None, fields=fields)
-        yield Record(path, place, text, named_after(tree, path, path.name))
+        tree = Tree(text, [], [], [], id=id, fields=fields)
+        yield Record(path, place, text, named_after(tree, path, line))
 
 
 def _take_text(record: dict[str, Any], text_field: str) -> tuple[str, dict[str, Any]]:
@@ -259,7 +237,8 @@ def _read_treebank(
             is_shown = format.new_document and is_whole
             yield Reject(place, str(error), shown if is_shown else None)
         else:
-            yield Record(path, place, tree.text, named_after(tree, path))
+            tree = named_after(tree, path, line if format is JSONL else None)
+            yield Record(path, place, tree.text, tree)
 
 
 def _with_text_from(source: Source, text_field: str) -> Source:
@@ -270,10 +249,9 @@ def _with_text_from(source: Source, text_field: str) -> Source:
     return replace(source, data=json.dumps({"text": text, **fields}).encode())
 
 
-def _read_docs(path: Path) -> Iterator[Record | Reject]:
+def _read_docbin(path: Path) -> Iterator[Record | Reject]:
     from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
 
-    for number, doc in enumerate(read_docbin(path).get_docs(Vocab()), 1):
+    for number, doc in enumerate(read_docs(path), 1):
         data = DocBin(store_user_data=True, docs=[doc]).to_bytes()
         yield Record(path, f"{as_text(path)}, Doc {number}", doc.text, data)

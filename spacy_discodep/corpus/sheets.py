@@ -2,14 +2,15 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from ..formats.reading import MAX_DOCUMENT_BYTES, open_input
+from ..formats.source import decode
 from ..trees import TreeError
 
 # How far down the header may be, below a title and blank rows.
@@ -17,8 +18,7 @@ _HEAD = 20
 _SEPARATORS = ",;\t|"
 # With one column there is no separator, and no comma or semicolon need be quoted.
 _NO_SEPARATOR = "\x1f"
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
-_NOT_UTF8 = 'has null bytes, or is not in UTF-8. Save the file as "CSV UTF-8".'
+_reader = partial(csv.reader, skipinitialspace=True)
 
 
 def read_rows(
@@ -34,26 +34,49 @@ def read_rows(
         file = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
         head = list(islice(file, _HEAD))
         above, separator, names = _find_header(head, text_field)
-        rows = csv.reader(
-            chain(head[above:], file),
-            delimiter=separator,
-            skipinitialspace=True,
-            strict=True,
-        )
-        while True:
-            line = above + rows.line_num + 1
+        lines, line = chain(head[above:], file), above + 1
+        for raw, cells in _split_rows(lines, separator):
             try:
-                cells = next(rows)
+                _check_bytes("".join(raw), line)
+                if cells is None:
+                    raise TreeError(
+                        f"the row, which runs to line {line + len(raw) - 1}, has a "
+                        "quotation mark that is not closed where its cell ends."
+                    )
                 if any(map(str.strip, cells)):
                     yield line, _name_cells(cells, names, text_field)
-            except StopIteration:
-                return
             except TreeError as error:
                 yield line, error
-            except csv.Error as error:
-                last = above + rows.line_num
-                problem = f"the row, which runs to line {last}, is malformed ({error})."
-                yield line, TreeError(f"{problem} Check its quotation marks.")
+            line += len(raw)
+
+
+def _split_rows(
+    lines: Iterator[str], separator: str
+) -> Iterator[tuple[list[str], list[str] | None]]:
+    """The lines of each row, and its cells unless its quotation marks are in doubt."""
+    while True:
+        lines, ahead = tee(lines)
+        rows = _reader(ahead, delimiter=separator, strict=True)
+        try:
+            cells: list[str] | None = next(rows)
+        except StopIteration:
+            return
+        except csv.Error:
+            cells = None
+        if cells is None and separator in ("\t", _NO_SEPARATOR):
+            # No cell here needs quotation marks, so these belong to the text.
+            line = next(lines)
+            yield [line], line.rstrip("\r\n").split(separator)
+            continue
+        raw = list(islice(lines, rows.line_num))
+        # The mark that closes a cell may be another row's, if every line could be a row.
+        could_be_rows = all("\t" in line for line in raw if line.strip())
+        swallows = any("\t" in cell for cell in cells or ()) and len(raw) > 1
+        yield raw, None if separator == "\t" and could_be_rows and swallows else cells
+
+
+def _check_bytes(text: str, line: int) -> None:
+    decode(text.encode(errors="surrogateescape"), first_line=line)
 
 
 def _find_header(head: list[str], text_field: str) -> tuple[int, str, list[str]]:
@@ -61,8 +84,7 @@ def _find_header(head: list[str], text_field: str) -> tuple[int, str, list[str]]
     wanted = text_field.strip().casefold()
     widest = 0
     for number, line in enumerate(head, 1):
-        if _UNDECODED.search(line):
-            raise TreeError(f"line {number} {_NOT_UTF8}")
+        _check_bytes(line, number)
         separator = max(_SEPARATORS, key=lambda own: len(_split(line, own)))
         names = _split(line, separator)
         folded = [name.casefold() for name in names]
@@ -86,18 +108,14 @@ def _find_header(head: list[str], text_field: str) -> tuple[int, str, list[str]]
 
 def _split(line: str, separator: str) -> list[str]:
     with suppress(csv.Error):
-        for cells in csv.reader([line], delimiter=separator, skipinitialspace=True):
+        for cells in _reader([line], delimiter=separator):
             return [cell.strip() for cell in cells]
     return []
 
 
 def _name_cells(cells: list[str], names: list[str], text_field: str) -> dict[str, str]:
-    if any(map(_UNDECODED.search, cells)):
-        raise TreeError(f"the row {_NOT_UTF8}")
-    if (
-        any(map(str.strip, cells[len(names) :]))
-        or text_field not in names[: len(cells)]
-    ):
+    has_text = text_field in names[: len(cells)]
+    if not has_text or any(map(str.strip, cells[len(names) :])):
         raise TreeError(
             f"the row has {len(cells)} cells, and the header has {len(names)}. "
             "A text that holds the separator needs quotation marks around it."

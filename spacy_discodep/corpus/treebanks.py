@@ -1,43 +1,24 @@
 """Trees from and to files, folders and standard streams, in every format."""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..formats import read
-from ..formats.reading import (
-    GZIP_ERRORS,
-    STANDARD_STREAM,
-    OnInvalid,
-    input_format,
-    open_input,
-    reject,
-    with_id,
-)
-from ..formats.registry import (
-    DISRPT,
-    DOCBIN,
-    FORMATS,
-    JSONL,
-    RELS,
-    Format,
-    document_name,
-    format_named,
-    format_of,
-    words_beside,
-)
+from ..formats import reading, registry
+from ..formats.reading import STANDARD_STREAM, OnInvalid, open_input, reject
+from ..formats.registry import DISRPT, DOCBIN, JSONL, Format, format_named, format_of
 from ..trees import Tree, TreeError
 from .files import FileNames, Inputs, visible_files, write_parts
+from .kinds import kind_of
 from .recipe import blank
+from .screening import check_punctuation
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import DocBin
+    from spacy.tokens import Doc
 
-_WRITABLE = [format.name for format in FORMATS if format.write or format is DOCBIN]
+WRITABLE = [own.name for own in registry.FORMATS if own.write or own is DOCBIN]
 
 
 def read_trees(
@@ -45,7 +26,7 @@ def read_trees(
     *,
     format: str | None = None,
     convention: str = "li",
-    on_invalid: Callable[[TreeError], None] | None = None,
+    on_invalid: OnInvalid = None,
     require_edus: bool = True,
 ) -> Iterator[Tree]:
     """Read the trees of files, of folders, and of standard input ("-").
@@ -56,21 +37,15 @@ def read_trees(
         Without it, the error is raised.
     require_edus: whether JSONL, CoNLL-U or a Doc that has no EDUs is an error.
     """
+    options: dict[str, Any] = {"on_invalid": on_invalid, "require_edus": require_edus}
     # All are found first, so that a wrong path fails at once and new output isn't read.
-    return chain.from_iterable(
-        [
-            _read_docs(path, on_invalid, require_edus)
-            if input_format(path, format) is DOCBIN
-            else read(
-                path,
-                format=format,
-                convention=convention,
-                on_invalid=on_invalid,
-                require_edus=require_edus,
-            )
-            for path in find_treebank_files(inputs, format)
-        ]
-    )
+    files = [
+        _read_docbin(path, **options)
+        if reading.input_format(path, format) is DOCBIN
+        else reading.read(path, format=format, convention=convention, **options)
+        for path in find_treebank_files(inputs, format)
+    ]
+    return chain.from_iterable(files)
 
 
 def write_trees(
@@ -80,54 +55,52 @@ def write_trees(
     format: str | None = None,
     lang: str = "en",
     inputs: Iterable[Path] = (),
+    overwrite: bool = True,
 ) -> None:
     """Write trees to one file, to standard output ("-"), or to a folder, a file each.
 
     format: overrides the output's extension. A folder needs it.
     lang: the language whose tokenizer makes the Docs of a DocBin.
     inputs: files that must not be overwritten.
+    overwrite: if False, a file that differs from what would be written is kept, unless
+        it is JSONL or a DocBin. The others are written, and then an error names it.
     """
     output = Path(output)
     chosen = output_format(output, format)
-    encode: Callable[[Iterable[Tree]], Iterator[bytes]]
-    if chosen is DOCBIN:
-        encode = partial(_encode_docbin, nlp=blank(lang))
-    else:
-        encode = partial(_encode_text, format=chosen)
-    protected = protect_inputs(inputs)
+    protected, names, kept = Inputs(inputs), FileNames(), []
+    nlp = blank(lang) if chosen is DOCBIN else None
 
-    def write_file(path: Path, trees: Iterable[Tree]) -> None:
+    def write(path: Path, trees: Iterable[Tree]) -> None:
         protected.protect(path)
-        write_parts(path, encode(trees))
+        parts = _encode_docbin(trees, nlp) if nlp else _encode_text(trees, chosen)
+        if overwrite or chosen in (JSONL, DOCBIN) or not path.is_file():
+            return write_parts(path, parts)
+        with open_input(path) as file:
+            if file.read() != b"".join(parts):
+                kept.append(path)
 
-    trees = _at_least_one(trees, output)
-    if output == STANDARD_STREAM:
-        sys.stdout.buffer.writelines(encode(trees))
-    elif is_folder(output):
-        names = FileNames()
+    if (first := next(trees := iter(trees), None)) is None:
+        raise ValueError(f"{output}: there are no trees to write.")
+    trees = chain([first], trees)
+    if is_folder(output):
         for tree in trees:
-            write_file(output / (names.claim(tree.id) + chosen.extensions[0]), [tree])
+            write(output / (names.claim(tree.id) + chosen.extensions[0]), [tree])
     else:
-        write_file(output, trees)
-
-
-def protect_inputs(inputs: Iterable[Path]) -> Inputs:
-    """The files that reading these opens, which for a .rels file are two."""
-    paths = list(map(Path, inputs))
-    beside = [words_beside(path) for path in paths if format_of(path) is RELS]
-    return Inputs([*paths, *filter(None, beside)])
+        write(output, trees)
+    if kept:
+        raise FileExistsError(
+            "These files exist and differ from what would be written, so they were kept. "
+            "Pass --overwrite, or choose another output.\n" + "\n".join(map(str, kept))
+        )
 
 
 def find_treebank_files(inputs: Iterable[Path], format: str | None) -> list[Path]:
     """The inputs, with each folder replaced by the treebank files under it."""
     found = []
     for path in map(Path, inputs):
-        if path == STANDARD_STREAM or (path.exists() and not path.is_dir()):
-            found.append(path)
-        elif path.is_dir():
-            found += _in_folder(path, format)
-        else:
+        if path != STANDARD_STREAM and not path.exists():
             raise FileNotFoundError(f"{path}: there is no such file or folder.")
+        found += _in_folder(path, format) if path.is_dir() else [path]
     return found
 
 
@@ -136,8 +109,8 @@ def _in_folder(folder: Path, format: str | None) -> list[Path]:
     if format is None:
         found = _once_each([path for path in files if format_of(path)])
     else:
-        wanted = format_named(format)
-        found = [path for path in files if format_of(path) is wanted]
+        read = format_named(format).read  # Which rs3 and rs4 share.
+        found = [p for p in files if (own := format_of(p)) and own.read is read]
         found = found or [path for path in files if not format_of(path)]
     if not found:
         raise ValueError(
@@ -149,13 +122,10 @@ def _in_folder(folder: Path, format: str | None) -> list[Path]:
 
 def _once_each(files: list[Path]) -> list[Path]:
     """Of DISRPT's files with the same documents, keep the one that tells most."""
-    keys = [(path.parent, document_name(path), format_of(path)) for path in files]
-    present = set(keys)
+    keys = {path: (path.parent, registry.document_name(path)) for path in files}
+    best = {keys[p]: own for own in DISRPT[::-1] for p in files if format_of(p) is own}
     return [
-        path
-        for path, (folder, name, format) in zip(files, keys, strict=True)
-        if format not in DISRPT
-        or all((folder, name, f) not in present for f in DISRPT[: DISRPT.index(format)])
+        p for p in files if (own := format_of(p)) not in DISRPT or own is best[keys[p]]
     ]
 
 
@@ -164,32 +134,24 @@ def is_folder(output: Path) -> bool:
 
 
 def output_format(output: Path, name: str | None) -> Format:
-    if name:
-        format: Format | None = format_named(name)
-    elif output == STANDARD_STREAM:
-        format = JSONL
-    else:
-        format = None if is_folder(output) else format_of(output)
-    if format is None or format.name not in _WRITABLE:
-        problem = (
-            f"{format.name} can only be read" if format else "the name tells no format"
-        )
-        raise ValueError(
-            f"{output}: {problem}. Pass --to with one of: {', '.join(_WRITABLE)}."
-        )
-    return format
+    format = format_named(name) if name else None
+    if format is None and not is_folder(output):
+        is_jsonl = output == STANDARD_STREAM or kind_of(output) == JSONL.name
+        format = JSONL if is_jsonl else format_of(output)
+    if format and format.name in WRITABLE:
+        return format
+    why = f"{format.name} can only be read" if format else "the name tells no format"
+    raise ValueError(f"{output}: {why}. Pass --to with one of: {', '.join(WRITABLE)}.")
 
 
-def _at_least_one(trees: Iterable[Tree], output: Path) -> Iterator[Tree]:
-    tree = None
-    for tree in trees:
-        yield tree
-    if tree is None:
-        raise ValueError(f"{output}: there are no trees to write.")
+def encode_tree(tree: Tree, format: Format) -> bytes:
+    assert format.write is not None
+    if not tree.edus and format is not JSONL:
+        raise TreeError(f"{format.name} needs at least one EDU. Write JSONL.")
+    return format.write(tree).encode()
 
 
 def _encode_text(trees: Iterable[Tree], format: Format) -> Iterator[bytes]:
-    assert format.write is not None
     for i, tree in enumerate(trees):
         if i > 0 and format.new_document is None:
             raise ValueError(
@@ -197,9 +159,7 @@ def _encode_text(trees: Iterable[Tree], format: Format) -> Iterator[bytes]:
                 f"Write to a folder: -o FOLDER --to {format.name}."
             )
         try:
-            if not tree.edus and format is not JSONL:
-                raise TreeError(f"{format.name} needs at least one EDU. Write JSONL.")
-            yield format.write(tree).encode()
+            yield encode_tree(tree, format)
         except TreeError as error:
             raise TreeError(f"{tree.id or f'document {i + 1}'}: {error}") from None
 
@@ -209,30 +169,33 @@ def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:
 
     from ..annotation.convert import tree_to_doc
 
-    docs = (tree_to_doc(tree, nlp) for tree in trees)
-    yield DocBin(store_user_data=True, docs=docs).to_bytes()
+    docbin = DocBin(store_user_data=True)
+    for tree in trees:
+        check_punctuation(tree.text, f"{tree.id or 'A document'}: ")
+        docbin.add(tree_to_doc(tree, nlp))
+    yield docbin.to_bytes()
 
 
-def read_docbin(path: Path) -> "DocBin":
+def read_docs(path: Path) -> Iterator["Doc"]:
     from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
 
     try:
         with open_input(path) as stream:
-            return DocBin().from_bytes(stream.read())
-    except (KeyError, TypeError, ValueError, *GZIP_ERRORS):
+            return DocBin().from_bytes(stream.read()).get_docs(Vocab())
+    except (KeyError, TypeError, ValueError, *reading.GZIP_ERRORS):
         raise TreeError("the file is cut off, or is not a DocBin.") from None
 
 
-def _read_docs(path: Path, on_invalid: OnInvalid, require_edus: bool) -> Iterator[Tree]:
-    from spacy.vocab import Vocab
-
+def _read_docbin(
+    path: Path, on_invalid: OnInvalid, require_edus: bool
+) -> Iterator[Tree]:
     from ..annotation.convert import doc_to_tree
 
     try:
-        docs = read_docbin(path).get_docs(Vocab())
+        docs = read_docs(path)
     except TreeError as error:
-        reject(f"{path}: {error}", on_invalid)
-        return
+        return reject(f"{path}: {error}", on_invalid)
     for number, doc in enumerate(docs, 1):
         try:
             tree = doc_to_tree(doc)
@@ -241,4 +204,4 @@ def _read_docs(path: Path, on_invalid: OnInvalid, require_edus: bool) -> Iterato
         except ValueError as error:
             reject(f"{path}, Doc {number}: {error}", on_invalid)
         else:
-            yield with_id(tree, path)
+            yield reading.with_id(tree, path)

@@ -12,10 +12,9 @@ _KINDS = {
     "code": "code",
     "table": "table",
     "document_index": "table",
-    **dict.fromkeys(
-        ["page_header", "page_footer", "formula", "picture", "chart"], "other"
-    ),
-    **dict.fromkeys(["form", "key_value_region", "grading_scale", "marker"], "other"),
+    **dict.fromkeys(["page_header", "page_footer", "formula", "picture"], "other"),
+    **dict.fromkeys(["chart", "form", "key_value_region", "grading_scale"], "other"),
+    "marker": "other",
 }
 _NUMBER = re.compile(r"\d+(\.\d+)*")
 

@@ -1,4 +1,4 @@
-"""CommonMark, with tables and front matter."""
+"""CommonMark, with tables, front matter and MkDocs' admonitions."""
 
 import re
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.helpers import parseLinkLabel
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
 
 from .outline import HIDDEN, MAX_DEPTH, Outline, OutlineBuilder, find_lines
 
@@ -36,13 +37,20 @@ _FRONT_MATTER = re.compile(
 _TEMPLATE = r"\{[{%][^{}\n]*[%}]\}"
 _TEMPLATE_AS_URL = re.compile(rf"(?<=\]\(){_TEMPLATE}")
 _NO_WORDS = re.compile(rf"(?:{_TEMPLATE}|\W)*+")
+_TAB = re.compile(r'^([ \t]*)===(?= "[^"]*"\s*$)')
+_TITLE = re.compile(r'[\w -]*"(.*)"$|[\w-]+$|(.*)')
+_HEADING_ID = re.compile(r"(?:\{ ?[#.:][^{}]*\}|¶[\ufeff\s]*+)$")
+# What a reader sees of a tag, in the marks of plain text.
+_TAGS = {"<br": " ", "<sup": "^", "<sub": "_"} | {
+    opening + name: "~~" for opening in ("<", "</") for name in ("del", "s", "strike")
+}
 
 InlineRule = Callable[[StateInline, bool], bool]
 
 
 def read_markdown(text: str) -> Outline:
     ranges = find_lines(text)
-    lines = [_hide_templates(text[a:b].replace("\0", "\ufffd")) for a, b in ranges]
+    lines = [_prepare(text[a:b].replace("\0", "\ufffd")) for a, b in ranges]
     starts = [start for start, _ in ranges]
     builder = OutlineBuilder(text)
     source = "\n".join(lines)
@@ -68,6 +76,14 @@ def read_markdown(text: str) -> Outline:
         elif token.type in _LEAVES:
             builder.add(_LEAVES[token.type], start)
             opened = None
+        elif token.type == "admonition_open":
+            # Its title, if it has more than a type, is a paragraph.
+            title = _TITLE.sub(r"\1\2", token.info.strip(), count=1)
+            offset = starts[token.map[0]] + lines[token.map[0]].rfind(title)
+            builder.add(
+                _PROSE_IN[builder.group], start, HIDDEN * (offset - start) + title
+            )
+            opened = None
         elif token.type in ("paragraph_open", "heading_open"):
             content = _align(token, tokens[i + 1], lines, starts, start)
             _add_prose(builder, token, start, content, env)
@@ -75,8 +91,9 @@ def read_markdown(text: str) -> Outline:
     return builder.finish()
 
 
-def _hide_templates(line: str) -> str:
-    """Take the spaces out of a template that stands for a URL, so that its link is one."""
+def _prepare(line: str) -> str:
+    """Make MkDocs' tab an admonition, and a template that stands for a URL one word."""
+    line = _TAB.sub(r"\1!!!", line)
     return _TEMPLATE_AS_URL.sub(lambda match: "x" * len(match[0]), line)
 
 
@@ -112,15 +129,11 @@ def _add_prose(
             continue
         first, last = token.meta["range"]
         if token.type == "link_close":
-            visible[first] = HIDDEN
-            visible[token.meta["text_end"] : last] = HIDDEN * (
-                last - token.meta["text_end"]
-            )
+            for mark in (first, *range(token.meta.get("text_end", last - 1), last)):
+                visible[mark] = HIDDEN
         elif token.type == "code_inline":
-            ticks = HIDDEN * len(token.markup)
-            visible[first : first + len(ticks)] = visible[last - len(ticks) : last] = (
-                ticks
-            )
+            for tick in range(len(token.markup)):
+                visible[first + tick] = visible[last - 1 - tick] = HIDDEN
         else:
             visible[first:last] = _stands_for(token).ljust(last - first, HIDDEN)
         has_media |= token.type in ("image", "html_inline")
@@ -129,6 +142,7 @@ def _add_prose(
     if (has_media or "{" in text) and _NO_WORDS.fullmatch(text):
         text = ""
     if block.type == "heading_open":
+        text = _HEADING_ID.sub(lambda id: HIDDEN * len(id[0]), text)
         builder.add("heading", start, text, level=int(block.tag[1]))
     else:
         builder.add(_PROSE_IN[builder.group], start, text)
@@ -139,7 +153,7 @@ def _stands_for(token: Token) -> str:
     if token.type == "hardbreak":
         return "\n"
     if token.type == "html_inline":
-        return " " if token.content.lower().startswith("<br") else ""
+        return _TAGS.get(re.split(r"\s|/?>", token.content.lower())[0], "")
     return "" if token.type == "image" else token.content
 
 
@@ -156,43 +170,26 @@ def _with_range(rule: InlineRule) -> InlineRule:
         elif len(state.tokens) > count:
             meta = state.tokens[-1].meta
             meta["range"] = start, state.pos
-            is_link = rule is rules_inline.link
-            meta["text_end"] = (
-                parseLinkLabel(state, start) if is_link else state.pos - 1
-            )
+            if rule is rules_inline.link:
+                meta["text_end"] = parseLinkLabel(state, start)
         return True
 
     return noting
-
-
-class _Reader(MarkdownIt):
-    """Nothing is rendered, so no URL needs cleaning or refusing."""
-
-    def validateLink(self, url: str) -> bool:
-        return True
-
-    def normalizeLink(self, url: str) -> str:
-        return url
 
 
 @cache
 def _parser() -> MarkdownIt:
     # It drops what lies past maxNesting, so that is past our limit. A list counts twice.
     options = {"maxNesting": 2 * MAX_DEPTH + 2, "inline_definitions": True}
-    parser = _Reader("commonmark", options).enable("table")
+    parser: Any = MarkdownIt("commonmark", options).enable("table").use(admon_plugin)
+    # Nothing is rendered, so no URL needs cleaning or refusing.
+    parser.validateLink, parser.normalizeLink = (lambda url: True), str
     parser.core.ruler.enableOnly(["block"])
     parser.inline.ruler2.disable("fragments_join")
-    for name, rule in {
-        "escape": rules_inline.escape,
-        "backticks": rules_inline.backtick,
-        "emphasis": rules_inline.emphasis.tokenize,
-        "link": rules_inline.link,
-        "image": rules_inline.image,
-        "autolink": rules_inline.autolink,
-        "html_inline": rules_inline.html_inline,
-        "entity": rules_inline.entity,
-    }.items():
-        parser.inline.ruler.at(name, _with_range(rule))
+    rules = parser.inline.ruler.getRules("")
+    for name, rule in zip(parser.inline.ruler.get_active_rules(), rules, strict=True):
+        if name not in ("text", "newline"):
+            parser.inline.ruler.at(name, _with_range(rule))
     # Rules are compiled on first use, which two threads must not both be in.
     parser.inline.parse(".", parser, {}, parser.parse("."))
     return parser

@@ -5,10 +5,12 @@ import re
 from email import policy
 from email.message import EmailMessage
 from html import escape
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
+from spacy_discodep.corpus import read_trees
 from spacy_discodep.corpus.records import Reader, Reject
 from spacy_discodep.formats import reading
 
@@ -51,14 +53,23 @@ def test_markup_follows_the_extension_unless_it_is_given(read, name, options, ma
         ("a.json", '{"text": "a"}', "--from jsonl"),
         ("a.pdf", "%PDF-1.7", "spacy-layout"),
         ("a.docx", "PK", "spacy-layout"),
+        ("a.RTF", "{\\rtf1 a}", "as text or HTML"),
+        ("a.mbox", "From a", "as an .eml"),
+        ("a.txt", b"a\ncaf\xe9", "line 2 .*0xE9"),
+        ("a.csv", b"text\ncaf\xe9", "line 2 .*0xE9"),
+        ("a.eml", "Content-Type: a/b; c*=d\nSubject: =?utf-8?b?a?=\n\na", "malformed"),
         ("a.xlsx", "PK", "as CSV"),
         ("a.csv", "id,body\n1,a\n", "no column 'text'.*'id,body'.*--text-field"),
         ("a.csv", "id,kind\n1,text\n2,image\n", "no column 'text'"),
         ("a.csv", "text,text\na,b\n", "2 columns named 'text'"),
         ("a.tsv", "text\na\n".encode("utf-16"), "not in UTF-8"),
         ("a.html", "<div>" * 2000, "nested too deeply"),
-        ("a.eml", b"Subject: a\n\ncaf\xe9", "can't be decoded as utf-8"),
-        ("a.eml", "Content-Type: text/plain; charset=x-none\n\na", "as x-none"),
+        ("a.eml", b"Subject: a\n\ncaf\xe9", "not in UTF-8.*0xE9"),
+        (
+            "a.eml",
+            "Content-Type: text/plain; charset=x-none\n\na",
+            "'x-none' is unknown",
+        ),
         ("a.eml", "Content-Type: multipart/mixed; boundary=b\n\na", "boundary"),
     ],
     ids=lambda value: str(value)[:20],
@@ -152,6 +163,8 @@ def test_text_of_a_page_is_never_taken_for_markdown(read, text):
     [
         "<P>café".encode("utf-8-sig"),
         '<meta charset="windows-1252"><p>café'.encode("cp1252"),
+        '<meta charset="utf-16"><p>café',
+        "<p>café".encode("utf-16"),
         "<table role=presentation><tr><td>caf&eacute;",
         "<article><footer>café</footer></article><footer>Imprint</footer>",
         '<?xml version="1.0" encoding="utf-8"?>\n<html><body><p>café</p>',
@@ -183,3 +196,38 @@ def test_mail_is_decoded_and_its_attachments_are_reported(read, encoding, versio
     assert record.text == f"From: a@example.com\nSubject: Café\n\n{body}"
     assert record.content.fields["attachments"] == ["menu.txt"]
     assert ["menu.txt" in message for message in skipped] == [True]
+
+
+@pytest.mark.parametrize(
+    ("mail", "text"),
+    [
+        (
+            "Subject: =?latin1?q?It=92?=\n =?utf-8?b?cw==?= né\n\na",
+            "Subject: It’s né\n\na",
+        ),
+        (f"Date: 1 Mar {'9' * 20} 9:00\n\na", f"Date: 1 Mar {'9' * 20} 9:00\n\na"),
+        (b"Content-Type: text/html\n\n<meta charset=latin1>It\x92s", "It’s"),
+        (
+            "Content-Type: text/plain; Format=Flowed\n\n>a \n>b \nc \n d\n-- \ne",
+            "> a b \nc d\n-- \ne",
+        ),
+    ],
+)
+def test_mail_reads_as_in_a_mail_program(read, mail, text):
+    assert read("a.eml", mail)[0].text == text
+
+
+def test_quotation_mark_that_is_never_closed_takes_no_other_row_of_a_tsv(read):
+    records = read("a.tsv", 'id\ttext\n1\t"We will win.\n2\tNo.\n3\t"Go," he said.\n')
+    assert [r.text for r in records] == ['"We will win.', "No.", '"Go," he said.']
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out.conllu", "out.spacy"])
+def test_rows_without_an_id_are_named_by_file_and_line(parse, output):
+    Path("b").mkdir()
+    for name in ("a.csv", "b/a.csv"):
+        Path(name).write_text("id,text\n,It rains.\n7,It snows.\n")
+    Path("a.jsonl").write_text('{"text": "Go."}\n{"id": null, "text": "Go."}')
+    parse("a.csv", "b/a.csv", "a.jsonl", "-o", output)
+    ids = ["a.csv:2", "7", "b/a.csv:2", "7", "a.jsonl:1", "a.jsonl:2"]
+    assert [tree.id for tree in read_trees([output])] == ids

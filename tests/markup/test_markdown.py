@@ -22,6 +22,7 @@ GUIDE = (
 PIECES = [
     *"\n\n\r\t \0\xa0\ufeff#>-*_`[]!\\|=a",
     "1. ",
+    "!!! ",
     "```",
     "](u)",
     "<b>",
@@ -52,6 +53,12 @@ def test_a_guide_reads_the_same_however_it_was_saved(root, shape, mark, line_end
         ("-\n  a\n-\n- b", "list(entry(item:a)|entry(other)|entry(item:b))"),
         ("+++\na = 1\n+++\nb", "other|paragraph:b"),
         ("---\n\na\n\n---", "other|paragraph:a|other"),
+        ("# a {#b .c}\n## d { #e }", "section(heading:a|section(heading:d))"),
+        ("10<sup>4</sup> <S>a</s>", "paragraph:10^4 ~~a~~"),
+        ("!!! note\n    a\n\n        b", "other|paragraph:a|code"),
+        ('- ???+ tip "a b"\n\n      c', "list(entry(item:a b|item:c))"),
+        ('=== "a"\n\n    b', "paragraph:a|paragraph:b"),
+        ("!!! Do not go", "paragraph:Do not go"),
         (" \n", ""),
     ],
 )
@@ -90,7 +97,9 @@ def test_visible_text_is_that_of_the_specifications_html(shape, commonmark):
         shape(text, outline)
         if not any(block.kind in LEAVES for block in outline.blocks):
             tags = r"""(?s)<!---?>|<!--.*?-->|<!\[.*]]>|<(?:"[^"]*"|'[^']*'|[^>])*>"""
-            expected = html.unescape(re.sub(tags, "", page))
+            expected = html.unescape(
+                re.sub(tags, "", re.sub("</?del[^>]*>", "~~", page))
+            )
             visible = outline.visible.replace(HIDDEN, "")
             assert "".join(visible.split()) == "".join(expected.split()), text
             compared += 1

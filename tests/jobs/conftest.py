@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture
 def write_corpus(trees, tmp_path):
-    """Writes so many numbered records, which fill a chunk every twenty or so."""
+    """Writes so many numbered records, which fill a batch every twenty or so."""
 
     def write(size, name="in.jsonl"):
         texts = [f"{trees[i % len(trees)].text} Case {i}." for i in range(size)]

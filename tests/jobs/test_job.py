@@ -11,10 +11,10 @@ import spacy
 import srsly
 from spacy.tokens import DocBin, Span
 
-from spacy_discodep.corpus import job, journal
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.corpus.records import Reader
-from spacy_discodep.corpus.worker import Worker
+from spacy_discodep.jobs import job, journal
+from spacy_discodep.jobs.worker import Worker
 from spacy_discodep.layers import prediction
 
 OUTPUTS = [["out.jsonl.gz"], ["out.spacy"], ["out"], ["out", "--to", "docbin"]]
@@ -73,6 +73,14 @@ def test_docs_keep_their_annotations_and_user_data(parse, english, trees):
         assert after.to_json() == before.to_json()
     first, second = map(json.loads, parse("in.spacy", "--to", "jsonl").splitlines())
     assert (first["id"], first["tags"], second["id"]) == (5, ["a"], "in")
+
+
+def test_user_data_that_json_can_hold_becomes_fields(parse):
+    doc = spacy.blank("en")("It rains.")
+    doc.user_data.update({"year": 0, "raw": b"a", ("._.", "mine", None, None): 1})
+    DocBin(store_user_data=True, docs=[doc]).to_disk("in.spacy")
+    record = json.loads(parse("in.spacy", "--to", "jsonl"))
+    assert (record["id"], record["year"], "raw" in record) == ("in", 0, False)
 
 
 def test_fields_of_a_record_become_user_data(parse):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..trees import Tree
 from .recipe import Recipe
+from .screening import LanguageCheck
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -19,7 +20,7 @@ def pair_trees(
 
     documents: each with its markup, as `Reader.trees` gives them.
     """
-    load = cache(lambda: recipe.load())
+    load, check = cache(lambda: recipe.load()), LanguageCheck(recipe)
     for document, markup in documents:
         if document.has_arcs and not (recipe.pretrained or recipe.pipeline):
             yield document, None
@@ -27,6 +28,7 @@ def pair_trees(
 
         from ..annotation.convert import parse_trees
 
+        check(document.id, document.text)
         with using_markup(load(), markup):
             [predicted] = parse_trees([document], load())
         yield (document, predicted) if document.has_arcs else (predicted, None)

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import srsly
 
-from spacy_discodep.corpus.feed import Feed, InputFile
 from spacy_discodep.corpus.records import Reader, Reject
-from spacy_discodep.corpus.worker import Worker
+from spacy_discodep.jobs.feed import Feed
+from spacy_discodep.jobs.worker import Worker
 
 NAMES = [f"{letter}.txt" for letter in "abcde"]
 
@@ -68,17 +68,16 @@ def test_refusal_names_the_file_that_differs(resume, name, change):
 
 def test_any_mark_leads_to_the_records_after_it(write_corpus):
     paths = [write_corpus(2, "a.jsonl"), write_corpus(3, "b.jsonl")]
-    files = list(map(InputFile.of, paths))
-    feed = Feed(Reader(), files, paths)
+    feed = Feed(Reader(), paths, {})
     records, marks = zip(*((record, feed.mark) for record in feed), strict=True)
     for done, mark in enumerate(marks, 1):
-        assert tuple(Feed(Reader(), files, paths, mark)) == records[done:]
-    [reject] = Feed(Reader(), files, [None, None], marks[2])
+        assert tuple(Feed(Reader(), paths, {"mark": mark})) == records[done:]
+    [reject] = Feed(Reader(), [], {"files": feed.files, "mark": marks[2]})
     assert "only 1 of its records" in reject.reason
 
 
 def test_file_deleted_while_the_job_runs_is_rejected(write_corpus):
     paths = [write_corpus(2, "a.jsonl"), write_corpus(3, "b.jsonl")]
-    feed = Feed(Reader(), list(map(InputFile.of, paths)), paths)
+    feed = Feed(Reader(), paths, {})
     paths[1].unlink()
     assert [isinstance(record, Reject) for record in feed] == [False, False, True]

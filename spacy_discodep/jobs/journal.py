@@ -11,7 +11,6 @@ from .worker import Result
 
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
-PRAGMA auto_vacuum = FULL;
 BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS parts (data BLOB);
@@ -25,6 +24,8 @@ class Journal:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        if database.execute("PRAGMA page_count").fetchone() == (0,):
+            database.execute("PRAGMA auto_vacuum = FULL")
         database.executescript(_SCHEMA)
         rows = database.execute("SELECT * FROM facts")
         self.facts: dict[str, Any] = {name: json.loads(value) for name, value in rows}
@@ -33,32 +34,30 @@ class Journal:
         with self._database:
             for table in ("facts", "parts", "rejects"):
                 self._database.execute(f"DELETE FROM {table}")
-            self.facts = {}
+            self.facts.clear()
             self._note(facts)
 
-    def add(self, result: Result, **facts: Any) -> None:
+    def add(self, result: Result, mark: list[Any]) -> None:
+        done = self.facts["done"] + result.size
+        rejected = self.facts["rejected"] + len(result.rejects)
         lines = [(reject.line(),) for reject in result.rejects]
         with self._database:
             self._database.execute("INSERT INTO parts VALUES (?)", [result.data])
             self._database.executemany("INSERT INTO rejects VALUES (?)", lines)
-            self._note(facts)
+            self._note({"done": done, "rejected": rejected, "mark": mark})
 
-    def update(self, **facts: Any) -> None:
-        with self._database:
-            self._note(facts)
-
-    def drop_parts(self, **facts: Any) -> None:
+    def drop_parts(self) -> None:
         with self._database:
             self._database.execute("DELETE FROM parts")
-            self._note(facts)
+            self._note({"written": self.facts["done"]})
 
     def parts(self) -> Iterator[bytes]:
-        for (data,) in self._database.execute("SELECT * FROM parts ORDER BY rowid"):
-            yield data
+        rows = self._database.execute("SELECT * FROM parts ORDER BY rowid")
+        yield from (data for (data,) in rows)
 
     def rejects(self) -> Iterator[bytes]:
-        for (line,) in self._database.execute("SELECT * FROM rejects ORDER BY rowid"):
-            yield line.encode()
+        rows = self._database.execute("SELECT * FROM rejects ORDER BY rowid")
+        yield from (line.encode() for (line,) in rows)
 
     def _note(self, facts: dict[str, Any]) -> None:
         rows = [(name, json.dumps(value)) for name, value in facts.items()]

@@ -1,0 +1,1 @@
+"""Running a corpus: shards, the journal, processes and Ray."""

@@ -1,0 +1,49 @@
+"""Parsing batches in several processes of this machine."""
+
+import os
+import signal
+from collections.abc import Iterator
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import connection, get_context
+from threading import Thread
+
+from .worker import Batch, Result, Submit, Worker
+
+_worker: Worker | None = None
+
+
+@contextmanager
+def open_processes(size: int) -> Iterator[Submit]:
+    context = get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    try:
+        # Letting go of the pipe comes first, so that the pool has nobody to wait for.
+        with ProcessPoolExecutor(size, context, _start, (lifeline,)) as pool, held:
+            yield lambda worker, batch: pool.submit(_parse, worker, batch).result
+    except BrokenProcessPool:
+        raise OSError(
+            "A worker process died, perhaps for lack of memory. Run the command "
+            "again, with a lower --n-process if need be."
+        ) from None
+
+
+def _start(lifeline: connection.Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_exit_with_parent, args=[lifeline], daemon=True).start()
+
+    import torch
+
+    torch.set_num_threads(1)
+
+
+def _exit_with_parent(lifeline: connection.Connection) -> None:
+    """The pipe closes when the job ends in any way, `kill -9` included."""
+    connection.wait([lifeline])
+    os._exit(0)
+
+
+def _parse(worker: Worker, batch: Batch) -> Result:
+    global _worker
+    _worker = _worker or worker  # The first keeps the pipeline that it has loaded.
+    return _worker.parse(batch)
