@@ -4,20 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ..trees import ROOT, Tree
-from .meanings import label_set_of
+from ..trees.meanings import label_set_of
 
 
 def differences(gold: Tree, predicted: Tree, edu: int) -> list[str]:
     """Which of the EDU's "head" and "relation" differ, where gold has them."""
     pairs = {
-        "head": (gold.heads, predicted.heads),
-        "relation": (gold.relations, predicted.relations),
+        "head": (gold.heads[edu], predicted.heads[edu]),
+        "relation": (gold.relations[edu], predicted.relations[edu]),
     }
-    return [
-        name
-        for name, (wanted, found) in pairs.items()
-        if wanted[edu] not in (None, found[edu])
-    ]
+    return [name for name, (own, other) in pairs.items() if own not in (None, other)]
 
 
 def totals(pairs: Iterable[tuple[Tree, Tree]]) -> Counter[str]:

@@ -1,9 +1,11 @@
-"""What the drawings share: where each arc runs, and what colour it has."""
+"""What the drawings share: where each arc runs, its colour, and the templates."""
 
 import unicodedata
 import zlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..trees import ROOT, Tree, coarse_relation
 from .terminal import printable
@@ -24,9 +26,17 @@ _COLOURS = {
 }
 _FAINTEST = 0.25
 
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=StrictUndefined,
+)
+
 
 @dataclass
-class Arc:
+class DrawnArc:
     """From a head to an EDU. A root, or an EDU with no head, has no line."""
 
     edu: int
@@ -35,6 +45,7 @@ class Arc:
     colour: str
     probability: float | None
     lane: int = 0  # From 1, counted away from the text.
+    signals: list[str] = field(default_factory=list)
 
     @property
     def is_root(self) -> bool:
@@ -46,29 +57,28 @@ class Arc:
         return min(self.edu, head), max(self.edu, head)
 
     @property
+    def length(self) -> int:
+        return self.ends[1] - self.ends[0]
+
+    @property
     def opacity(self) -> float:
         sure = 1.0 if self.probability is None else self.probability
         return round(_FAINTEST + (1 - _FAINTEST) * min(1, max(0, sure)), 2)
 
-    @property
-    def title(self) -> str:
-        head = "" if self.head in (None, self.edu) else f" of {self.head}"
-        sure = (
-            "" if self.probability is None else f", probability {self.probability:.2f}"
-        )
-        return f"{self.edu}: {self.label}{head}{sure}"
 
-
-def lay_out(tree: Tree) -> list[Arc]:
+def lay_out(tree: Tree) -> list[DrawnArc]:
     """An arc for each EDU. Those on one side of a head share a lane, as one trunk."""
     probabilities = tree.probabilities or [None] * len(tree)
     arcs = [
-        Arc(edu, head, plain(relation or "?"), colour_of(relation), probability)
+        DrawnArc(edu, head, plain(relation or "?"), colour_of(relation), probability)
         for edu, (head, relation, probability) in enumerate(
             zip(tree.heads, tree.relations, probabilities, strict=True)
         )
     ]
-    trunks: dict[tuple[int, bool], list[Arc]] = {}
+    for start, end, _, edu in tree.signals:
+        if edu is not None:
+            arcs[edu].signals.append(plain(tree.text[start:end]))
+    trunks: dict[tuple[int, bool], list[DrawnArc]] = {}
     for arc in arcs:
         if arc.head is not None and not arc.is_root:
             trunks.setdefault((arc.head, arc.head < arc.edu), []).append(arc)
@@ -80,11 +90,6 @@ def lay_out(tree: Tree) -> list[Arc]:
         for arc in own:
             arc.lane = lane
     return arcs
-
-
-def lines(arcs: list[Arc]) -> list[Arc]:
-    """Those to draw, longest first, so that a trunk has the colour of its next branch."""
-    return sorted((a for a in arcs if a.lane), key=lambda a: a.ends[0] - a.ends[1])
 
 
 def colour_of(relation: str | None) -> str:

@@ -1,20 +1,23 @@
 """Trees as one page that a reader can fold and prune, and that needs no network."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
+from ..extracts.summaries import count_words, levels
 from ..trees import ROOT, Tree
-from ..trees.blocks import LEAVES, edu_kinds, edu_ranges
-from ..trees.pruning import count_words, levels
+from ..trees.blocks import GROUPS, LEAVES, edu_ranges
+from ..trees.meanings import meaning_of
+from ..trees.signals import Signal
 from .comparison import differences, foreign_labels, totals
-from .layout import colour_of, direction_of, lay_out, plain
-from .markup import fill
-from .meanings import meaning_of
+from .layout import TEMPLATES, colour_of, direction_of, lay_out, plain
 from .terminal import printable
 
 # The groups of blocks that indent what they hold.
 _INDENTING = ("entry", "quotation", "message")
+_BAR = re.compile(r"(?<!\\)\|")
 
 
 def make_page(
@@ -29,8 +32,7 @@ def make_page(
     ids = Counter(tree.id for tree, _ in pairs)
     trees = [tree for pair in pairs for tree in pair if tree]
     labels = {label for tree in trees for label in tree.relations if label}
-    return fill(
-        "page.html",
+    return TEMPLATES.get_template("page.html").render(
         documents=[
             _describe(tree, predicted, _name(tree, ids[tree.id] > 1))
             for tree, predicted in pairs
@@ -52,38 +54,41 @@ def _name(tree: Tree, is_ambiguous: bool) -> str:
 
 
 def _describe(tree: Tree, predicted: Tree | None, name: str) -> dict[str, Any]:
-    zeros = [0] * len(tree)
+    texts = tree.edu_texts
     units = predicted if predicted and tree.sentences is None else tree
-    sentences, paragraphs = units.sentences or zeros, units.paragraphs or zeros
-    blocks = tree.blocks
-    indents, depths, sections = list(zeros), list(zeros), []
-    for block, edus in edu_ranges(blocks, tree.edus):
-        for edu in edus:
-            indents[edu] += block.kind in _INDENTING
-            depths[edu] += block.kind == "section"
-        if block.title:
-            sections.append((edus.start, depths[edus.start], plain(block.title)))
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
-            "text": _keep_lines(text) if kind in LEAVES else plain(text),
             "direction": direction_of(text),
             "words": count_words(text),
             "level": level,
-            "sentence": sentences[edu],
-            "paragraph": paragraphs[edu],
-            "block": kind,
-            "indent": indents[edu],
-            "depth": depths[edu],
+            "sentence": units.sentences[edu] if units.sentences else 0,
+            "paragraph": units.paragraphs[edu] if units.paragraphs else 0,
             "differs": differences(tree, predicted, edu) if predicted else [],
+            "pieces": pieces,
+            "block": "paragraph",
+            "indent": 0,
+            "depth": 0,
         }
-        for edu, (text, level, kind) in enumerate(
-            zip(tree.edu_texts, levels(tree), edu_kinds(blocks, tree.edus), strict=True)
+        for edu, (text, level, pieces) in enumerate(
+            zip(texts, levels(tree), _split_at_signals(tree), strict=True)
         )
     ]
+    for block, edus in edu_ranges(tree.blocks, tree.edus):
+        if block.kind == "section":
+            rows[edus.start] |= {"title": plain(block.title), "end": edus.stop}
+        for edu in edus:
+            row = rows[edu]
+            row["indent"] += block.kind in _INDENTING
+            row["depth"] += block.kind == "section"
+            if block.kind not in GROUPS:
+                row["block"] = block.kind
+            if block.kind in LEAVES:
+                lines = list(map(printable, texts[edu].expandtabs(4).splitlines()))
+                row["pieces"] = [("\n".join(lines), None)]
+                row["cells"] = _cells(lines) if block.kind == "table" else None
     return {
         "name": name,
         "rows": rows,
-        "sections": sections,
         "arcs": lay_out(tree),
         "predicted": predicted and lay_out(predicted),
         "totals": predicted and totals([(tree, predicted)]),
@@ -91,5 +96,23 @@ def _describe(tree: Tree, predicted: Tree | None, name: str) -> dict[str, Any]:
     }
 
 
-def _keep_lines(text: str) -> str:
-    return "\n".join(map(printable, text.expandtabs(4).splitlines()))
+def _split_at_signals(tree: Tree) -> Iterator[list[tuple[str, Signal | None]]]:
+    """Each EDU's text in pieces. Where signals overlap, the shorter shows."""
+    signals: list[Signal | None] = [None] * len(tree.text)
+    for signal in sorted(tree.signals, key=lambda own: own.start - own.end):
+        if signal.edu is not None:
+            signals[signal.start : signal.end] = [signal] * (signal.end - signal.start)
+    for edu in tree.edus:
+        runs = groupby(range(*edu), signals.__getitem__)
+        texts = (("".join(tree.text[i] for i in run), signal) for signal, run in runs)
+        yield [(printable(re.sub(r"\s+", " ", text)), signal) for text, signal in texts]
+
+
+def _cells(lines: Sequence[str]) -> list[list[str]] | None:
+    """The rows of a Markdown table, less the rule below its header."""
+    if len(lines) < 2 or lines[1].strip("> |:-"):
+        return None
+    return [
+        _BAR.split(line.lstrip("> ").rstrip().removeprefix("|").removesuffix("|"))
+        for line in [lines[0], *lines[2:]]
+    ]

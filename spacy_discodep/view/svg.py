@@ -7,8 +7,7 @@ import regex
 
 from ..trees import Tree
 from ..trees.tree import unit_starts
-from .layout import direction_of, lay_out, plain
-from .markup import fill
+from .layout import TEMPLATES, direction_of, lay_out, plain
 
 _FONT, _LABEL_FONT, _LINE = 14, 11.5, 19
 _LANE, _MARGIN, _NARROWEST_TEXT = 14, 12, 290
@@ -38,9 +37,8 @@ def draw(tree: Tree, width: int) -> str:
     y = _MARGIN
     for edu, own in enumerate(tree.edu_texts):
         if edu:
-            y += _SENTENCE_GAP * (edu in sentences) + _PARAGRAPH_GAP * (
-                edu in paragraphs
-            )
+            y += _SENTENCE_GAP if edu in sentences else 0
+            y += _PARAGRAPH_GAP if edu in paragraphs else 0
         wrapped = _wrap(plain(own), (width - text - _MARGIN - 6) / _FONT)
         rows.append(Row(y, wrapped, edu > 0 and edu in paragraphs, direction_of(own)))
         if edu in sentences:
@@ -48,8 +46,7 @@ def draw(tree: Tree, width: int) -> str:
         y += _GAP + _LINE * len(wrapped)
         if bands:
             bands[-1][1] = y
-    return fill(
-        "tree.svg",
+    return TEMPLATES.get_template("tree.svg").render(
         arcs=arcs, rows=rows, bands=bands,
         width=width, height=y + _MARGIN, arrows=arrows, text=text,
         lane=_LANE, line=_LINE, margin=_MARGIN, font=_FONT, label_font=_LABEL_FONT,

@@ -16,11 +16,17 @@ _SCORES = {
     "LAS, fine": "disc_las",
     "LAS, coarse": "disc_coarse_las",
 }
-_PARSEVAL = {
+# Shown only where the gold trees have constituents, or signals.
+_OTHERS = {
     "Parseval S": "parseval_s",
     "Parseval N": "parseval_n",
     "Parseval R": "parseval_r",
     "Parseval F": "parseval_f",
+    "Parseval F, fine": "parseval_fine",
+    "Markers F1": "signal_marker_f",
+    "Sources F1": "signal_source_f",
+    "Cues F1": "signal_cue_f",
+    "Signals with arcs F1": "signal_arc_f",
 }
 _CALIBRATIONS = {
     "calibration": ("Surest arcs", "UAS"),
@@ -67,8 +73,9 @@ def _totals(settings: dict[str, Any]) -> Table:
     has_intervals = any(own["intervals"] for own in settings.values())
     beside = ["95% interval"] if has_intervals else []
     table = _table("Score", *(x for title in settings for x in (title, *beside)))
-    has_constituents = any(own["parseval_s"] is not None for own in settings.values())
-    for name, key in (_SCORES | _PARSEVAL if has_constituents else _SCORES).items():
+    for name, key in (_SCORES | _OTHERS).items():
+        if name in _OTHERS and all(own.get(key) is None for own in settings.values()):
+            continue
         cells = []
         for own in settings.values():
             cells.append(_percent(own.get(key)))
@@ -84,7 +91,7 @@ def _leads(settings: dict[str, Any], rival: str | None) -> Iterator[Table]:
         beside = ["95% interval", "p"] if has_intervals else []
         table = _table(Text(printable(f"Lead over {rival}")), "Points", *beside)
         for title, own in settings.items():
-            for name, key in (_SCORES | _PARSEVAL).items():
+            for name, key in (_SCORES | _OTHERS).items():
                 if found := own["versus"].get(key):
                     cells = [f"{100 * found['lead']:+.1f}"]
                     if has_intervals:

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from ..trees import Tree
+from ..trees.measures import find_depths
 
 # Deeper EDUs are indented no further, so that their text stays on the screen.
 _MAX_INDENT = 16
@@ -26,12 +27,10 @@ def tree_lines(tree: Tree) -> Iterator[str]:
     if tree.id is not None:
         yield printable(f"# {tree.id}")
     width = len(str(len(tree) - 1))
-    for i, text in enumerate(tree.edu_texts):
-        head = tree.heads[i]
-        arc = tree.relations[i] or "?"
-        if head is not None and head != i:
-            arc += f" -> {head}"
-        indent = "  " * _indent(tree, i)
+    depths = find_depths(tree.heads)
+    for i, (text, head) in enumerate(zip(tree.edu_texts, tree.heads, strict=True)):
+        arc = (tree.relations[i] or "?") + ("" if head in (None, i) else f" -> {head}")
+        indent = "  " * min(depths[i], _MAX_INDENT)
         yield printable(f"{i:>{width}} {indent}[{arc}] {' '.join(text.split())}")
 
 
@@ -46,12 +45,3 @@ def progress_bar(count: Callable[[], int | None]) -> Iterator[Callable[[int], No
     with Progress(*columns, console=console) as progress:
         task = progress.add_task("Parsing", total=count())
         yield lambda done: progress.update(task, completed=done)
-
-
-def _indent(tree: Tree, edu: int) -> int:
-    for depth in range(_MAX_INDENT):
-        head = tree.heads[edu]
-        if head is None or head == edu:
-            return depth
-        edu = head
-    return _MAX_INDENT

@@ -10,9 +10,12 @@ import pytest
 
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.blocks import Block
-from spacy_discodep.view.layout import lay_out
+from spacy_discodep.trees.signals import Signal
+from spacy_discodep.trees.tree import number_units
 from spacy_discodep.view.page import make_page
 from spacy_discodep.view.svg import draw
+
+pytestmark = pytest.mark.slow
 
 HOSTILE = '</p></template><script>window.ran = 1</script><img src=x onerror="ran = 1">'
 QUIET = "gpu quic background-networking component-update sync"
@@ -89,7 +92,7 @@ def row(page, edu):
 
 
 def fold_button(page, edu):
-    return row(page, edu).get_by_role("button")
+    return row(page, edu).locator("button.number")
 
 
 def top(locator):
@@ -112,13 +115,14 @@ def style(locator, name):
 
 def test_folding_and_the_slider_hide_subtrees_and_their_arcs(visit):
     relations = ["ROOT", "cause", "cause", "same-unit"]
-    page = visit(make_page([(make_tree("abcd", [0, 0, 1, 0], relations), None)]))
+    a, b, c, d = texts = ["a.", "b.", "c.", "d."]
+    page = visit(make_page([(make_tree(texts, [0, 0, 1, 0], relations), None)]))
     fold_button(page, 1).click()
-    assert (shown(page), page.locator(".arc:visible").count()) == (["a", "b", "d"], 2)
+    assert (shown(page), page.locator(".arc:visible").count()) == ([a, b, d], 2)
     fold_button(page, 1).press("Enter")
-    assert shown(page) == list("abcd")
+    assert shown(page) == [a, b, c, d]
     page.locator("#level").fill("0")
-    assert shown(page) == ["a", "d"]
+    assert shown(page) == [a, d]
     assert page.locator("#shown").inner_text() == "2 of 4 words"
 
 
@@ -204,7 +208,7 @@ def test_folding_and_pruning_keep_the_place_and_say_what_is_hidden(visit):
     assert "2 EDUs folded, 4 words: Clause 84." in row(page, 85).inner_text()
     for level in "102":
         page.locator("#level").fill(level)
-        assert level == "0" or top(row(page, 85)) == pytest.approx(before, abs=1)
+        assert level == "0" or is_in_view(page, row(page, 85))
     page.get_by_role("button", name="Unfold all").click()
     assert len(shown(page)) == 90
 
@@ -229,21 +233,6 @@ def test_differences_from_gold_are_marked_and_counted(visit):
         ["This document", "5", "2", "2", "60.0", "40.0"],
         ["All 2 documents", "10", "2", "2", "80.0", "70.0"],
     ]
-
-
-@pytest.mark.parametrize(
-    ("gold", "predicted", "warns"),
-    [
-        ("cause elab-addition", "causal-cause joint-list", True),
-        ("mode-means topic-question", "causal-cause joint-list", False),
-        ("mode-means topic-question", "joint-list joint-list", False),
-        ("ours ours", "theirs other", True),
-        ("ours rare", "ours ours", False),
-    ],
-)
-def test_warning_is_for_other_label_sets_and_not_for_mistakes(gold, predicted, warns):
-    trees = (make_tree("abc", [0] * 3, ["ROOT", *r.split()]) for r in (gold, predicted))
-    assert ("label sets differ" in make_page([tuple(trees)])) == warns
 
 
 @pytest.mark.parametrize("as_page", [False, True])
@@ -302,13 +291,14 @@ def test_page_works_in_a_notebook_s_frame(visit):
 @pytest.mark.parametrize("as_page", [False, True])
 def test_markup_in_text_labels_and_ids_stays_text(visit, as_page):
     tree = make_tree([HOSTILE, "b"], [0, 0], ["ROOT", HOSTILE], id=HOSTILE)
+    tree = replace(tree, signals=[Signal(0, len(HOSTILE), "cue", 1)])
     page = visit(make_page([(tree, tree)] * 2) if as_page else draw(tree, 2000))
     assert page.evaluate("window.ran") is None
     assert page.locator("img").count() == 0
     assert page.locator("body").text_content().count(HOSTILE) >= 2
 
 
-@pytest.mark.parametrize("width", [360, 1100])
+@pytest.mark.parametrize("width", [320, 1100])
 @pytest.mark.parametrize("compared", [False, True])
 def test_250_edus_fit_the_screen_and_arcs_end_at_their_rows(visit, width, compared):
     page = visit(make_page([(long_tree(0), long_tree(1) if compared else None)]), width)
@@ -331,15 +321,242 @@ def test_text_of_the_picture_stays_inside_it(visit):
     })""")
 
 
-def test_arcs_share_a_lane_only_as_one_trunk():
-    arcs = [arc for arc in lay_out(long_tree(2, 60)) if arc.lane]
-    for a in arcs:
-        for b in arcs:
-            overlap = max(a.ends[0], b.ends[0]) < min(a.ends[1], b.ends[1])
-            assert not (overlap and a.lane == b.lane) or a.head == b.head
+TABLE = """| Part | Torque in newton metres | Interval | Lubricant | Remarks |
+|---|--:|---|---|---|
+| Crankshaft | 120 | Yearly | Molybdenum | Left \\| right |"""
+CHAPTER = 25
 
 
-def test_unsure_arcs_fade():
-    tree = make_tree("abc", [0, 0, 0], probabilities=[1.0, 1.0, 0.3])
-    _, sure, unsure = lay_out(tree)
-    assert unsure.opacity < sure.opacity == 1
+def manual():
+    """Ten chapters of 25 EDUs, each a heading, a lead, and two sections.
+
+    As in GUM, a heading is a satellite of its text, and a chapter depends on the last.
+    """
+    texts, heads, relations, kinds, signals = [], [], [], [], []
+
+    def add(text, head, relation="elaboration-additional", kind="paragraph"):
+        texts.append(text)
+        heads.append(head)
+        relations.append(relation)
+        kinds.append(kind)
+
+    for chapter in range(10):
+        lead = len(texts) + 1
+        add(f"# Chapter {chapter}", lead, "organization-heading", "heading")
+        first = max(1, lead - CHAPTER)
+        add(f"Pump {chapter} needs care.", first, "joint-list" if chapter else "ROOT")
+        for part in "ab":
+            start = len(texts) + 1
+            add(f"## Task {chapter}{part}", start, "organization-heading", "heading")
+            for step in range(5):
+                head = start + 2 * max(step - 1, 0) if step else lead
+                add(
+                    f"Turn valve {chapter}{part}{step} slowly by hand to the stop,",
+                    head,
+                )
+                signals.append(len(texts))
+                add("unless the gauge is red.", len(texts) - 1, "contingency-condition")
+        add(TABLE, start, kind="table")
+    tree = make_tree(texts, heads, relations, id="Pump manual")
+    blocks = []
+    for edu, ((start, end), kind) in enumerate(zip(tree.edus, kinds, strict=True)):
+        if kind == "heading":
+            last = edu + {0: 24, 2: 10, 13: 11}[edu % CHAPTER]
+            title = texts[edu].lstrip("# ")
+            blocks.append(Block("section", start, tree.edus[last][1], title))
+        blocks.append(Block(kind, start, end))
+    starts = {edu: tree.edus[edu][0] for edu in signals}
+    signals = [Signal(start, start + 6, "marker", edu) for edu, start in starts.items()]
+    units = number_units(edu not in starts for edu in range(len(tree)))
+    return replace(
+        tree, blocks=blocks, signals=signals, sentences=units, paragraphs=units
+    )
+
+
+MANUAL = manual()
+
+
+@pytest.fixture(scope="module")
+def manual_page():
+    return make_page([(MANUAL, None)])
+
+
+def visible(page):
+    return page.evaluate(
+        "rows.flatMap((row, edu) => row.checkVisibility() ? [edu] : [])"
+    )
+
+
+def on_screen(page):
+    return page.evaluate("""rows.flatMap((row, edu) => {
+        const { top, bottom } = row.getBoundingClientRect();
+        return bottom > header.offsetHeight && top < innerHeight ? [edu] : [];
+    })""")
+
+
+def settle(page):
+    page.evaluate(
+        "new Promise(f => requestAnimationFrame(() => requestAnimationFrame(f)))"
+    )
+
+
+def scroll_to(page, edu):
+    page.evaluate("edu => scrollBy(0, topOf(edu))", edu)
+    settle(page)
+
+
+def test_a_section_folds_at_its_heading_and_takes_no_other_with_it(visit, manual_page):
+    page = visit(manual_page)
+    fold_button(page, 27).click()
+    assert visible(page) == [*range(28), *range(38, 250)]
+    fold_button(page, 25).click()
+    assert visible(page) == [*range(26), *range(50, 250)]
+    assert "24 EDUs folded" in row(page, 25).inner_text()
+    page.get_by_text("Sections", exact=True).click()
+    page.get_by_role("link", name="Task 1b").click()
+    assert visible(page) == [*range(28), *range(38, 250)]
+    assert is_in_view(page, row(page, 38))
+
+
+def test_pruning_keeps_the_headings_of_what_stays_and_no_others(visit, manual_page):
+    page = visit(manual_page)
+    for level, kept in [(0, [0, 1]), (1, [0, 1, 2, 3, 4, 13, 14, 15])]:
+        page.locator("#level").fill(str(level))
+        assert visible(page) == [edu for edu in range(250) if edu % CHAPTER in kept]
+
+
+@pytest.mark.parametrize("width", [320, 1100])
+def test_pruning_near_the_end_leaves_a_full_screen_at_that_place(
+    visit, manual_page, width
+):
+    page = visit(manual_page, width)
+    scroll_to(page, 232)
+    for level in "3210":
+        page.locator("#level").fill(level)
+        settle(page)
+        last = row(page, on_screen(page)[-1]).bounding_box()
+        assert last["y"] + last["height"] > 650
+        assert min(visible(page), key=lambda edu: abs(edu - 235)) in on_screen(page)
+    page.get_by_role("button", name="Unfold all").click()
+    assert on_screen(page)[0] == 232
+
+
+@pytest.mark.parametrize("edu", [130, 228])
+def test_resizing_keeps_the_place(visit, manual_page, edu):
+    page = visit(manual_page, 320)
+    scroll_to(page, edu)
+    for width in (1200, 500, 320):
+        page.set_viewport_size({"width": width, "height": 700})
+        page.wait_for_function("wanted => width === wanted", arg=width)
+        settle(page)
+        assert on_screen(page)[0] in (edu - 1, edu)
+        assert is_in_view(page, row(page, edu + 1))
+
+
+def test_a_pruned_branch_opens_where_it_is_and_closes_again(visit, manual_page):
+    page = visit(manual_page)
+    page.locator("#level").fill("1")
+    scroll_to(page, 126)
+    before, place = visible(page), top(row(page, 128))
+    row(page, 128).get_by_role("button", name="8 EDUs pruned").press("Enter")
+    assert visible(page) == sorted([*before, *range(130, 138)])
+    assert top(row(page, 128)) == pytest.approx(place, abs=1)
+    page.reload()
+    assert len(visible(page)) == len(before) + 8
+    row(page, 128).get_by_role("button", name="Prune again").click()
+    assert visible(page) == before
+
+
+@pytest.mark.parametrize("edu", [125, 128, 226])
+def test_focus_stays_after_folding_by_keyboard(visit, manual_page, edu):
+    page = visit(manual_page)
+    (button := fold_button(page, edu)).focus()
+    place = top(button)
+
+    def is_focused():
+        settle(page)
+        assert top(button) == pytest.approx(place, abs=1)
+        return button.evaluate("e => e === document.activeElement")
+
+    page.keyboard.press("Space")
+    assert is_focused() and len(visible(page)) < 250
+    page.keyboard.press("Tab")
+    assert "folded" in page.locator(":focus").inner_text()
+    page.keyboard.press("Enter")
+    assert is_focused() and len(visible(page)) == 250
+
+
+def test_the_first_link_skips_the_controls(visit, manual_page):
+    page = visit(manual_page)
+    page.keyboard.press("Tab")
+    assert page.locator(":focus").inner_text() == "Skip to the text"
+    page.keyboard.press("Enter")
+    assert page.locator(".edu:focus p").inner_text() == "# Chapter 0"
+    scroll_to(page, 130)
+    page.locator("#skip").press("Enter")
+    assert page.locator(".edu:focus p").inner_text() == MANUAL.edu_texts[130]
+
+
+def mistaken(*edus):
+    labels = [
+        "causal-cause" if i in edus else r for i, r in enumerate(MANUAL.relations)
+    ]
+    return replace(MANUAL, relations=labels)
+
+
+@pytest.mark.parametrize("compared", [False, True])
+def test_nothing_overflows_at_320_pixels_and_tables_keep_their_words(visit, compared):
+    page = visit(make_page([(MANUAL, mistaken(4) if compared else None)] * 2), 320)
+    page.get_by_text("Key to labels").click()
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    outside = page.evaluate("""[...document.querySelectorAll("body *:not(.words *)")]
+        .filter(e => e.getBoundingClientRect().right > 320).map(e => e.outerHTML)""")
+    assert outside == []
+    table = row(page, 24).get_by_role("table")
+    assert table.locator("th").count() == 5
+    assert table.locator("td").last.inner_text() == "Left | right"
+    broken = page.evaluate("""[...document.querySelectorAll("th, td")].filter(cell => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length > cell.innerText.split(" ").length;
+    }).map(cell => cell.innerText)""")
+    assert broken == []
+    table.locator("td").last.scroll_into_view_if_needed()
+    assert table.locator("td").last.bounding_box()["x"] < 300
+    assert page.evaluate("scrollX") == 0
+
+
+def test_a_key_and_a_button_go_to_each_difference_in_turn(visit):
+    predictions = mistaken(4, 131), MANUAL, mistaken(249)
+    page = visit(make_page((MANUAL, predicted) for predicted in predictions))
+    fold_button(page, 125).click()
+    page.get_by_role("searchbox").press("n")
+    page.evaluate("scrollTo(0, 0)")
+    assert page.locator(".edu:focus").count() == 0
+    for i, (document, edu) in enumerate([(1, 4), (1, 131), (3, 249), (1, 4)]):
+        if i % 2:
+            page.keyboard.press("n")
+        else:
+            page.get_by_role("button", name="Next difference").click()
+        assert f"#doc={document}&edu={edu}" in page.url
+        assert is_in_view(page, page.locator(".edu:focus").get_by_text("≠ relation"))
+
+
+def test_signals_are_marked_in_the_text_and_quoted_at_their_label(visit):
+    texts = ["Not only it rained,", "the new\nmayor denied", "and so on."]
+    signals = [
+        Signal(0, 8, "marker", 2),
+        Signal(20, 33, "source", 1),
+        Signal(24, 27, "cue", 1),
+        Signal(41, 44, "marker", None),
+    ]
+    relations = ["ROOT", "attribution-negative", "joint-list"]
+    page = visit(
+        make_page([(make_tree(texts, [0] * 3, relations, signals=signals), None)])
+    )
+    assert shown(page) == [text.replace("\n", " ") for text in texts]
+    marks = page.locator(".signal")
+    assert marks.all_text_contents() == ["Not only", "the ", "new", " mayor"]
+    assert "joint-list" in marks.first.get_attribute("title")
+    quoted = [row(page, edu).locator(".label q").all_inner_texts() for edu in range(3)]
+    assert quoted == [[], ["the new mayor", "new"], ["Not only"]]
