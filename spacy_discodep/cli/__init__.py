@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ..view.terminal import printable
+from .arcs import arcs
 from .chunk import chunk
 from .convert import convert
 from .evaluate import evaluate
@@ -26,7 +27,8 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (parse, show, summarize, chunk, convert, evaluate, stats, train, export):
+_COMMANDS = parse, show, summarize, arcs, chunk, convert, evaluate, stats, train, export
+for command in _COMMANDS:
     app.command(no_args_is_help=True)(command)
 
 

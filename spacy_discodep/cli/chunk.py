@@ -3,88 +3,56 @@
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import Annotated, Any
 
 from ..corpus.files import write_parts
-from ..corpus.parsed import pair_trees
 from ..corpus.recipe import Recipe, blank
-from ..corpus.records import Reader
-from ..corpus.treebanks import protect_inputs
+from ..extracts import chunking
+from ..extracts.salience import count_words
 from ..formats.reading import STANDARD_STREAM
-from ..trees import Tree, chunking
+from ..trees import Tree
 from ..trees.blocks import headings_at
-from ..trees.salience import count_words
-from .options import (
-    DocumentFormat,
-    Documents,
-    Lang,
-    Markup,
-    Pipeline,
-    Pretrained,
-    TextField,
-    report_skipped,
-)
-
-if TYPE_CHECKING:
-    from spacy.language import Language
+from . import options
 
 
 def chunk(
-    inputs: Documents,
-    max_size: Annotated[
-        int, typer.Option(min=1, help="The most words, or tokens, in a chunk.")
-    ],
+    inputs: options.Documents,
+    max_size: Annotated[int, options.count("The most words, or tokens, in a chunk.")],
     tokenizer: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME",
-            help="Count the tokens of this Hugging Face model or folder, not words.",
-        ),
+        options.name("Count the tokens of this Hugging Face model or folder."),
     ] = None,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="A JSONL file, or - for stdout.")
-    ] = STANDARD_STREAM,
-    pretrained: Pretrained = None,
-    pipeline: Pipeline = None,
-    source: DocumentFormat = None,
-    markup: Markup = None,
-    lang: Lang = None,
-    text_field: TextField = None,
+    output: Annotated[Path, options.output("A JSONL file, or -.")] = STANDARD_STREAM,
+    pretrained: options.Pretrained = None,
+    pipeline: options.Pipeline = None,
+    source: options.DocumentFormat = None,
+    markup: options.Markup = None,
+    lang: options.Lang = None,
+    text_field: options.TextField = None,
 ) -> None:
     """Cut documents into chunks for retrieval, as JSONL. Text is parsed first."""
     recipe = Recipe(pretrained, pipeline, lang=lang)
-    reader = Reader(source, markup, text_field, on_skip=report_skipped)
-    files = reader.find(inputs)
-    protect_inputs(files).protect(output)
+    trees = options.parsed_trees(
+        inputs, recipe, source, markup, text_field, output, [".jsonl", ".ndjson"]
+    )
     size = count_words if tokenizer is None else _token_counter(tokenizer)
     nlp = blank(lang or "en")
-    lines = (
-        (json.dumps(record, ensure_ascii=False) + "\n").encode()
-        for given, predicted in pair_trees(reader.trees(files), recipe)
-        for record in _records(
-            given if predicted is None else predicted, nlp, max_size, size
-        )
-    )
-    if output == STANDARD_STREAM:
-        for line in lines:
-            typer.echo(line, nl=False)
-    else:
-        write_parts(output, lines)
+    records = (own for tree in trees for own in _records(tree, nlp, max_size, size))
+    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    write_parts(output, map(str.encode, lines))
 
 
 def _records(
-    tree: Tree, nlp: "Language", max_size: int, size: Callable[[str], int]
+    tree: Tree, nlp: Any, max_size: int, size: Callable[[str], int]
 ) -> Iterator[dict[str, Any]]:
     from ..annotation.convert import tree_to_doc
 
     words = (token for token in tree_to_doc(tree, nlp) if not token.is_space)
     tokens = [(token.idx, token.idx + len(token)) for token in words]
-    chunks = chunking.chunk(tree, tokens, max_size, size)
-    headings = headings_at(tree.blocks, [tokens[own[0]][0] for own in chunks])
-    for number, own in enumerate(chunks):
-        start, end = tokens[own[0]][0], tokens[own[-1]][1]
+    chunks = chunking.chunk_text(tree, tokens, max_size, size)
+    headings = headings_at(tree.blocks, [start for start, _ in chunks])
+    columns = chunking.column_names(tree, chunks)
+    for number, (start, end) in enumerate(chunks):
         yield {
             "id": tree.id,
             "chunk": number,
@@ -92,6 +60,7 @@ def _records(
             "end": end,
             "size": size(tree.text[start:end]),
             "headings": headings[number],
+            **({"columns": columns[number]} if number in columns else {}),
             "text": tree.text[start:end],
             "fields": {key: v for key, v in tree.fields.items() if key != "id"},
         }

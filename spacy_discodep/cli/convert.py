@@ -6,12 +6,16 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option, echo
 
+from ..corpus import read_trees, write_trees
+from ..corpus.files import guard_output
+from ..corpus.kinds import extensions_of
+from ..corpus.treebanks import find_treebank_files, is_folder, output_format
 from ..trees import ROOT, Tree, TreeError
 from ..trees import detokenize as detokenize_tree
 from ..trees.relations import rst_dt_class
-from .options import SkipInvalid, report_skipped
+from . import options
 
 
 class Relations(StrEnum):
@@ -19,75 +23,44 @@ class Relations(StrEnum):
 
 
 def convert(
-    inputs: Annotated[
-        list[Path],
-        typer.Argument(metavar="INPUT...", help="Files, folders, or - for stdin."),
-    ],
-    output: Annotated[
-        Path,
-        typer.Option(
-            "--output",
-            "-o",
-            help="A file, a folder (which gets a file per document), or - for stdout.",
-        ),
-    ],
-    source: Annotated[
-        str | None,
-        typer.Option(
-            "--from",
-            metavar="FORMAT",
-            help="The inputs' format: any of --to's, or rels or edus.",
-        ),
-    ] = None,
-    target: Annotated[
-        str | None,
-        typer.Option(
-            "--to",
-            metavar="FORMAT",
-            help="The output's format: scidtb, rsd, conllu, jsonl, docbin, rs3, dis or tok.",
-        ),
-    ] = None,
+    inputs: options.Treebanks,
+    output: Annotated[Path, options.output("A file, a folder for a file each, or -.")],
+    source: options.TreebankFormat = None,
+    target: options.Target = None,
     convention: Annotated[
-        str,
-        typer.Option(
-            help="How RST constituents become dependencies: li, chain or hirao."
-        ),
+        str, Option(help="How constituents become dependencies: li, chain or hirao.")
     ] = "li",
-    skip_invalid: SkipInvalid = False,
+    skip_invalid: options.SkipInvalid = False,
     detokenize: Annotated[
-        bool,
-        typer.Option("--detokenize", help="Give tokenised English natural spacing."),
+        bool, Option("--detokenize", help="Give tokenised English natural spacing.")
     ] = False,
     relations: Annotated[
-        Relations | None, typer.Option(help="Map RST-DT's labels to its 18 classes.")
+        Relations | None, Option(help="Map RST-DT's labels to its 18 classes.")
     ] = None,
-    lang: Annotated[
-        str, typer.Option(help="The language whose tokenizer makes a DocBin's Docs.")
-    ] = "en",
+    lang: Annotated[str, Option(help="The language of a DocBin's tokeniser.")] = "en",
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Convert treebanks from one format to another."""
-    from ..corpus.treebanks import find_treebank_files, read_trees, write_trees
-
     skipped = []
 
     def skip(error: TreeError) -> None:
         skipped.append(error)
-        report_skipped(error)
+        options.report_skipped(error)
 
     files = find_treebank_files(inputs, source)
-    trees = read_trees(
-        files,
-        format=source,
-        convention=convention,
-        on_invalid=skip if skip_invalid else None,
-    )
+    if not is_folder(output):
+        guard_output(output, files, *extensions_of(output_format(output, target)))
+    report = skip if skip_invalid else None
+    trees = read_trees(files, format=source, convention=convention, on_invalid=report)
     if detokenize:
         trees = map(detokenize_tree, trees)
     if relations is Relations.RST_DT:
         trees = _with_rst_dt_classes(trees)
-    write_trees(trees, output, format=target, lang=lang, inputs=files)
+    write_trees(
+        trees, output, format=target, lang=lang, inputs=files, overwrite=overwrite
+    )
     if skipped:
-        typer.echo(f"Invalid documents skipped: {len(skipped)}.", err=True)
+        echo(f"Invalid documents skipped: {len(skipped)}.", err=True)
 
 
 def _with_rst_dt_classes(trees: Iterable[Tree]) -> Iterator[Tree]:
@@ -99,4 +72,4 @@ def _with_rst_dt_classes(trees: Iterable[Tree]) -> Iterator[Tree]:
         yield replace(tree, relations=relations, relation_probabilities=None)
     if unknown:
         labels = ", ".join(sorted(unknown))
-        typer.echo(f"These are not RST-DT's labels, and were kept: {labels}.", err=True)
+        echo(f"These are not RST-DT's labels, and were kept: {labels}.", err=True)

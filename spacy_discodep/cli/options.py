@@ -1,103 +1,66 @@
-"""The options that several commands share, and the pipeline that they describe."""
+"""The options that several commands share, and the documents that they describe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option, echo
 
-from ..corpus.parsed import pair_trees
+from ..corpus.files import guard_output
+from ..corpus.predictions import pair_trees
 from ..corpus.recipe import Recipe
 from ..corpus.records import Reader
+from ..corpus.treebanks import WRITABLE
+from ..formats.reading import STANDARD_STREAM
 from ..trees import Tree
 from ..view.terminal import printable
 
-Documents = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="INPUT...",
-        help="Files of text, Markdown, HTML, mail, JSONL, CSV, Docs or trees, folders "
-        "of them, or - for stdin.",
-    ),
-]
-DocumentFormat = Annotated[
-    str | None,
-    typer.Option(
-        "--from",
-        metavar="FORMAT",
-        help="text, html, eml, csv, tsv, jsonl, or a format that convert reads.",
-    ),
-]
-Markup = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="text, markdown or email. By default, each file's extension decides.",
-    ),
-]
-Lang = Annotated[
-    str | None,
-    typer.Option(
-        metavar="CODE",
-        help="The texts' language, for the tokeniser and stop words. By default, en.",
-    ),
-]
-TextField = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="The column of CSV or TSV, or the key of JSONL, that holds the text.",
-    ),
-]
-Treebanks = Annotated[
-    list[Path],
-    typer.Argument(metavar="GOLD...", help="Treebank files, folders, or - for stdin."),
-]
+
+def name(help: str, metavar: str = "NAME", *flags: str) -> Any:
+    return Option(*flags, metavar=metavar, help=help)
+
+
+def count(help: str, *flags: str) -> Any:
+    return Option(*flags, min=1, help=help)
+
+
+def output(help: str) -> Any:
+    return Option("--output", "-o", help=help)
+
+
+_INPUTS = "Files, folders of them, or - for stdin."
+_FORMATS = "text, html, eml, csv, tsv, jsonl, or a format that convert reads."
+
+Documents = Annotated[list[Path], Argument(metavar="INPUT...", help=_INPUTS)]
+Treebanks = Annotated[list[Path], Argument(metavar="TREEBANK...", help=_INPUTS)]
+DocumentFormat = Annotated[str | None, name(_FORMATS, "FORMAT", "--from")]
 TreebankFormat = Annotated[
-    str | None,
-    typer.Option("--from", metavar="FORMAT", help="Override the inputs' extensions."),
+    str | None, name("Override the inputs' extensions.", "FORMAT", "--from")
 ]
-Pretrained = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="A shipped model, such as science, or an exported file."
-    ),
-]
-Pipeline = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME_OR_PATH", help="A spaCy pipeline with a discourse parser."
-    ),
-]
-Decoder = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="hierarchical, eisner, mst or right-branching."),
-]
-Precision = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="auto, float32, bfloat16 or int8."),
-]
+Target = Annotated[str | None, name(", ".join(WRITABLE) + ".", "FORMAT", "--to")]
+Markup = Annotated[str | None, name("text, markdown or email, whatever the extension.")]
+Lang = Annotated[str | None, name("The tokeniser's language, en by default.", "CODE")]
+TextField = Annotated[str | None, name("The column or JSONL key that holds the text.")]
+Pretrained = Annotated[str | None, name("A shipped model, or an exported file.")]
+Pipeline = Annotated[str | None, name("A spaCy pipeline.", "NAME_OR_PATH")]
+Decoder = Annotated[str | None, name("hierarchical, eisner, mst or right-branching.")]
+Precision = Annotated[str | None, name("auto, float32, bfloat16 or int8.")]
+GpuId = Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")]
 SkipInvalid = Annotated[
-    bool, typer.Option("--skip-invalid", help="List bad documents, and go on.")
+    bool, Option("--skip-invalid", help="List bad documents, and go on.")
 ]
-GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace treebank files that differ.")
+]
 
 
 def report_skipped(error: Exception | str) -> None:
-    typer.echo(f"Skipped {printable(str(error))}", err=True)
+    echo(f"Skipped {printable(str(error))}", err=True)
 
 
-def make_recipe(
-    pretrained: str | None,
-    pipeline: str | None,
-    gpu_id: int,
-    *,
-    lang: str | None = None,
-    **settings: object,
-) -> Recipe:
-    """settings: those of the parser to change, where they are not None."""
-    given = {key: value for key, value in settings.items() if value is not None}
-    return Recipe(pretrained, pipeline, gpu_id, given, lang)
+def given(**settings: Any) -> dict[str, Any]:
+    """Those of the parser's settings that the user has changed."""
+    return {key: value for key, value in settings.items() if value not in (None, False)}
 
 
 def parsed_trees(
@@ -106,11 +69,15 @@ def parsed_trees(
     source: str | None,
     markup: str | None,
     text_field: str | None,
+    output: Path = STANDARD_STREAM,
+    extensions: Sequence[str] = (),
 ) -> Iterator[Tree]:
     """The tree of each document: the one that it has, unless a model is named.
 
     A bad document is an error, and what a folder holds that isn't read is reported.
+    output, extensions: where and what the command writes, for `guard_output`.
     """
     reader = Reader(source, markup, text_field, on_skip=report_skipped)
-    for given, predicted in pair_trees(reader.trees(reader.find(inputs)), recipe):
-        yield given if predicted is None else predicted
+    guard_output(output, files := reader.find(inputs), *extensions)
+    pairs = pair_trees(reader.trees(files), recipe)
+    return (own if predicted is None else predicted for own, predicted in pairs)

@@ -4,46 +4,28 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from ..corpus.files import write_parts
-from ..corpus.parsed import pair_trees
+from ..corpus.files import guard_output, write_parts
+from ..corpus.predictions import pair_trees
 from ..corpus.recipe import Recipe
 from ..corpus.records import Reader
-from ..corpus.treebanks import protect_inputs
 from ..formats.reading import STANDARD_STREAM
 from ..view.terminal import printable
-from .options import (
-    DocumentFormat,
-    Documents,
-    Lang,
-    Markup,
-    Pipeline,
-    Pretrained,
-    TextField,
-    report_skipped,
-)
+from . import options
 
 MAX_CHARACTERS = 2_000_000
+_PAGE = Path("trees.html")
 
 
 def show(
-    inputs: Documents,
-    output: Annotated[
-        Path,
-        typer.Option(
-            "--output", "-o", help="The .html page, - for stdout, or an .svg."
-        ),
-    ] = Path("trees.html"),
-    pretrained: Pretrained = None,
-    pipeline: Pipeline = None,
-    source: DocumentFormat = None,
-    first: Annotated[
-        int | None, typer.Option(min=1, help="Show only this many documents.")
-    ] = None,
-    markup: Markup = None,
-    lang: Lang = None,
-    text_field: TextField = None,
+    inputs: options.Documents,
+    output: Annotated[Path, options.output("An .html page, an .svg, or -.")] = _PAGE,
+    pretrained: options.Pretrained = None,
+    pipeline: options.Pipeline = None,
+    source: options.DocumentFormat = None,
+    first: Annotated[int | None, options.count("Show only so many documents.")] = None,
+    markup: options.Markup = None,
+    lang: options.Lang = None,
+    text_field: options.TextField = None,
 ) -> None:
     """Write a page on which to read, fold and prune trees. Text is parsed first.
 
@@ -53,9 +35,8 @@ def show(
     from ..view.svg import draw
 
     recipe = Recipe(pretrained, pipeline, lang=lang)
-    reader = Reader(source, markup, text_field, on_skip=report_skipped)
-    files = reader.find(inputs)
-    protect_inputs(files).protect(output)
+    reader = Reader(source, markup, text_field, on_skip=options.report_skipped)
+    guard_output(output, files := reader.find(inputs), ".html", ".htm", ".svg")
     documents, characters = [], 0
     for document in islice(reader.trees(files), first):
         documents.append(document)
@@ -69,8 +50,6 @@ def show(
         raise ValueError(f"{output}: an SVG holds one document. Pass --first 1.")
     trees = list(pair_trees(documents, recipe))
     page = draw(trees[0][1] or trees[0][0], 800) if is_svg else make_page(trees, lang)
-    if output == STANDARD_STREAM:
-        typer.echo(page.encode())
-    else:
-        write_parts(output, [page.encode()])
-        typer.echo(printable(f"Wrote {output}."))
+    write_parts(output, [page.encode()])
+    if output != STANDARD_STREAM:
+        print(printable(f"Wrote {output}."))

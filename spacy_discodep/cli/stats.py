@@ -1,26 +1,22 @@
 """discodep stats"""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from ..corpus.treebanks import read_trees
 from ..trees.measures import describe
 from ..view.tables import print_stats
-from .options import SkipInvalid, TreebankFormat, report_skipped
+from .options import SkipInvalid, TreebankFormat, Treebanks, report_skipped
 
 
 def stats(
-    inputs: Annotated[
-        list[Path],
-        typer.Argument(metavar="INPUT...", help="Files, folders, or - for stdin."),
-    ],
+    inputs: Treebanks,
     source: TreebankFormat = None,
     skip_invalid: SkipInvalid = False,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print the figures as JSON.")
+        bool, Option("--json", help="Print the figures as JSON.")
     ] = False,
 ) -> None:
     """Count the relations of a treebank or a parsed corpus, and measure its trees."""

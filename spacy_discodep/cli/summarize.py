@@ -6,41 +6,37 @@ import typer
 
 from ..corpus.recipe import Recipe, blank
 from ..view.layout import plain
-from .options import (
-    DocumentFormat,
-    Documents,
-    Lang,
-    Markup,
-    Pipeline,
-    Pretrained,
-    TextField,
-    parsed_trees,
-)
+from . import options
 
 
 def summarize(
-    inputs: Documents,
+    inputs: options.Documents,
     max_words: Annotated[
         int, typer.Option(min=1, help="The most words in each summary.")
     ] = 100,
-    pretrained: Pretrained = None,
-    pipeline: Pipeline = None,
-    source: DocumentFormat = None,
+    pretrained: options.Pretrained = None,
+    pipeline: options.Pipeline = None,
+    source: options.DocumentFormat = None,
     sentences: Annotated[
         bool, typer.Option("--sentences", help="Keep only whole sentences.")
     ] = False,
-    markup: Markup = None,
-    lang: Lang = None,
-    text_field: TextField = None,
+    query: Annotated[
+        str | None, typer.Option(help="Keep what bears on this question first.")
+    ] = None,
+    markup: options.Markup = None,
+    lang: options.Lang = None,
+    text_field: options.TextField = None,
 ) -> None:
     """Print the core of each document, on one line. Text is parsed first."""
-    from ..trees import pruning
-    from ..trees.statements import join_edus
+    from ..extracts import summaries
+    from ..extracts.statements import join_edus
 
     stop_words = blank(lang or "en").Defaults.stop_words
     recipe = Recipe(pretrained, pipeline, lang=lang)
-    for tree in parsed_trees(inputs, recipe, source, markup, text_field):
-        kept = pruning.summarize(tree, max_words, stop_words, sentences=sentences)
+    for tree in options.parsed_trees(inputs, recipe, source, markup, text_field):
+        kept = summaries.summarize(
+            tree, max_words, stop_words, sentences=sentences, query=query
+        )
         if tree.edus and not kept:
             name = plain(tree.id or "The text")
             typer.echo(f"{name}: no whole statement fits in --max-words.", err=True)

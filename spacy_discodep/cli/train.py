@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Option, echo
 
 from ..corpus.recipe import Recipe
 from ..corpus.treebanks import read_trees, write_trees
 from ..pretrained.names import MULTILINGUAL
 from ..trees import Tree
-from .options import GpuId, Lang, SkipInvalid, TreebankFormat, report_skipped
+from . import options
+from .options import count, name, report_skipped
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -24,37 +25,21 @@ _SCORES = {
 
 
 def train(
-    inputs: Annotated[
-        list[Path],
-        typer.Argument(metavar="TREEBANK...", help="Files or folders of trees."),
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="The folder for the pipeline.")
-    ],
+    inputs: options.Treebanks,
+    output: Annotated[Path, options.output("The folder for the pipeline.")],
     dev: Annotated[
-        Path | None,
-        typer.Option(help="Trees to score on. By default, a tenth is held out."),
+        Path | None, Option(help="Trees to score on. By default, a tenth is held out.")
     ] = None,
     pretrained: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="The model to start from. By default, general, or multilingual if "
-            "--lang is not en.",
-        ),
+        str | None, name("The model to start from: by default, one that suits --lang.")
     ] = None,
-    encoder: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Start anew, on this encoder or its folder."),
-    ] = None,
-    lang: Lang = None,
-    steps: Annotated[
-        int | None,
-        typer.Option(min=1, help="Steps of 500 words. By default, ten passes."),
-    ] = None,
-    source: TreebankFormat = None,
-    skip_invalid: SkipInvalid = False,
-    gpu_id: GpuId = -1,
+    encoder: Annotated[str | None, name("Start anew, on this encoder.")] = None,
+    lang: options.Lang = None,
+    steps: Annotated[int | None, count("Of 500 words. By default, ten passes.")] = None,
+    overrides: Annotated[str, name("As for spacy train.", "ARGUMENTS")] = "",
+    source: options.TreebankFormat = None,
+    skip_invalid: options.SkipInvalid = False,
+    gpu_id: options.GpuId = -1,
 ) -> None:
     """Train a pipeline on your own trees. Run it again to go on after an interruption."""
     if pretrained is not None and encoder is not None:
@@ -78,10 +63,19 @@ def train(
 
     import spacy
 
-    from ..training import own
+    from ..training import custom
 
-    trees, held_out = (trees, read([dev])) if dev else own.hold_out(trees)
-    steps = steps or own.count_steps(trees)
+    trees, held_out = (trees, read([dev])) if dev else custom.hold_out(trees)
+    steps = steps or custom.count_steps(trees)
+    config = custom.make_config(
+        run,
+        pretrained=pretrained,
+        encoder=encoder,
+        lang=lang or "en",
+        steps=steps,
+        signals=any(tree.signals for tree in trees),
+        overrides=overrides,
+    )
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     scores = {}
@@ -91,17 +85,14 @@ def train(
         )
     write_trees(held_out, run / "dev.spacy", lang=lang or "en")
     write_trees(trees, run / "train.spacy", lang=lang or "en")
-    typer.echo(
+    echo(
         f"Documents: {len(trees)} to train on, {len(held_out)} to score on. Steps: {steps}."
     )
-    config = own.make_config(
-        run, pretrained=pretrained, encoder=encoder, lang=lang or "en", steps=steps
-    )
     config.to_disk(run / "config.cfg")
-    nlp = own.run_training(config, held_out, gpu_id)
-    own.save(nlp, output, run)
+    nlp = custom.run_training(config, held_out, gpu_id)
+    custom.save(nlp, output, run)
     _print_scores(scores | {"After": _score(nlp, held_out)})
-    typer.echo(f"Wrote {output}. Open it with spacy.load(), or pass it as --pipeline.")
+    echo(f"Wrote {output}. Open it with spacy.load(), or pass it as --pipeline.")
 
 
 def _score(nlp: "Language", gold: list[Tree]) -> dict[str, Any]:
@@ -111,8 +102,8 @@ def _score(nlp: "Language", gold: list[Tree]) -> dict[str, Any]:
 
 
 def _print_scores(columns: dict[str, dict[str, Any]]) -> None:
-    typer.echo("\n" + " " * 16 + "".join(f"{name:>8}" for name in columns))
+    echo("\n" + " " * 16 + "".join(f"{title:>8}" for title in columns))
     for row, (setting, key) in _SCORES.items():
         values = (scores[setting][key] for scores in columns.values())
         cells = ("-" if value is None else f"{100 * value:.1f}" for value in values)
-        typer.echo(f"{row:<16}" + "".join(f"{cell:>8}" for cell in cells))
+        echo(f"{row:<16}" + "".join(f"{cell:>8}" for cell in cells))

@@ -42,6 +42,26 @@ def test_a_tokeniser_counts_with_its_special_tokens(discodep, parsed, tiny_encod
     assert all(len(encode(chunk["text"])) == chunk["size"] <= 12 for chunk in chunks)
 
 
+def test_no_chunk_is_over_the_limit_even_inside_a_token(
+    discodep, root, tiny_weights, tiny_encoder
+):
+    path = root / "tests/cases/files/data-uri.md"
+    options = ["--pretrained", tiny_weights, "--tokenizer", tiny_encoder]
+    lines = discodep("chunk", path, "--max-size", 64, *options).splitlines()
+    chunks = list(map(json.loads, lines))
+    assert max(chunk["size"] for chunk in chunks) <= 64
+    texts = "".join(chunk["text"] for chunk in chunks), path.read_text()
+    assert len({"".join(text.split()) for text in texts}) == 1
+
+
+def test_each_chunk_of_a_table_names_its_columns(discodep, root, tiny_weights):
+    path = root / "tests/cases/files/long-table.md"
+    lines = discodep("chunk", path, "--max-size", 30, "--pretrained", tiny_weights)
+    rows = [json.loads(line) for line in lines.splitlines() if "Bolt" in line]
+    assert len(rows) > 1
+    assert all(row["columns"] == ["Part", "Price", "Stock"] for row in rows)
+
+
 def test_a_bad_tokeniser_or_output_is_refused(discodep, parsed):
     with pytest.raises(SystemExit, match="Can't load the tokeniser"):
         discodep("chunk", parsed, "--max-size", 9, "--tokenizer", parsed.parent)

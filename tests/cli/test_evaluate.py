@@ -78,9 +78,9 @@ def test_parseval_is_given_both_ways_with_a_note_on_what_the_format_lacks(
     both = [
         f"{100 * scores[key]['parseval_f']:.1f}" for key in ("gold_edus", "raw_text")
     ]
-    [row] = [row.split() for row in rows if row.startswith("Parseval F")]
+    [row] = [row.split() for row in rows if row.startswith("Parseval F ")]
     assert row[2::4] == both
-    assert "marks no sentences in 6 of 6" in rows[1] and "no paragraphs" in rows[2]
+    assert "marks no paragraphs in 6 of 6" in rows[1] and "sentences" not in rows[2]
     assert "labels" not in messages
 
 

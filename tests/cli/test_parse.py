@@ -7,10 +7,9 @@ import sys
 from importlib.metadata import version
 
 import pytest
-from spacy.vocab import Vocab
 
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.corpus.treebanks import read_docbin
+from spacy_discodep.corpus.treebanks import read_docs
 
 TEXT = (
     "The bakery opens at six because the ferry leaves at seven. "
@@ -107,7 +106,7 @@ def test_each_file_is_parsed_with_its_own_markup(parse, tmp_path, options, marke
 
 def test_lang_picks_the_tokeniser(parse, tmp_path):
     parse("-", "--lang", "de", "-o", "out.spacy", stdin=b"Brot usw. fehlt.")
-    [doc] = read_docbin(tmp_path / "out.spacy").get_docs(Vocab())
+    [doc] = read_docs(tmp_path / "out.spacy")
     assert doc[1].text == "usw."
 
 
@@ -120,7 +119,7 @@ def test_jsonl_keeps_its_ids_and_other_fields(parse, tmp_path):
     (tmp_path / "in.jsonl").write_text("\n\n".join(map(json.dumps, given)))
     first, second = records(parse("in.jsonl", "--to", "jsonl"))
     assert len(first.pop("edus")) == 4
-    assert (first, second["id"]) == (given[0], "in")
+    assert (first, second["id"]) == (given[0], "in.jsonl:3")
 
 
 def test_given_edus_are_parsed_into_a_treebank_format(parse, tmp_path):
@@ -216,7 +215,7 @@ def test_help_and_the_refusal_of_a_long_text_do_not_wait_for_spacy(arguments, sa
 def test_markup_reaches_a_segmenter_that_has_its_own_model(tiny_weights):
     import spacy
 
-    from spacy_discodep.corpus.parsed import using_markup
+    from spacy_discodep.corpus.predictions import using_markup
 
     nlp = spacy.blank("en")
     nlp.add_pipe("edu_segmenter", config={"pretrained": tiny_weights})

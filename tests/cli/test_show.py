@@ -43,10 +43,10 @@ def test_refusals_come_before_any_parsing(discodep, output, message):
 
 def test_summaries_are_a_line_each_and_hold_no_escape_code(discodep, root):
     lines = discodep(
-        "summarize", root / "assets/treebank", "--max-words", 6
+        "summarize", root / "assets/treebank", "--max-words", 7
     ).splitlines()
     assert len(lines) == 6
-    assert lines[0] == "The bakery opens at six"
+    assert lines[3] == "The harvest was small"
     Path("a.rsd").write_text("1\t[bold]\x1b[31m\t0\t_\t_\t_\t0\tROOT\t_\t_\n")
     assert discodep("summarize", "a.rsd") == "[bold]\\x1b[31m\n"
 

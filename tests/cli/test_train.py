@@ -27,7 +27,7 @@ def test_three_documents_adapt_the_default_model(discodep, three):
     shipped = spacy.blank("en").add_pipe("discourse_parser").labels
     assert len(shipped) == 33
     assert set(shipped) <= set(nlp.pipe_labels["discourse_parser"])
-    assert nlp.meta["license"] == "CC BY-NC-SA 4.0"
+    assert nlp.meta["license"] == "CC BY-SA 4.0"
     assert nlp("It rains, so we stay.")._.disc_tree is not None
     start = WeightsFile.read("general").tensors["parser.arcs.pair.weight"]
     assert not nlp.get_pipe("discourse_parser").module.arcs.pair.weight.equal(start)
