@@ -13,11 +13,11 @@ vars:
   scidtb_commit: 1520d612fb19f739e099be867128360898219f24
   gum_url: https://github.com/amir-zeldes/gum
   gum_commit: 72ce5ac14978a324c2fd18d49484e65292cbe316
-  # The model that `general` learns from, and how many words it labels. It skips those
-  # that the student's start has learned from.
-  teacher: general-base
-  words: 750000
-  skip: 450000
+  # The model that `general` learns from, the files of 100 passages that it labels, and
+  # the stages of five such files that `general` is trained for.
+  teacher: general-open
+  files: 40
+  stages: 20
   # Your own treebank: its folder, more arguments for `discodep convert`, its language,
   # its encoder, the shipped model to start from, and the name of its package.
   treebank: treebanks/custom
@@ -38,7 +38,7 @@ vars:
 
 workflows:
   train: [get-scidtb, fit-science, evaluate-science]
-  train-general: [get-gum, get-texts, teach-general, fit-general, evaluate-general]
+  train-general: [get-gum, get-texts, label-general, fit-general, evaluate-general]
   train-general-base: [get-gum, fit-general-base]
   train-general-large: [get-gum, fit-general-large]
   train-general-open: [get-gum, fit-general-open]
@@ -71,26 +71,35 @@ commands:
     script:
       - python scripts/get_texts.py corpus/texts.jsonl
 
-  - name: teach-general
+  - name: label-general
     help: Have a teacher label those passages
     script:
       - >-
-        python scripts/teach.py "${vars.teacher}" corpus/texts.jsonl corpus/taught
-        --words ${vars.words} --skip ${vars.skip} --gpu-id ${vars.gpu_id}
+        python scripts/distil/label.py "${vars.teacher}" corpus/texts.jsonl corpus/labelled
+        --files ${vars.files}
+
+  - name: fit-general
+    help: Train the default model on the open documents of GUM, and on those passages
+    script:
+      - >-
+        python scripts/distil/train.py "${vars.teacher}" corpus/labelled
+        corpus/gum-open/train.spacy corpus/gum/dev.spacy "${vars.runs}/general"
+        --files ${vars.files} --stages ${vars.stages} ${vars.overrides}
+      - >-
+        python scripts/distil/finish.py "${vars.teacher}" corpus/labelled
+        corpus/gum-open/train.spacy corpus/gum/dev.spacy "${vars.runs}/general"
 
   - name: fit-head
     help: Train a parser on GUM, on the cached vectors of a frozen encoder
     script:
       - >-
-        python -m spacy train configs/head.cfg -o "${vars.runs}/head"
+        python -m spacy train configs/frozen-encoder.cfg -o "${vars.runs}/head"
         --paths.state "${vars.runs}/head"
         --components.discourse_parser.model.tok2vec.name "${vars.encoder}"
         --gpu-id ${vars.gpu_id} ${vars.overrides}
 
   # scripts/build_model.py has what is particular to each model. `fit` trains it,
   # `evaluate` scores it on test, and `ship` calibrates it and puts it in the package.
-  - name: fit-general
-    script: ['python scripts/build_model.py fit general "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
   - name: fit-general-base
     script: ['python scripts/build_model.py fit general-base "${vars.runs}" --gpu-id ${vars.gpu_id} ${vars.overrides}']
   - name: fit-general-large
@@ -134,7 +143,7 @@ commands:
       - python scripts/score_models.py "${vars.runs}/scores"
 
   - name: score-languages
-    help: Score the multilingual model on each language's test set, beside two baselines
+    help: Score the multilingual model on each language's test set, beside a baseline
     script:
       - python scripts/score_languages.py "${vars.runs}/scores"
 
@@ -150,13 +159,15 @@ commands:
     help: Train on your treebank
     script:
       - >-
-        python -m spacy train configs/custom.cfg -o "${vars.runs}/custom"
-        --paths.train corpus/custom/train.spacy --paths.dev corpus/custom/dev.spacy
-        --paths.state "${vars.runs}/custom" --nlp.lang ${vars.lang}
-        --components.discourse_parser.model.tok2vec.name "${vars.encoder}"
-        --initialize.components.discourse_parser.pretrained "${vars.pretrained}"
-        --gpu-id ${vars.gpu_id} ${vars.overrides}
-    deps: [configs/custom.cfg, corpus/custom/train.spacy, corpus/custom/dev.spacy]
+        python -m spacy_discodep train corpus/custom/train.spacy --dev corpus/custom/dev.spacy
+        -o "${vars.runs}/custom/run" --lang ${vars.lang} --encoder "${vars.encoder}"
+        --gpu-id ${vars.gpu_id} --overrides
+        "--initialize.components.discourse_parser.pretrained '${vars.pretrained}' ${vars.overrides}"
+      # The pipeline alone, so that a package of it holds none of your trees.
+      - >-
+        python -c "import spacy, sys; spacy.load(sys.argv[1]).to_disk(sys.argv[2])"
+        "${vars.runs}/custom/run" "${vars.runs}/custom/model-best"
+    deps: [corpus/custom/train.spacy, corpus/custom/dev.spacy]
     outputs: ["${vars.runs}/custom/model-best"]
 
   - name: evaluate-custom

@@ -13,13 +13,13 @@ from typing import NamedTuple
 ENCODER = "components.discourse_parser.model.tok2vec"
 RATE = "training.optimizer.learn_rate"
 STEPS = f"{RATE}.total_steps"
+OPEN = "CC BY-SA 4.0"
 
 
 class Model(NamedTuple):
     """overrides: of its config.
 
     adapters: more of them for a second run, which starts from the first one's parser.
-    start: the commit whose model of this name it starts from.
     """
 
     config: str
@@ -28,7 +28,6 @@ class Model(NamedTuple):
     adapters: dict[str, object] | None = None
     checkpoint: str = "model-last"
     license: str = "CC BY-NC-SA 4.0"
-    start: str | None = None
 
 
 def adapt(layers: int, steps: int) -> dict[str, object]:
@@ -44,10 +43,11 @@ def adapt(layers: int, steps: int) -> dict[str, object]:
 
 
 MODELS = {
-    "general": Model("general", "gum", start="66ba152"),
-    "general-base": Model("general-base", "gum", start="d97286d"),
+    # scripts/distil trains it, and so it has no config.
+    "general": Model("", "gum-open", checkpoint="finished.safetensors", license=OPEN),
+    "general-base": Model("general-base", "gum", {STEPS: 1800}),
     "general-large": Model(
-        "head",
+        "frozen-encoder",
         "gum",
         {
             f"{ENCODER}.name": "FacebookAI/roberta-large",
@@ -59,11 +59,9 @@ MODELS = {
         },
         adapt(8, 885),
     ),
-    "general-open": Model(
-        "head", "gum-open", {STEPS: 354}, adapt(6, 336), license="CC BY-SA 4.0"
-    ),
+    "general-open": Model("general-base", "gum-open", license=OPEN),
     "multilingual": Model(
-        "head",
+        "frozen-encoder",
         "languages",
         {
             f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
@@ -94,17 +92,15 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
     config = f"configs/{model.config}.cfg"
     paths = {split: find_split(model, split) for split in ("train", "dev")}
     run.mkdir(parents=True, exist_ok=True)
-    if model.start:
-        file = f"{model.start}:spacy_discodep/weights/{args.name}.safetensors"
-        paths["start"] = run / "start.safetensors"
-        paths["start"].write_bytes(subprocess.check_output(["git", "show", file]))
-    if args.name == "general":
-        # GUM, beside the texts that `teach-general` labelled.
-        gum, paths["train"] = paths["train"], Path("corpus", "taught")
-        (paths["train"] / "gum.spacy").write_bytes(gum.read_bytes())
     if args.name == "science-fast":
         paths["start"] = run / "start.safetensors"
-        python("scripts/distil.py", "science", config, paths["train"], paths["start"])
+        python(
+            "scripts/shrink_encoder.py",
+            "science",
+            config,
+            paths["train"],
+            paths["start"],
+        )
 
     def train(folder: Path, overrides: dict[str, object]) -> None:
         settings = [f"--paths.{k}={v}" for k, v in {**paths, "state": folder}.items()]
@@ -129,20 +125,20 @@ def write_start(pipeline: Path, output: Path) -> None:
 
 
 def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
-    test, pipeline = find_split(model, "test"), run / model.checkpoint
-    settings = "--pipeline", pipeline, "-o", run / "test.json", "--gpu-id", args.gpu_id
+    test = find_split(model._replace(corpus=model.corpus.removesuffix("-open")), "test")
+    settings = "--pipeline" if model.config else "--pretrained", run / model.checkpoint
+    settings += "-o", run / "test.json", "--gpu-id", args.gpu_id
     python("-m", "spacy_discodep", "evaluate", test, *settings)
 
 
 def ship(model: Model, run: Path, args: argparse.Namespace) -> None:
     """What `discodep export --quantize` does, on the vectors that training cached."""
-    import spacy
-
     from spacy_discodep.corpus import read_trees
+    from spacy_discodep.corpus.recipe import Recipe
     from spacy_discodep.training.callbacks import make_cache_vectors_v1
     from spacy_discodep.training.export import export_parser
 
-    nlp = spacy.load(run / model.checkpoint)
+    nlp = Recipe.named(str(run / model.checkpoint)).load()
     if cache := nlp.config["paths"].get("cache"):
         make_cache_vectors_v1(cache)(nlp)
     train, dev = (

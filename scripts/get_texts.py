@@ -2,7 +2,7 @@
 
 They come from the folder `texts` in DISCODEP_TREEBANKS if that is set, and otherwise from
 their git repositories, each at one commit. The sources take turns, so that any start of
-the output has about as many words of each.
+the output has about as many words of each, or half as many of the two most specialised.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import spacy
 import srsly
+from defusedxml import ElementTree
 from get_treebank import find_source
 
 from spacy_discodep.annotation.normalized import read_normalized
@@ -48,12 +49,27 @@ def read_conllu(text: str) -> str:
     return "".join(f"{line} " if line else "\n\n" for line in lines)
 
 
+def read_answers(text: str) -> list[str]:
+    """Runs of spaces stand where the paragraph breaks were."""
+    answers = (
+        answer.text or "" for answer in ElementTree.fromstring(text).iter("Answer")
+    )
+    return [re.sub(r"\s{3,}", "\n\n", answer) for answer in answers]
+
+
+def read_template(text: str) -> str:
+    """Markdown with Liquid tags, which stand for names or else for nothing."""
+    text = re.sub(r"{% *data variables.*?%}", "GitHub", text)
+    return read_markdown(re.sub(r"{%.*?%}|{{.*?}}", "", text))
+
+
 class Source(NamedTuple):
     repository: str
     commit: str
     folder: str
     pattern: str
-    read: Callable[[str], str]
+    read: Callable[[str], str | list[str]]
+    share: float = 1.0
 
 
 SOURCES = {
@@ -70,6 +86,7 @@ SOURCES = {
         "articles/txt",
         r"\d+\.txt",
         read_plain,
+        share=0.5,
     ),
     "ewt": Source(
         "UniversalDependencies/UD_English-EWT",
@@ -77,6 +94,21 @@ SOURCES = {
         "not-to-release/sources",
         r".*\.conllu",
         read_conllu,
+    ),
+    "guides": Source(
+        "github/opensource.guide",
+        "ebc9678e39b55ff5e5c8801d1960904692188e90",
+        "_articles",
+        r"[^/]*\.md",
+        read_template,
+    ),
+    "health": Source(
+        "abachaa/MedQuAD",
+        "577bd37b96c02d1833b2c9eed2de9f96964e96cb",
+        ".",
+        r"(7_SeniorHealth_QA|8_NHLBI_QA_XML|9_CDC_QA)/.*\.xml",
+        read_answers,
+        share=0.5,
     ),
     "handbook": Source(
         "18F/handbook",
@@ -88,9 +120,16 @@ SOURCES = {
     "onestop": Source(
         "nishkalavallabhi/OneStopEnglishCorpus",
         "37f8db3945cd2f3cc0caafe45674147b224349be",
-        "Texts-SeparatedByReadingLevel/Adv-Txt",
-        r".*\.txt",
+        "Texts-SeparatedByReadingLevel",
+        r"(Adv|Ele)-Txt/.*\.txt",
         read_lines,
+    ),
+    "policies": Source(
+        "github/site-policy",
+        "12992597c5d9d8cfc006693c54b9609d9993bc99",
+        "Policies",
+        r"(?!.*rfc-2350).*\.md",
+        read_template,
     ),
     "stories": Source(
         "standardebooks/o-henry_short-fiction",
@@ -115,21 +154,29 @@ def cut_passages(text: str) -> Iterator[str]:
         passage, words = passage + part, words + len(part.split())
 
 
+def read_passages(file: Path, source: Source) -> Iterator[str]:
+    texts = source.read(file.read_text("utf-8-sig"))
+    for text in [texts] if isinstance(texts, str) else texts:
+        yield from cut_passages(text)
+
+
 def read_source(name: str, source: Source) -> list[dict[str, str]]:
     """Each document's first passage, then each one's second, and so on."""
     url = f"https://github.com/{source.repository}"
     checkout = find_source(f"texts/{name}", url, source.commit, source.folder)
-    paths = sorted((checkout / source.folder).rglob("*"))
-    files = [path for path in paths if re.fullmatch(source.pattern, path.name)]
+    folder = checkout / source.folder
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if re.fullmatch(source.pattern, path.relative_to(folder).as_posix())
+    ]
     if not files:
-        raise ValueError(f"{checkout / source.folder} has none of the texts of {name}.")
+        raise ValueError(f"{folder} has none of the texts of {name}.")
     random.Random(0).shuffle(files)
     documents = [
         [
             {"id": f"{name}/{file.stem}/{number}", "text": passage}
-            for number, passage in enumerate(
-                cut_passages(source.read(file.read_text("utf-8-sig")))
-            )
+            for number, passage in enumerate(read_passages(file, source))
         ]
         for file in files
     ]
@@ -144,7 +191,7 @@ def main() -> None:
     for name, source in SOURCES.items():
         records = read_source(name, source)
         totals = list(accumulate(len(record["text"].split()) for record in records))
-        queues.append(zip(totals, records, strict=True))
+        queues.append(zip([t / source.share for t in totals], records, strict=True))
         print(f"{name}: {len(records)} passages, {totals[-1]:,} words")
     merged = heapq.merge(*queues, key=lambda pair: pair[0])
     output.parent.mkdir(parents=True, exist_ok=True)

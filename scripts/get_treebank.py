@@ -15,8 +15,21 @@ from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.trees import Tree, detokenize
 
 SPLITS = ("train", "dev", "test")
-# The genres of GUM whose texts allow commercial use, by its LICENSE.txt.
-OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
+# The genres of GUM whose texts allow commercial use, and the sources in each that its
+# makers' statements of that cover. docs/models.md lists the licences.
+OPEN_SOURCES = {
+    "academic": r"dh2017\.adho\.org|linguisticsociety\.org|plos\.org",
+    "bio": r"wikipedia\.org",
+    "conversation": r"linguistics\.ucsb\.edu|/SBCSAE/",
+    "court": r".",
+    "interview": r"wikinews\.org",
+    "news": r"wikinews\.org",
+    # Officials' speeches. A candidate's is no work of a government.
+    "speech": r"\.gov\b|parliament\.nz|DVN/0TJX8Y|presidency\.ucsb\.edu(?!.*candidacy)",
+    "textbook": r"openstax\.org",
+    "vlog": r"youtube\.com",
+    "voyage": r"wikivoyage\.org",
+}
 
 
 def read_scidtb(folder: Path, split: str) -> Iterator[Tree]:
@@ -30,6 +43,14 @@ def read_gum(folder: Path, split: str) -> Iterator[Tree]:
     # The Reddit documents have their text masked.
     names = re.findall(r"GUM_(?!reddit)\w+", listed)
     return read_trees(folder / "dep" / f"{name}.conllu" for name in names)
+
+
+def is_open(folder: Path, name: str) -> bool:
+    """Whether a document of GUM may be used commercially."""
+    text = (folder / "dep" / f"{name}.conllu").read_text("utf-8")
+    [url] = re.findall(r"^# meta::sourceURL = (.*)", text, flags=re.M)
+    sources = OPEN_SOURCES.get(name.split("_")[1])
+    return bool(sources and re.search(sources, url))
 
 
 # The reader, the treebank's place in its repository, and the folder to check out.
@@ -56,7 +77,8 @@ def download(url: str, commit: str, subfolder: str, checkout: Path) -> None:
     git("init")
     if git("rev-parse", "HEAD", check=False) != commit:
         git("config", "remote.origin.url", url)
-        git("sparse-checkout", "set", "--cone", subfolder)
+        if subfolder != ".":
+            git("sparse-checkout", "set", "--cone", subfolder)
         git("fetch", "--depth=1", "--filter=blob:none", "origin", commit)
         git("checkout", "--detach", "FETCH_HEAD")
     if git("rev-parse", "HEAD") != commit or git("status", "--porcelain"):
@@ -96,7 +118,7 @@ def main() -> None:
         trees = list(read(folder, split))
         write(trees, args.name, split)
         if args.name == "gum":
-            kept = [tree for tree in trees if str(tree.id).split("_")[1] in OPEN_GENRES]
+            kept = [tree for tree in trees if is_open(folder, str(tree.id))]
             write(kept, "gum-open", split)
 
 

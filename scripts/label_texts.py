@@ -12,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
+from reproduce.guessing import guess_tree
+from reproduce.mixing import mix
 from spacy.cli.train import train
 from spacy.language import Language
 
@@ -19,8 +21,6 @@ from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.corpus.records import Reader
-from spacy_discodep.training.guessing import guess_tree
-from spacy_discodep.training.mixing import mix
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.tree import hide_arcs
 

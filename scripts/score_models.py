@@ -32,11 +32,13 @@ def score(name: str, folder: Path, split: str, cache: str) -> dict:
     return srsly.read_json(path)
 
 
+def percent(value: float | None) -> str:
+    return "" if value is None else f"{100 * value:.1f}"
+
+
 def cell(scores: dict, key: str) -> str:
-    if scores.get(key) is None:
-        return ""
     if key not in scores.get("intervals", ()):
-        return f"{100 * scores[key]:.1f}"
+        return percent(scores.get(key))
     low, high = scores["intervals"][key]
     return f"{100 * scores[key]:.1f} ({100 * low:.1f}–{100 * high:.1f})"
 
@@ -54,19 +56,22 @@ def make_tables(scores: dict) -> dict[str, list[str]]:
     """Each table's heading, and one model's row of it."""
     raw, gold, errors = scores["raw_text"], scores["gold_edus"], scores["errors"]
     calibrations = errors["calibration"], errors["relation_calibration"]
+    kinds = "marker", "source", "cue", "arc"
+    signals = [raw.get(f"signal_{kind}_f") or None for kind in kinds]
     return {
-        "Segmentation F1 | UAS | Fine LAS | Parseval S / N / R / F": [
-            *(cell(raw, key) for key in ("edu_f", "disc_uas", "disc_las")),
+        "Segmentation F1 | UAS | Fine LAS | Parseval S / N / R / F | Fine F": [
+            percent(raw["edu_f"]),
+            cell(raw, "disc_uas"),
+            percent(raw["disc_las"]),
             parseval(raw),
+            percent(raw["parseval_fine"]),
         ],
-        "UAS | Fine LAS | Coarse LAS | Parseval S / N / R / F": [
-            *(cell(gold, key) for key in ("disc_uas", "disc_las", "disc_coarse_las")),
-            parseval(gold),
+        "UAS | Fine LAS | Coarse LAS | Parseval F | Root | Inside | Across": [
+            *(cell(gold, key) for key in ("disc_uas", "disc_las")),
+            *(percent(gold[key]) for key in ("disc_coarse_las", "parseval_f")),
+            *(percent(place["uas"]) for place in errors["by_place"].values()),
         ],
-        "Root | Inside a sentence | Across sentences | The surest half": [
-            *(cell(place, "uas") for place in errors["by_place"].values()),
-            cell(calibrations[0]["coverage"][9], "accuracy"),
-        ],
+        "Markers | Sources | Cues | All, with their arcs": list(map(percent, signals)),
         "ECE, heads | ECE, heads and relations | " + " | ".join(errors["confident"]): [
             *(f"{own['ece']:.3f}" for own in calibrations),
             *map(precision, errors["confident"].values()),
@@ -89,7 +94,8 @@ def main() -> None:
     for heading in tables[args.only[0]]:
         print(f"\n| Model | {heading} |\n|---|" + "--:|" * (heading.count("|") + 1))
         for name, own in tables.items():
-            print(f"| `{name}` | {' | '.join(own[heading])} |")
+            if any(own[heading]):
+                print(f"| `{name}` | {' | '.join(own[heading])} |")
     calibrations = {name: own["errors"]["calibration"] for name, own in results.items()}
     plot_calibration(calibrations).savefig(args.output / "calibration.png", dpi=100)
 

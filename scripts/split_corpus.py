@@ -6,7 +6,7 @@ from pathlib import Path
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from spacy_discodep.training.own import hold_out
+from spacy_discodep.training.custom import hold_out
 
 
 def main() -> None:

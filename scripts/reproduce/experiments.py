@@ -25,6 +25,8 @@ class Experiment:
     decoders: those to score the model with.
     final: whether it is scored on test too.
     candidates: experiments, of which the best on dev gives this one its overrides.
+    counted: whether NCRFAE's cluster probabilities are counted from all the gold
+        training trees, and then kept fixed. Such a run is not unsupervised.
     """
 
     config: str
@@ -39,6 +41,7 @@ class Experiment:
     overrides: dict[str, Any] = field(default_factory=dict)
     final: bool = True
     candidates: tuple[str, ...] = ()
+    counted: bool = False
 
 
 def vary(
@@ -83,6 +86,8 @@ GUM = {"corpus": "gum", "seeds": 1}
 
 EXPERIMENTS = {
     "ncrfae-0": NCRFAE,
+    "ncrfae-counted": replace(NCRFAE, counted=True),
+    "ncrfae-counted-narrow": vary(NCRFAE, NARROW | {START: 3}, counted=True),
     "ncrfae-0-long": ablate(
         without_trees("ncrfae", 90, 18, TABLE_6), NARROW | {START: 3}
     ),

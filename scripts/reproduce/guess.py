@@ -5,12 +5,12 @@ import json
 from pathlib import Path
 
 import spacy
+from guessing import guess_tree
 from run import read_split
 
 from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.corpus import write_trees
-from spacy_discodep.training.guessing import guess_tree
-from spacy_discodep.training.scoring import score_arcs
+from spacy_discodep.training.scoring import score_trees
 from spacy_discodep.trees.tree import hide_arcs
 
 
@@ -27,7 +27,7 @@ def main() -> None:
         docs = nlp.pipe(tree_to_doc(hide_arcs(tree), nlp) for tree in gold)
         guesses = list(map(guess_tree, docs))
         write_trees(guesses, output / f"guesses-{split}.spacy")
-        scores[split] = score_arcs(zip(guesses, gold, strict=True))["disc_uas"]
+        scores[split] = score_trees([*zip(guesses, gold, strict=True)])["disc_uas"]
     (output / "guesses.json").write_text(json.dumps(scores))
 
 

@@ -1,4 +1,4 @@
-"""Run the train-raw workflow on SciDTB with 0, 10 and 50 trees, and score it on dev.
+"""Run the train-raw workflow on SciDTB with 0 and 10 trees, and score it on dev.
 
 It prints the table of docs/few-trees.md, and skips the cases that are done.
 """
@@ -16,7 +16,7 @@ from spacy.language import Language
 from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.corpus import write_trees
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.training.scoring import score_arcs
+from spacy_discodep.training.scoring import score_trees
 
 TEXTS = 250
 RATE = "--training.optimizer.learn_rate"
@@ -26,13 +26,12 @@ CASES = [
     (10, "pretrained", "general"),
     (0, "pretrained", "general"),
     (0, "syntax", "en_core_web_sm"),
-    (50, "pretrained", "general"),
 ]
 
 
 def score(nlp: Language) -> str:
     gold = read_split("scidtb", "dev")
-    scores = score_arcs(zip(parse_trees(gold, nlp), gold, strict=True))
+    scores = score_trees([*zip(parse_trees(gold, nlp), gold, strict=True)])
     return f"{100 * scores['disc_uas']:.1f} | {100 * scores['disc_las']:.1f}"
 
 

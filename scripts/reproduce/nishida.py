@@ -20,7 +20,7 @@ from torch.nn.functional import pad
 from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.corpus.files import atomic_write
 from spacy_discodep.decoding.spans import span_marginals
-from spacy_discodep.training.scoring import score_arcs, score_parseval
+from spacy_discodep.training.scoring import score_trees
 from spacy_discodep.trees import ROOT, Tree
 from spacy_discodep.trees.tree import hide_arcs
 
@@ -80,7 +80,11 @@ def best_spans(scores: Tensor, gaps: Tensor) -> Tensor:
     """[first, last]: 1 for the spans of the best tree. Very sharp scores leave no other."""
     ties = 1e-5 * torch.rand(scores.shape, dtype=torch.float64)
     sharp = 1e9 * (scores.detach().double() + ties)
-    return (span_marginals(sharp, gaps) > 0.5).float()
+    # A span lies in a unit or is a run of whole ones, so no gap in it is above its ends.
+    inside = gaps.expand(len(gaps), -1).triu(1).cummax(1).values
+    ends = pad(gaps[1:], (1, 1), value=int(gaps.max()))
+    crosses = inside > torch.minimum(ends[:-1, None], ends[1:])
+    return (span_marginals(sharp.masked_fill(crosses, -torch.inf)) > 0.5).float()
 
 
 def right_branching_spans(gaps: Tensor) -> Tensor:
@@ -119,7 +123,7 @@ def score(model: SpanScorer, documents: Sequence[Document]) -> dict:
         tree = hide_arcs(document.gold)
         tree = replace(tree, heads=find_heads(spans), relations=relations)
         pairs.append((tree, document.gold))
-    return score_arcs(pairs) | score_parseval(pairs)
+    return score_trees(pairs)
 
 
 def fit(

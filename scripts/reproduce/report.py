@@ -96,6 +96,21 @@ def no_trees(results: Results, folder: Path) -> str:
     )
 
 
+def counted(results: Results) -> str:
+    rows = [
+        ["Paper", "54.6", "53.3"],
+        *(
+            [title, *(spread(results.get(name, split=s)) for s in ("dev", "test"))]
+            for title, name in [
+                ("Learned, without trees", "ncrfae-0"),
+                ("Counted from gold trees", "ncrfae-counted"),
+                ("The same, narrow, with a start of 3", "ncrfae-counted-narrow"),
+            ]
+        ),
+    ]
+    return table("NCRFAE's cluster probabilities", ["", "Dev UAS", "Test UAS"], rows)
+
+
 def epochs(results: Results) -> str:
     rows = []
     for title, name in [
@@ -266,6 +281,7 @@ def main() -> None:
     tables = [
         no_trees(results, folder),
         epochs(results),
+        counted(results),
         few_trees(results),
         weights(results),
         all_trees(results),

@@ -17,16 +17,17 @@ import spacy
 import srsly
 import torch
 from experiments import EXPERIMENTS, MODEL, Experiment
+from mixing import mix
+from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config
 
-from spacy_discodep.annotation.convert import parse_trees
+from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.corpus.files import atomic_write
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
-from spacy_discodep.training.mixing import mix
-from spacy_discodep.training.scoring import score_arcs
+from spacy_discodep.training.scoring import score_trees
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.measures import describe
 from spacy_discodep.trees.tree import hide_arcs
@@ -123,6 +124,21 @@ def score_like_fu(pairs: list[tuple[Tree, Tree]]) -> dict[str, float]:
     }
 
 
+def count_clusters(nlp: Language, gold: list[Tree]) -> None:
+    """Fix P(the dependent's cluster | the head's) at the trees' counts, plus one."""
+    table = nlp.get_pipe("discourse_parser").module.decoder
+    counts = torch.ones_like(table)
+    docs = (tree_to_doc(tree, nlp) for tree in gold)
+    for doc in nlp.get_pipe("edu_cluster_tagger").pipe(docs):
+        clusters = doc._.edu_clusters
+        for edu, head in enumerate(doc._.disc_heads):
+            if head is not None:
+                counts[-1 if head == edu else clusters[head], clusters[edu]] += 1
+    table.data.copy_(counts.log())
+    # A weight without a gradient is skipped by the optimiser, but is still saved.
+    table.register_post_accumulate_grad_hook(lambda own: setattr(own, "grad", None))
+
+
 def run(name: str, seed: int, args: argparse.Namespace) -> str:
     experiment, start = settle(EXPERIMENTS[name], args), time.process_time()
     result = find_result(name, seed, args)
@@ -139,8 +155,11 @@ def run(name: str, seed: int, args: argparse.Namespace) -> str:
         write_trees(
             choose_documents(experiment, seed, args.output), Path(folder, "train.spacy")
         )
-        # These two calls are all that `spacy train` does.
-        train(init_nlp(config), Path(folder), stdout=log)
+        # `init_nlp` and `train` are all that `spacy train` calls.
+        nlp = init_nlp(config)
+        if experiment.counted:
+            count_clusters(nlp, distinct_abstracts(read_split("scidtb", "train")))
+        train(nlp, Path(folder), stdout=log)
         # Guesses stand in for a treebank, so no dev label may choose the checkpoint.
         unseen = experiment.others == "guesses" and not experiment.trees
         nlp = spacy.load(Path(folder, "model-last" if unseen else "model-best"))
@@ -153,7 +172,7 @@ def run(name: str, seed: int, args: argparse.Namespace) -> str:
             nlp.get_pipe("discourse_parser").decoder = decoder
             parsed = list(parse_trees(gold, nlp))
             pairs = list(zip(parsed, gold, strict=True))
-            figures = score_arcs(pairs) | score_like_fu(pairs) | describe(parsed)
+            figures = score_trees(pairs) | score_like_fu(pairs) | describe(parsed)
             scores.setdefault(split, {})[decoder] = figures
     scores["seconds"] = time.process_time() - start
     with atomic_write(result) as temporary:

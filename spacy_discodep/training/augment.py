@@ -1,9 +1,9 @@
 """Augmenters for `[corpora.train.augmenter]`."""
 
 import random
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 
 from spacy.language import Language
 from spacy.training import Example
@@ -18,19 +18,14 @@ def make_join_paragraphs_v1(
 
     level: the share of documents that are copied.
     """
-    return partial(_join_paragraphs, level=level)
 
+    def join_paragraphs(nlp: Language, example: Example) -> Iterator[Example]:
+        yield example
+        if random.random() < level:
+            tree = doc_to_tree(example.reference)
+            # As many spaces, so that the offsets hold.
+            if (text := re.sub(r"\s", " ", tree.text)) != tree.text:
+                joined = replace(tree, text=text, paragraphs=None)
+                yield Example(nlp.make_doc(text), tree_to_doc(joined, nlp))
 
-def _join_paragraphs(
-    nlp: Language, example: Example, *, level: float
-) -> Iterator[Example]:
-    yield example
-    if random.random() < level:
-        tree = doc_to_tree(example.reference)
-        # As many spaces, so that the offsets hold.
-        text = "".join(
-            " " if character.isspace() else character for character in tree.text
-        )
-        if text != tree.text:
-            joined = replace(tree, text=text, paragraphs=None)
-            yield Example(nlp.make_doc(text), tree_to_doc(joined, nlp))
+    return join_paragraphs

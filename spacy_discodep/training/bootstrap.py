@@ -1,15 +1,10 @@
 """How much a score owes to which documents happen to be in the test set."""
 
-from collections.abc import Sequence
-
 import numpy
 
-from ..trees import Tree
-from .scoring import count_arcs, count_edus, count_parseval
+from .scoring import Pairs, count_arcs, count_edus, count_parseval, count_signals
 
 SAMPLES = 2000
-
-Pairs = Sequence[tuple[Tree, Tree]]
 
 
 def intervals(pairs: Pairs) -> dict[str, list[float]]:
@@ -40,7 +35,10 @@ def compare(first: Pairs, second: Pairs) -> dict[str, dict]:
 def _resample(pairs: Pairs) -> dict[str, numpy.ndarray]:
     """Each score on the documents as they are, and then on each sample of them."""
     counts = [
-        {"edu_f": count_edus([pair])} | count_arcs([pair])[0] | count_parseval([pair])
+        {"edu_f": count_edus([pair])}
+        | count_arcs([pair])[0]
+        | count_parseval([pair])
+        | count_signals([pair])
         for pair in pairs
     ]
     rng, size = numpy.random.default_rng(0), len(pairs)

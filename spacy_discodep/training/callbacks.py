@@ -1,7 +1,6 @@
 """Callbacks for a training config."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
@@ -16,38 +15,35 @@ def make_warm_start_v1(path: str | None) -> Callable[[Language], Language]:
 
     path: a pipeline that the same config saved, such as its model-last.
     """
-    return partial(_warm_start, path=path)
 
-
-def _warm_start(nlp: Language, *, path: str | None) -> Language:
-    if path is None:
+    def warm_start(nlp: Language) -> Language:
+        for name, pipe in nlp.pipeline:
+            if path is not None and hasattr(pipe, "from_disk"):
+                if not Path(path, name).exists():
+                    raise ValueError(
+                        f"{path} has no saved {name}. Give the model-last or model-best "
+                        "folder of a run of this config."
+                    )
+                pipe.from_disk(Path(path, name), exclude=["vocab"])
         return nlp
-    for name, pipe in nlp.pipeline:
-        if hasattr(pipe, "from_disk"):
-            if not Path(path, name).exists():
-                raise ValueError(
-                    f"{path} has no saved {name}. Give the model-last or model-best "
-                    "folder of a run of this config."
-                )
-            pipe.from_disk(Path(path, name), exclude=["vocab"])
-    return nlp
+
+    return warm_start
 
 
-def make_cache_vectors_v1(path: str) -> Callable[[Language], Language]:
+def make_cache_vectors_v1(path: str | None) -> Callable[[Language], Language]:
     """For `[initialize.before_init]`: have frozen layers read each text just once.
 
-    path: the folder for the vectors, which any number of runs may share.
+    path: the folder for the vectors, which any number of runs may share, or None.
     """
-    return partial(_cache_vectors, path=path)
 
+    def cache_vectors(nlp: Language) -> Language:
+        models = (getattr(pipe, "model", None) for _, pipe in nlp.components)
+        for node in (n for own in models if isinstance(own, Model) for n in own.walk()):
+            if path is not None and (shim := find_encoder_shim(node)):
+                shim.use_cache(VectorCache(Path(path)))
+        return nlp
 
-def _cache_vectors(nlp: Language, *, path: str) -> Language:
-    for _, pipe in nlp.components:
-        if isinstance(model := getattr(pipe, "model", None), Model):
-            for node in model.walk():
-                if shim := find_encoder_shim(node):
-                    shim.use_cache(VectorCache(Path(path)))
-    return nlp
+    return cache_vectors
 
 
 def make_fill_defaults_v1() -> Callable[[Language], Language]:

@@ -20,7 +20,7 @@ _LENGTHS = {1: "1", 2: "2", 5: "3-5", 10: "6-10", 10**9: "11+"}
 _ROOT, _INSIDE, _ACROSS = "root", "inside a sentence", "across sentences"
 
 
-class Arc(NamedTuple):
+class ScoredArc(NamedTuple):
     """A gold arc, and what was predicted for its dependent."""
 
     place: str | None
@@ -32,12 +32,13 @@ class Arc(NamedTuple):
     relation_probability: float | None = None
 
 
-def list_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> list[Arc]:
+def list_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> list[ScoredArc]:
     """The annotated arcs of (predicted, gold) pairs that have the same EDUs."""
     arcs = []
     for predicted, gold in pairs:
         sentences = gold.sentences or predicted.sentences
-        unknown = [None] * len(gold)
+        sure = predicted.probabilities or [None] * len(gold)
+        both = predicted.relation_probabilities or [None] * len(gold)
         for edu, head in enumerate(gold.heads):
             if head is None:
                 continue
@@ -46,23 +47,13 @@ def list_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> list[Arc]:
                 place = _INSIDE if sentences[head] == sentences[edu] else _ACROSS
             if head != edu:
                 length = [*_LENGTHS.values()][bisect_left([*_LENGTHS], abs(head - edu))]
-            arcs.append(
-                Arc(
-                    place=place,
-                    length=length,
-                    relation=gold.relations[edu],
-                    predicted=predicted.relations[edu],
-                    right=predicted.heads[edu] == head,
-                    probability=(predicted.probabilities or unknown)[edu],
-                    relation_probability=(predicted.relation_probabilities or unknown)[
-                        edu
-                    ],
-                )
-            )
+            labels = gold.relations[edu], predicted.relations[edu]
+            right = predicted.heads[edu] == head
+            arcs.append(ScoredArc(place, length, *labels, right, sure[edu], both[edu]))
     return arcs
 
 
-def diagnose(arcs: Sequence[Arc]) -> dict[str, Any]:
+def diagnose(arcs: Sequence[ScoredArc]) -> dict[str, Any]:
     confusion: dict[str, Counter[str]] = defaultdict(Counter)
     for arc in arcs:
         if arc.right and arc.relation and arc.predicted:
@@ -77,7 +68,7 @@ def diagnose(arcs: Sequence[Arc]) -> dict[str, Any]:
     }
 
 
-def with_relations(arcs: Iterable[Arc]) -> list[Arc]:
+def with_relations(arcs: Iterable[ScoredArc]) -> list[ScoredArc]:
     """The labelled arcs, with `right` and `probability` for head and relation at once."""
     return [
         arc._replace(
@@ -89,7 +80,7 @@ def with_relations(arcs: Iterable[Arc]) -> list[Arc]:
     ]
 
 
-def _confident(arcs: Sequence[Arc]) -> dict[str, Any] | None:
+def _confident(arcs: Sequence[ScoredArc]) -> dict[str, Any] | None:
     """How many confident arcs of each family have the right head and family."""
     if all(arc.relation_probability is None for arc in arcs):
         return None
@@ -107,7 +98,7 @@ def _confident(arcs: Sequence[Arc]) -> dict[str, Any] | None:
     return scores
 
 
-def measure_calibration(arcs: Sequence[Arc]) -> dict[str, Any] | None:
+def measure_calibration(arcs: Sequence[ScoredArc]) -> dict[str, Any] | None:
     """The expected calibration error, its bins, and the accuracy of the surest arcs."""
     known = [(a.probability, a.right) for a in arcs if a.probability is not None]
     if not known:
@@ -135,7 +126,7 @@ def measure_calibration(arcs: Sequence[Arc]) -> dict[str, Any] | None:
     return {"ece": gaps / len(known), "bins": bins, "coverage": coverage}
 
 
-def _by(arcs: Sequence[Arc], field: str, groups: Iterable[str]) -> dict[str, Any]:
+def _by(arcs: Sequence[ScoredArc], field: str, groups: Iterable[str]) -> dict[str, Any]:
     scores = {}
     for group in groups:
         if own := [arc for arc in arcs if getattr(arc, field) == group]:

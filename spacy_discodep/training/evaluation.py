@@ -12,9 +12,8 @@ from ..formats.reading import OnInvalid
 from ..trees import ROOT, Tree, TreeError
 from ..trees.spacing import respace
 from . import bootstrap
-from .bootstrap import Pairs
 from .diagnosis import diagnose, list_arcs
-from .scoring import score_arcs, score_edus, score_parseval
+from .scoring import Pairs, score_edus, score_trees
 
 
 @dataclass
@@ -66,20 +65,15 @@ def match(
             unused.pop(best, None)
             pairs.append((respace(found[best], tree.text), tree))
             continue
-        problem = (
-            f"gold document {tree.id or number} has no predicted one with the same text"
-        )
+        name = tree.id or number
+        problem = f"gold document {name} has no predicted one with the same text"
         if on_missing is None:
             raise TreeError(f"The {problem}. Add it, or pass --skip-invalid.")
         on_missing(TreeError(f"as unpaired: the {problem}."))
-    if on_extra is not None:
-        for number, tree in unused.items():
-            on_extra(
-                TreeError(
-                    f"as unpaired: the predicted document {tree.id or number} has no gold "
-                    "one with the same text."
-                )
-            )
+    for number, tree in unused.items():
+        problem = f"document {tree.id or number} has no gold one with the same text"
+        if on_extra is not None:
+            on_extra(TreeError(f"as unpaired: the predicted {problem}."))
     if not pairs:
         raise TreeError("No gold document has a predicted one with the same text.")
     if all(list(ours.edus) == list(theirs.edus) for ours, theirs in pairs):
@@ -103,14 +97,13 @@ def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, 
         },
     }
     if ours.gold_edus:
-        scores["gold_edus"] = score_arcs(ours.gold_edus)
+        scores["gold_edus"] = score_trees(ours.gold_edus)
         scores["errors"] = diagnose(list_arcs(ours.gold_edus))
     if ours.raw_text:
-        scores["raw_text"] = score_edus(ours.raw_text) | score_arcs(ours.raw_text)
+        scores["raw_text"] = score_edus(ours.raw_text) | score_trees(ours.raw_text)
     for setting, pairs in vars(ours).items():
         if pairs:
             own = scores[setting]
-            own |= score_parseval(pairs)
             own["intervals"] = _only(bootstrap.intervals(pairs), own)
             if others := getattr(theirs, setting, None):
                 own["versus"] = _only(bootstrap.compare(pairs, others), own)

@@ -38,18 +38,14 @@ def export_parser(
             "A weights file needs a parser that finds its own EDUs, on "
             "spacy-discodep.AdaptedTransformer.v1. Share any other with `spacy package`."
         )
-    try:
-        file = weights.extract(model, parser.labels, parser.cfg.get("license"))
-    except ValueError as error:
-        raise ValueError(f"{parser.name} can't be exported: {error}") from None
+    file = weights.extract(model, parser.labels, parser.cfg.get("license"))
     if dev:
         file.architecture |= calibrate(nlp, parser, dev)
     # A document with several annotations counts once.
     distinct = list({tree.text: tree for tree in trees}.values())
     random.Random(0).shuffle(distinct)
-    enough = bisect_left(
-        [*accumulate(map(len, distinct))], _EDUS_PER_CLUSTER * n_clusters
-    )
+    totals = list(accumulate(map(len, distinct)))
+    enough = bisect_left(totals, _EDUS_PER_CLUSTER * n_clusters)
     docs = (tree_to_doc(tree, nlp) for tree in distinct[: enough + 1])
     centroids = fit_centroids(docs, parser.encode, n_clusters, seed=0)
     file.tensors["centroids"] = torch.from_numpy(centroids)

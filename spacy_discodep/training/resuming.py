@@ -1,25 +1,27 @@
 """Letting a run of the stock `spacy train` go on after it was killed.
 
 That loop can't be entered in the middle. So a resumed run goes through its first steps
-again without computing them, which brings the order of the data, the schedules and the
-best score to where they were. Then the weights, the optimiser's moments and the random
-numbers are put back.
+again with its components disabled and a stand-in for them, which brings the order of the
+data, the schedules and the best score to where they were. Then the weights, the
+optimiser's moments and the random numbers are put back.
 """
 
 import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy
 import srsly
 import torch
 from spacy.language import Language
+from spacy.tokens import Doc
 from thinc.api import Model, Optimizer, PyTorchShim, to_numpy
 
 from ..pipeline.parser import DiscourseParser
 
 _MOMENTS = ("mom1", "mom2", "nr_update", "averages")
+_STAND_IN = "discodep_resuming"
 
 
 def make_resume_v1(
@@ -31,6 +33,19 @@ def make_resume_v1(
     every: the number of steps between checkpoints.
     """
     return _Checkpoints(None if path is None else Path(path, "checkpoints"), every)
+
+
+@Language.factory(_STAND_IN)
+class _StandIn:
+    """A component for one step, which is given its methods when it is added."""
+
+    is_trainable, model = True, object()
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        pass
+
+    def __call__(self, doc: Doc) -> Doc:
+        return doc
 
 
 class _Checkpoints:
@@ -47,24 +62,48 @@ class _Checkpoints:
         if step == 0:
             self._begin(nlp)
         elif step == self.saved["step"]:
-            del nlp.update, nlp.evaluate
             _restore(nlp, self.optimizer, self.saved)
         elif step > self.saved["step"]:
             if (step - 1) % self.settings["eval_frequency"] == 0:
-                scored = {
-                    "scores": nlp.meta["performance"],
-                    "weights": _get_weights(nlp),
-                }
-                self._write(f"step-{step - 1}", scored)
+                scores, weights = nlp.meta["performance"], _get_weights(nlp)
+                self._write(f"step-{step - 1}", {"scores": scores, "weights": weights})
             if step % self.every == 0:
                 state = _capture(nlp, self.optimizer)
                 self._write("last", {**state, "step": step, "run": self.run})
+        if step == 0 or step < self.saved["step"]:
+            self._add_stand_in(nlp)
+
+    def _add_stand_in(self, nlp: Language) -> None:
+        replays = self.step < self.saved["step"]
+        disabled = nlp.select_pipes(disable=nlp.pipe_names if replays else [])
+
+        def leave() -> None:
+            disabled.restore()
+            nlp.remove_pipe(_STAND_IN)
+
+        def finish_update(optimizer: Optimizer) -> None:
+            # spaCy shows the optimiser to no callback, but hands it to each component.
+            self.optimizer = optimizer
+            if not replays or self.step % self.settings["eval_frequency"]:
+                leave()
+
+        def score(examples: Any, **kwargs: Any) -> dict[str, Any]:
+            leave()
+            # With the weights too, since spaCy may now save them as model-best.
+            scored = self._read(f"step-{self.step}")
+            _set_weights(nlp, scored["weights"])
+            return scored["scores"]
+
+        def update(examples: Any, *, losses: dict[str, float], **kwargs: Any) -> None:
+            losses.update(dict.fromkeys(disabled, 0.0))
+
+        stand_in = nlp.add_pipe(_STAND_IN)
+        vars(stand_in).update(update=update, finish_update=finish_update, score=score)
 
     def _begin(self, nlp: Language) -> None:
         config = nlp.config.interpolate()
         self.settings, self.run = config["training"], _identify(config)
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._catch_optimizer(nlp)
         if not (self.folder / "last").exists():
             return
         if (saved := self._read("last"))["run"] != self.run:
@@ -75,32 +114,6 @@ class _Checkpoints:
             return
         print(f"Going on from step {saved['step']}.")
         self.saved = saved
-
-        def skip(examples: Any, *, losses: dict[str, float], **kwargs: Any) -> None:
-            losses.update(dict.fromkeys(nlp.pipe_names, 0.0))
-
-        def recall(examples: Any) -> dict[str, Any]:
-            # With the weights too, since spaCy may now save them as model-best.
-            scored = self._read(f"step-{self.step}")
-            _set_weights(nlp, scored["weights"])
-            return scored["scores"]
-
-        vars(nlp).update(update=skip, evaluate=recall)
-
-    def _catch_optimizer(self, nlp: Language) -> None:
-        """spaCy shows the optimiser to no callback, but hands it to each component."""
-        parser = next(_parsers(nlp), None)
-        if parser is None:
-            raise ValueError(
-                "spacy-discodep.resume.v1 needs a discourse_parser to train."
-            )
-
-        def catch(sgd: Optimizer) -> None:
-            self.optimizer = sgd
-            del parser.finish_update
-            parser.finish_update(sgd)
-
-        parser.finish_update = catch  # type: ignore[method-assign]
 
     def _read(self, name: str) -> Any:
         return srsly.read_msgpack(self.folder / name)
@@ -127,8 +140,8 @@ def _capture(nlp: Language, optimizer: Optimizer) -> dict[str, Any]:
         "moments": {
             kind: {
                 name: value if isinstance(value, int) else to_numpy(value)
-                for name, own in _parameters(nlp)
-                if (value := (getattr(optimizer, kind) or {}).get(own.key)) is not None
+                for name, key, *_ in _parameters(nlp)
+                if (value := (getattr(optimizer, kind) or {}).get(key)) is not None
             }
             for kind in _MOMENTS
         },
@@ -142,58 +155,43 @@ def _restore(nlp: Language, optimizer: Optimizer, saved: dict[str, Any]) -> None
     _set_weights(nlp, saved["weights"])
     for parser, epochs in zip(_parsers(nlp), saved["epochs"], strict=True):
         parser.module.epochs = epochs
-    for name, (key, node, _) in _parameters(nlp):
+    for name, key, node, _ in _parameters(nlp):
         for kind, values in saved["moments"].items():
             if (value := values.get(name)) is not None:
-                own = (
-                    value if isinstance(value, int) else node.ops.asarray(value.copy())
-                )
-                getattr(optimizer, kind)[key] = own
+                if not isinstance(value, int):
+                    value = node.ops.asarray(value.copy())
+                getattr(optimizer, kind)[key] = value
     numpy.random.set_state(tuple(saved["numpy"]))
     torch.set_rng_state(torch.tensor(saved["torch"]))
     if saved["cuda"] and torch.cuda.is_initialized():
         torch.cuda.set_rng_state_all(map(torch.tensor, saved["cuda"]))
 
 
-class _Parameter(NamedTuple):
-    key: tuple[int, str]  # The optimiser's, which differs from process to process.
-    node: Model
-    tensor: torch.Tensor | None  # None for one of Thinc's own.
-
-
-def _parameters(nlp: Language) -> Iterator[tuple[str, _Parameter]]:
-    """Each weight that is trained, under a name that the config alone decides."""
+def _parameters(nlp: Language) -> Iterator[tuple[str, tuple[int, str], Model, Any]]:
+    """Each trained weight, under a name that the config alone decides, and under the
+    optimiser's key, which differs from process to process. Its array is the model's own.
+    """
     for pipe_name, pipe in nlp.pipeline:
         model = getattr(pipe, "model", None)
         for number, node in enumerate(model.walk() if isinstance(model, Model) else ()):
             place = f"{pipe_name}/{number}/"
             for name in filter(node.has_param, node.param_names):
-                yield place + name, _Parameter((node.id, name), node, None)
+                yield place + name, (node.id, name), node, node.get_param(name)
             for shim in node.shims:
                 if isinstance(shim, PyTorchShim) and shim._model is not None:
                     for name, tensor in shim._model.named_parameters():
                         if tensor.requires_grad:
-                            yield (
-                                place + name,
-                                _Parameter((shim.id, name), node, tensor),
-                            )
+                            yield place + name, (shim.id, name), node, tensor.detach()
 
 
 def _get_weights(nlp: Language) -> dict[str, Any]:
-    return {
-        name: to_numpy(node.get_param(key[1]))
-        if tensor is None
-        else tensor.numpy(force=True)
-        for name, (key, node, tensor) in _parameters(nlp)
-    }
+    weights = ((name, torch.as_tensor(own)) for name, *_, own in _parameters(nlp))
+    return {name: own.numpy(force=True) for name, own in weights}
 
 
 def _set_weights(nlp: Language, weights: dict[str, Any]) -> None:
-    for name, (key, node, tensor) in _parameters(nlp):
-        if tensor is None:
-            node.set_param(key[1], node.ops.asarray_f(weights[name].copy()))
-        else:
-            tensor.data.copy_(torch.tensor(weights[name]))
+    for name, *_, own in _parameters(nlp):
+        torch.as_tensor(own).copy_(torch.tensor(weights[name]))
     for parser in _parsers(nlp):
         parser.shared.note_training([])
 

@@ -1,7 +1,7 @@
 """Segmentation, attachment and Parseval scores, with EDUs matched by their characters."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from spacy.scorer import PRFScore
@@ -10,25 +10,29 @@ from spacy.training import Example
 from ..annotation.convert import doc_to_tree
 from ..trees import Tree, coarse_relation
 from ..trees.brackets import binarize, bracket
+from ..trees.signals import SIGNAL_KINDS
 
 Offsets = tuple[int, int]
+Pairs = Sequence[tuple[Tree, Tree]]  # Each is a predicted tree and a gold one.
 
-# What must be right besides a constituent's span: its nuclearity, its relation's class.
-_PARSEVAL = {
-    "parseval_s": (False, False),
-    "parseval_n": (True, False),
-    "parseval_r": (False, True),
-    "parseval_f": (True, True),
+# What must be right besides a constituent's span: its nuclearity, and its relation's
+# class or fine label.
+_PARSEVAL: dict[str, tuple[bool, Callable[[str], str]]] = {
+    "parseval_s": (False, lambda _: ""),
+    "parseval_n": (True, lambda _: ""),
+    "parseval_r": (False, coarse_relation),
+    "parseval_f": (True, coarse_relation),
+    "parseval_fine": (True, str),
 }
 
 
-def score_edus(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
+def score_edus(pairs: Pairs) -> dict[str, Any]:
     """Precision, recall and F1 of EDU starts, over (predicted, gold) pairs."""
     starts = count_edus(pairs)
     return {f"edu_{key}": v if starts else None for key, v in starts.to_dict().items()}
 
 
-def count_edus(pairs: Iterable[tuple[Tree, Tree]]) -> PRFScore:
+def count_edus(pairs: Pairs) -> PRFScore:
     starts = PRFScore()
     for predicted, gold in pairs:
         if gold.edus:
@@ -36,77 +40,72 @@ def count_edus(pairs: Iterable[tuple[Tree, Tree]]) -> PRFScore:
     return starts
 
 
-def score_arcs(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
-    """F1 of arcs, which with gold EDUs is accuracy. The arc to the root counts.
-
-    An EDU is left out of a score when its gold head, or for LAS its relation, is None.
-    """
+def score_trees(pairs: Pairs) -> dict[str, Any]:
+    """The F1 of arcs, constituents and signals, or None where there is none to score."""
     totals, per_type = count_arcs(pairs)
+    totals |= count_parseval(pairs) | count_signals(pairs)
     scores: dict[str, Any] = {k: v.fscore if v else None for k, v in totals.items()}
     by_name = {name: per_type[name].to_dict() for name in sorted(per_type)}
     return scores | {"disc_las_per_type": by_name}
 
 
-def count_arcs(
-    pairs: Iterable[tuple[Tree, Tree]],
-) -> tuple[dict[str, PRFScore], dict[str, PRFScore]]:
-    """The counts behind each score, and behind each relation's."""
+def count_arcs(pairs: Pairs) -> tuple[dict[str, PRFScore], dict[str, PRFScore]]:
+    """The counts behind each score, and behind each relation's. The root's arc counts.
+
+    An EDU is left out of a score when its gold head, or for LAS its relation, is None.
+    """
     unlabelled, fine, coarse = PRFScore(), PRFScore(), PRFScore()
     per_type: dict[str, PRFScore] = defaultdict(PRFScore)
     for predicted, gold in pairs:
         truth, guesses = _arcs(gold), _arcs(predicted)
         if not truth:
             continue
-        guesses = {
-            e: guesses[e] for e in guesses.keys() - (set(gold.edus) - truth.keys())
-        }
-        unlabelled.score_set(
-            *({(e, head) for e, (head, _) in arcs.items()} for arcs in (guesses, truth))
-        )
-        unnamed = {edu for edu, (_, relation) in truth.items() if relation is None}
-        sides = [
-            {
-                (e, head, name or "")
-                for e, (head, name) in arcs.items()
-                if e not in unnamed
-            }
-            for arcs in (guesses, truth)
-        ]
+        headless = set(gold.edus) - {edu for edu, _, _ in truth}
+        sides = [{arc for arc in guesses if arc[0] not in headless}, set(truth)]
+        unlabelled.score_set(*({arc[:2] for arc in side} for side in sides))
+        unnamed = {edu for edu, _, relation in truth if not relation}
+        sides = [{arc for arc in side if arc[0] not in unnamed} for side in sides]
         fine.score_set(*sides)
-        coarse.score_set(
-            *({(e, h, coarse_relation(r)) for e, h, r in s} for s in sides)
-        )
+        classes = ({(*a[:2], coarse_relation(a[2])) for a in side} for side in sides)
+        coarse.score_set(*classes)
         for name in {name for side in sides for _, _, name in side if name}:
             per_type[name].score_set(*({a for a in s if a[2] == name} for s in sides))
     totals = {"disc_uas": unlabelled, "disc_las": fine, "disc_coarse_las": coarse}
     return totals, per_type
 
 
-def score_parseval(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
-    """Standard Parseval (Morey et al. 2017): the F1 of a binary tree's inner nodes.
-
-    Only gold trees that have constituents count, and without any each score is None.
-    """
-    return {k: v.fscore if v else None for k, v in count_parseval(pairs).items()}
-
-
-def count_parseval(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, PRFScore]:
+def count_parseval(pairs: Pairs) -> dict[str, PRFScore]:
+    """Standard Parseval (Morey et al. 2017), over gold trees that have constituents."""
     scores = {name: PRFScore() for name in _PARSEVAL}
     for predicted, gold in pairs:
-        if gold.attachments is None or not (annotated := list(_arcs(gold))):
+        if gold.attachments is None or not (annotated := _arcs(gold)):
             continue
-        extent = annotated[0][0], annotated[-1][1]
+        extent = annotated[0][0][0], annotated[-1][0][1]
         sides = _constituents(predicted, *extent), _constituents(gold, *extent)
-        for name, (nuclearity, relation) in _PARSEVAL.items():
+        for name, (nuclearity, label) in _PARSEVAL.items():
             guesses, truth = (
-                Counter((span, nuclearity and n, relation and r) for span, n, r in side)
+                Counter((span, nuclearity and n, label(r)) for span, n, r in side)
                 for side in sides
             )
+            tp = (guesses & truth).total()
             scores[name] += PRFScore(
-                tp=(guesses & truth).total(),
-                fp=(guesses - truth).total(),
-                fn=(truth - guesses).total(),
+                tp=tp, fp=guesses.total() - tp, fn=truth.total() - tp
             )
+    return scores
+
+
+def count_signals(pairs: Pairs) -> dict[str, PRFScore]:
+    """Exact runs of words, by kind and with their arcs, over gold trees that have any."""
+    scores = {f"signal_{name}_f": PRFScore() for name in (*SIGNAL_KINDS, "arc")}
+    for pair in (pair for pair in pairs if pair[1].signals):
+        for kind in SIGNAL_KINDS:
+            runs = ({s[:2] for s in tree.signals if s.kind == kind} for tree in pair)
+            scores[f"signal_{kind}_f"].score_set(*runs)
+        tied = (
+            {(*s[:3], s.edu is not None and tree.edus[s.edu]) for s in tree.signals}
+            for tree in pair
+        )
+        scores["signal_arc_f"].score_set(*tied)
     return scores
 
 
@@ -122,7 +121,7 @@ def _score_segmenter(examples: Iterable[Example], **kwargs: Any) -> dict[str, An
     return _segmentation(_pairs(examples))
 
 
-def _segmentation(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
+def _segmentation(pairs: Pairs) -> dict[str, Any]:
     scores = score_edus(pairs)
     # `spacy evaluate` prints only names that it knows: these, given `--spans-key edus`.
     return scores | {f"spans_edus_{key}": scores[f"edu_{key}"] for key in "prf"}
@@ -131,7 +130,7 @@ def _segmentation(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, Any]:
 def _score_parser(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
     examples = list(examples)
     pairs = _pairs(examples)
-    scores = _segmentation(pairs) | score_arcs(pairs) | score_parseval(pairs)
+    scores = _segmentation(pairs) | score_trees(pairs)
     # The same goes for UAS and LAS, whose names are free where no syntax was parsed.
     if not any(len(eg.x) and eg.x.has_annotation("DEP") for eg in examples):
         for key in ("uas", "las", "las_per_type"):
@@ -139,7 +138,7 @@ def _score_parser(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
     return scores
 
 
-def _pairs(examples: Iterable[Example]) -> list[tuple[Tree, Tree]]:
+def _pairs(examples: Iterable[Example]) -> Pairs:
     return [(doc_to_tree(eg.predicted), doc_to_tree(eg.reference)) for eg in examples]
 
 
@@ -152,18 +151,16 @@ def _constituents(
         (
             (max(start, edus[left.first][0]), min(end, edus[node.last][1])),
             node.nuclearity,
-            coarse_relation(node.relation or ""),
+            node.relation or "",
         )
         for left, node in binarize(bracket(tree))
         if start < edus[left.last][1] < end
     ]
 
 
-def _arcs(tree: Tree) -> dict[Offsets, tuple[Offsets, str | None]]:
-    return {
-        edu: (tree.edus[head], relation)
-        for edu, head, relation in zip(
-            tree.edus, tree.heads, tree.relations, strict=True
-        )
+def _arcs(tree: Tree) -> list[tuple[Offsets, Offsets, str]]:
+    return [
+        (tree.edus[edu], tree.edus[head], tree.relations[edu] or "")
+        for edu, head in enumerate(tree.heads)
         if head is not None
-    }
+    ]

@@ -11,8 +11,8 @@ from thinc.api import Adam
 
 from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.decoding import right_branching
-from spacy_discodep.models.inference import DECODERS
-from spacy_discodep.models.transformer import AdaptedTransformer
+from spacy_discodep.decoding.documents import DECODERS
+from spacy_discodep.models.encoders.transformer import AdaptedTransformer
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
 from spacy_discodep.training.readers import give_edus
 from spacy_discodep.trees import Tree

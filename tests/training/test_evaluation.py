@@ -12,7 +12,7 @@ from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.training import bootstrap, evaluation
 from spacy_discodep.training.calibration import calibrate
 from spacy_discodep.training.diagnosis import (
-    Arc,
+    ScoredArc,
     diagnose,
     list_arcs,
     measure_calibration,
@@ -94,7 +94,9 @@ def test_calibration_error_agrees_with_scikit_learn():
     rng = numpy.random.default_rng(0)
     probabilities = numpy.append(rng.random(999), 1.0)
     right = rng.random(1000) < probabilities**2
-    arcs = [Arc(*[None] * 4, *pair) for pair in zip(right, probabilities, strict=True)]
+    arcs = [
+        ScoredArc(*[None] * 4, *pair) for pair in zip(right, probabilities, strict=True)
+    ]
     found = measure_calibration(arcs)
     accuracies, means = calibration_curve(right, probabilities, n_bins=10)
     counts, _ = numpy.histogram(probabilities, 10, (0, 1))

@@ -153,6 +153,20 @@ def test_training_on_keeps_all_relations_unless_others_are_listed(
     assert_knows(nlp, trees[:1])
 
 
+@pytest.mark.parametrize("renamed", [False, True])
+def test_another_set_of_labels_need_not_outgrow_the_starts(
+    pipeline, train, trees, renamed
+):
+    first = trees[0]
+    names = [r if r == "ROOT" or not renamed else f"my-{r}" for r in first.relations]
+    nlp = pipeline()
+    train(nlp, [replace(first, relations=names)], steps=0)
+    bias = nlp.get_pipe("discourse_parser").module.relations.output.bias
+    labels = nlp.get_pipe("discourse_parser").labels
+    assert (bias[labels.index("purpose")] < -5) == renamed
+    assert all(bias[labels.index(name)] > -5 for name in names[1:])
+
+
 def test_training_on_drops_the_temperatures_and_the_centroids(
     pipeline, tiny_weights, train, trees, tmp_path
 ):

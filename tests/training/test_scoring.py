@@ -5,7 +5,7 @@ import pytest
 
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.decoding import right_branching
-from spacy_discodep.training.scoring import score_arcs, score_edus, score_parseval
+from spacy_discodep.training.scoring import score_edus, score_trees
 from spacy_discodep.trees import Tree
 
 GOLD = Tree(
@@ -17,7 +17,7 @@ GOLD = Tree(
 
 
 def totals(*pairs):
-    scores = score_arcs(pairs)
+    scores = score_trees(pairs)
     return scores["disc_uas"], scores["disc_las"], scores["disc_coarse_las"]
 
 
@@ -26,7 +26,7 @@ def test_with_gold_edus_scores_are_accuracies_and_the_root_counts():
         GOLD, heads=[0, 0, 1, 2], relations=["ROOT", "elab-aspect", "joint", "joint"]
     )
     assert totals((guess, GOLD)) == pytest.approx((3 / 4, 1 / 4, 2 / 4))
-    assert score_arcs([(guess, GOLD)])["disc_las_per_type"]["joint"]["f"] == 0
+    assert score_trees([(guess, GOLD)])["disc_las_per_type"]["joint"]["f"] == 0
 
 
 def test_an_arc_needs_the_offsets_of_both_its_edus():
@@ -50,15 +50,19 @@ def test_what_is_not_annotated_is_not_scored():
     ) == pytest.approx((1, 1, 1))
 
 
+def parseval(pairs):
+    return [score for key, score in score_trees(pairs).items() if "parseval" in key]
+
+
 def test_parseval_counts_spans_nuclearity_and_relation_classes():
     gold = replace(GOLD, attachments=[0, 1, 1, 2])
     # (b c) has the wrong nuclearity, (a b c) the right class, and the root the wrong one.
     guess = replace(
         GOLD, heads=[0, 2, 0, 0], relations=["ROOT", "cause", "elab-aspect", "list"]
     )
-    scores = score_parseval([(guess, gold), (guess, GOLD)])
-    assert list(scores.values()) == pytest.approx([1, 2 / 3, 2 / 3, 1 / 3])
-    assert set(score_parseval([(guess, GOLD)]).values()) == {None}
+    scores = parseval([(guess, gold), (guess, GOLD)])
+    assert scores == pytest.approx([1, 2 / 3, 2 / 3, 1 / 3, 0])
+    assert set(parseval([(guess, GOLD)])) == {None}
 
 
 def test_parseval_matches_nodes_by_their_characters_and_branches_lists_rightwards():
@@ -66,14 +70,14 @@ def test_parseval_matches_nodes_by_their_characters_and_branches_lists_rightward
     gold = replace(GOLD, heads=[0] * 4, relations=relations, attachments=[0, 1, 1, 1])
     guess = Tree(GOLD.text, [(0, 3), (4, 5), (6, 7)], [0, 0, 1], relations[:3])
     # Both predicted nodes are among the three gold ones: (a b c d) and (c d).
-    assert score_parseval([(guess, gold)])["parseval_f"] == pytest.approx(4 / 5)
+    assert score_trees([(guess, gold)])["parseval_f"] == pytest.approx(4 / 5)
 
 
 @pytest.mark.parametrize("heads", [[0, 0, 1, 1], [1, 1, 1, 1]])
 def test_parseval_ignores_where_an_unannotated_title_is_put(heads):
     gold = replace(GOLD, heads=[None, 1, 1, 1], attachments=[0, 0, 1, 2])
     guess = replace(GOLD, heads=heads, attachments=[1, 1, 2, 3])
-    assert score_parseval([(guess, gold)])["parseval_f"] == pytest.approx(1)
+    assert score_trees([(guess, gold)])["parseval_f"] == pytest.approx(1)
 
 
 def test_gums_gold_arcs_bracketed_by_the_rule_give_the_known_parseval(treebanks):
@@ -81,7 +85,7 @@ def test_gums_gold_arcs_bracketed_by_the_rule_give_the_known_parseval(treebanks)
     names = re.findall(r"GUM_(?!reddit)\w+", listed.split("##")[0])
     gold = read_trees(treebanks / f"gum/dep/{name}.conllu" for name in names)
     pairs = [(replace(t, attachments=None, multinuclear=None), t) for t in gold]
-    scores = list(score_parseval(pairs).values())
+    scores = parseval(pairs)[:4]
     assert scores == pytest.approx([0.931, 0.890, 0.894, 0.890], abs=0.01)
 
 

@@ -90,6 +90,7 @@ def run_spacy(*arguments):
     return result.output
 
 
+@pytest.mark.slow
 def test_train_workflow_goes_from_a_repository_to_a_pipeline(
     project, repository, trees
 ):
@@ -104,6 +105,7 @@ def test_train_workflow_goes_from_a_repository_to_a_pipeline(
     )._.disc_heads
 
 
+@pytest.mark.slow
 def test_custom_workflow_goes_from_a_folder_to_a_package(project, tiny_encoder, trees):
     run_workflow(
         "train-custom",
@@ -115,12 +117,14 @@ def test_custom_workflow_goes_from_a_folder_to_a_package(project, tiny_encoder, 
     [wheel] = project.glob("packages/*/dist/*.whl")
     ZipFile(wheel).extractall("installed")
     [config] = project.glob("installed/de_discourse/*/config.cfg")
+    assert not list(project.glob("installed/**/*.spacy"))
     nlp = spacy.load(config.parent)
     assert any(name.startswith("spacy-discodep") for name in nlp.meta["requirements"])
     assert nlp("Es regnet, weil es kalt ist.")._.disc_heads
 
 
 @pytest.mark.parametrize("teacher", ["trees", "syntax"])
+@pytest.mark.slow
 def test_raw_workflow_goes_from_texts_to_a_pipeline(
     project, tiny_encoder, teacher, request
 ):
@@ -155,6 +159,7 @@ def test_papers_models_train_on_raw_text_alone(project, tiny_encoder, trees, nam
     assert nlp(trees[0].text)._.disc_rels.count("ROOT") == 1
 
 
+@pytest.mark.slow
 def test_reproduction_resumes_and_reports(
     project, english, tiny_encoder, trees, monkeypatch
 ):
@@ -220,7 +225,7 @@ def test_a_weight_is_chosen_on_dev(root, tmp_path, monkeypatch):
     assert chosen.steps == run.EXPERIMENTS["dmv-0.1-only"].steps
 
 
-def test_distilling_gives_weights_to_train_on_from(
+def test_shrinking_an_encoder_gives_weights_to_train_on_from(
     root, corpus, tiny_model, tiny_weights, tmp_path, monkeypatch, trees
 ):
     student = tiny_model["tok2vec"] | {"rank": 4, "transformer_config": {}}
@@ -228,8 +233,8 @@ def test_distilling_gives_weights_to_train_on_from(
     config, output = tmp_path / "student.cfg", tmp_path / "student.safetensors"
     Config({"components": {"discourse_parser": {"model": model}}}).to_disk(config)
     arguments = [tiny_weights, config, corpus, output, "--epochs", 60]
-    monkeypatch.setattr("sys.argv", ["distil", *map(str, arguments)])
-    runpy.run_path(str(root / "scripts/distil.py"), run_name="__main__")
+    monkeypatch.setattr("sys.argv", ["shrink_encoder", *map(str, arguments)])
+    runpy.run_path(str(root / "scripts/shrink_encoder.py"), run_name="__main__")
     nlp = spacy.blank("en")
     nlp.add_pipe("discourse_parser", config={"pretrained": str(output)})
     assert nlp(trees[0].text)._.disc_heads == list(trees[0].heads)
@@ -260,6 +265,7 @@ def test_download_of_a_missing_commit_fails_and_can_be_tried_again(
 @pytest.mark.parametrize(
     ("name", "sizes"), [("scidtb", [743, 154, 152]), ("gum", [177, 30, 30])]
 )
+@pytest.mark.slow
 def test_a_local_treebank_gives_the_standard_splits(
     treebanks, get_treebank, monkeypatch, name, sizes
 ):
@@ -293,7 +299,7 @@ def test_training_warm_starts_from_a_checkpoint(
 
 @pytest.mark.parametrize(
     "config",
-    sorted(Path(__file__).parents[1].glob("configs/*.cfg")),
+    sorted(Path(__file__).parents[2].glob("configs/*.cfg")),
     ids=lambda p: p.stem,
 )
 def test_debug_config_accepts(corpus, capsys, config):
@@ -330,6 +336,7 @@ def test_spacy_apply_keeps_the_tree(tiny_pipeline, trees, tmp_path):
     assert list(tree.heads) == list(trees[0].heads)
 
 
+@pytest.mark.slow
 def test_other_languages_get_their_splits_and_only_gums_labels(
     treebanks, project, monkeypatch
 ):
@@ -347,12 +354,14 @@ def test_other_languages_get_their_splits_and_only_gums_labels(
     assert not any(" 。" in tree.text for tree in found["chinese"])
 
 
+@pytest.mark.slow
 def test_adapters_train_on_from_a_frozen_head(project, tiny_encoder, trees):
     for split in ("train", "dev"):
-        write_trees(trees, project / "corpus" / "gum-open" / f"{split}.spacy")
+        write_trees(trees, project / "corpus" / "gum" / f"{split}.spacy")
     encoder = f" --components.discourse_parser.model.tok2vec.name {tiny_encoder}"
-    run_workflow("fit-general-open", overrides=FEW_STEPS + encoder)
-    nlp = spacy.load("training/general-open/model-last")
+    encoder += " --components.discourse_parser.model.tok2vec.transformer_config {}"
+    run_workflow("fit-general-large", overrides=FEW_STEPS + encoder)
+    nlp = spacy.load("training/general-large/model-last")
     trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
     assert all(w.any() for name, w in trained.items() if name.endswith(".up"))
     assert sum(name.endswith(".up") for name in trained) == 6

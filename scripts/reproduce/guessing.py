@@ -8,10 +8,10 @@ from itertools import groupby
 
 from spacy.tokens import Doc, Span, Token
 
-from ..annotation import attributes, boundaries, storage
-from ..annotation.convert import doc_to_tree
-from ..annotation.sources import make_clause_edus_v1
-from ..trees import ROOT, Tree
+from spacy_discodep.annotation import attributes, boundaries, storage
+from spacy_discodep.annotation.convert import doc_to_tree
+from spacy_discodep.annotation.sources import make_clause_edus_v1
+from spacy_discodep.trees import ROOT, Tree
 
 # A sentence or paragraph: the EDU that heads it, and its content words.
 Unit = tuple[int, set[str]]
@@ -34,7 +34,9 @@ def guess_tree(doc: Doc) -> Tree:
     if not (edus := storage.read_edus(doc)):
         return doc_to_tree(doc)
     opens = boundaries.known_sentences(edus) or boundaries.guess_sentences(edus)
-    positions = boundaries.number_positions(edus, opens, line_paragraphs=False)
+    positions = boundaries.number_positions(
+        doc.text, edus, opens, line_paragraphs=False
+    )
     heads = list(range(len(edus)))
     paragraphs = []
     for _, paragraph in groupby(positions, lambda place: place[2]):

@@ -2,10 +2,10 @@ import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from reproduce.guessing import guess_tree
+from reproduce.mixing import mix
 from spacy.tokens import Doc
 
-from spacy_discodep.training.guessing import guess_tree
-from spacy_discodep.training.mixing import mix
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.measures import count_violations
 from spacy_discodep.trees.tree import hide_arcs

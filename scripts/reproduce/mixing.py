@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..trees import Tree
+from spacy_discodep.trees import Tree
 
 
 def mix(trees: Sequence[Tree], texts: Sequence[Tree], share: float = 0.2) -> list[Tree]:

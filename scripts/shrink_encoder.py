@@ -1,4 +1,4 @@
-"""Drop an encoder's upper layers, and teach the rest to give the vectors that all gave.
+"""Drop an encoder's upper layers, and train the rest to give the vectors that all gave.
 
 The parser's heads stay as they are. The result is a file for `pretrained`, which
 `spacy train` can go on from. Only the texts of the treebanks are read.

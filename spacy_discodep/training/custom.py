@@ -1,6 +1,7 @@
 """Training on a user's own trees: the config for that, and its run."""
 
 import random
+import shlex
 import shutil
 import sys
 from collections.abc import Sequence
@@ -8,13 +9,14 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 import spacy
+from spacy.cli._util import parse_config_overrides
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config
 
-from ..models.biaffine import BiaffineParser
+from ..models.parsers.biaffine import BiaffineParser
 from ..pipeline.parser import DiscourseParser
 from ..trees import Tree
 from .calibration import calibrate
@@ -47,17 +49,22 @@ def count_steps(trees: Sequence[Tree]) -> int:
 
 
 def make_config(
-    run: Path, *, pretrained: str | None, encoder: str | None, lang: str, steps: int
+    run: Path,
+    *,
+    pretrained: str | None,
+    encoder: str | None,
+    lang: str,
+    steps: int,
+    signals: bool,
+    overrides: str,
 ) -> Config:
-    """run: the folder that holds train.spacy and dev.spacy, and gets the checkpoints."""
-    config = spacy.util.load_config(Path(__file__).with_name("train.cfg"))
-    paths = {
-        "train": "train.spacy",
-        "dev": "dev.spacy",
-        "cache": "vectors",
-        "state": "",
-    }
-    config["paths"] = {key: str(run / name) for key, name in paths.items()}
+    """run: the folder that holds train.spacy and dev.spacy, and gets the checkpoints.
+
+    overrides: arguments as for `spacy train`, which have the last word.
+    """
+    config = spacy.util.load_config(Path(__file__).with_name("custom.cfg"))
+    config["paths"] |= {name: str(run / f"{name}.spacy") for name in ("train", "dev")}
+    config["paths"] |= {"cache": str(run / "vectors"), "state": str(run)}
     config["nlp"]["lang"] = lang
     config["training"]["eval_frequency"] = max(1, steps // 4)
     config["training"]["optimizer"]["learn_rate"] |= {
@@ -66,19 +73,13 @@ def make_config(
     }
     parser = config["components"][_PARSER]
     if encoder is None:
+        del parser["model"]
         parser["pretrained"] = pretrained
     else:
-        parser["model"] = {
-            "@architectures": "spacy-discodep.BiaffineParser.v1",
-            "span_weight": 1.0,
-            "tok2vec": {
-                "@architectures": "spacy-discodep.AdaptedTransformer.v1",
-                "name": encoder,
-                "learn_rate_scale": 0.5,
-                "train_dtype": "auto",
-            },
-        }
-    return config
+        parser["model"] |= {"span_weight": 1.0, "signals": signals}
+        parser["model"]["tok2vec"]["name"] = encoder
+    changes = parse_config_overrides(shlex.split(overrides), env_var=None)
+    return spacy.util.load_config_from_str(config.to_str(interpolate=False), changes)
 
 
 def run_training(config: Config, dev: Sequence[Tree], gpu_id: int) -> Language:
