@@ -10,9 +10,8 @@ chunks of its corpus that all-MiniLM-L6-v2 puts nearest.
 import argparse
 import csv
 import json
-import shelve
-import tempfile
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import numpy
@@ -22,30 +21,23 @@ from langchain_text_splitters import RecursiveCharacterTextSplitter
 from transformers import AutoModel, AutoTokenizer
 
 from spacy_discodep import chunk
-from spacy_discodep.trees.salience import count_words
+from spacy_discodep.extracts.salience import count_words
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 NEAREST = 5
 
+load_tokenizer = cache(AutoTokenizer.from_pretrained)
+load_model = cache(AutoModel.from_pretrained)
 
-class Embedder:
-    """Mean vectors of the first 256 pieces, as sentence-transformers makes them."""
 
-    def __init__(self, cache: shelve.Shelf) -> None:
-        self.cache = cache
-        self.tokenizer = AutoTokenizer.from_pretrained(ENCODER)
-        self.model = AutoModel.from_pretrained(ENCODER)
-
-    @torch.inference_mode()
-    def __call__(self, texts: list[str]) -> numpy.ndarray:
-        for text in texts:
-            if text not in self.cache:
-                pieces = self.tokenizer(
-                    text, truncation=True, max_length=256, return_tensors="pt"
-                )
-                vector = self.model(**pieces).last_hidden_state[0].mean(0)
-                self.cache[text] = (vector / vector.norm()).numpy()
-        return numpy.stack([self.cache[text] for text in texts])
+@cache
+@torch.inference_mode()
+def embed(text: str) -> numpy.ndarray:
+    """The mean vector of the first 256 pieces, as sentence-transformers makes it."""
+    options = {"truncation": True, "max_length": 256, "return_tensors": "pt"}
+    pieces = load_tokenizer(ENCODER)(text, **options)
+    vector = load_model(ENCODER)(**pieces).last_hidden_state[0].mean(0)
+    return (vector / vector.norm()).numpy()
 
 
 def split(text: str, size: int) -> list[tuple[int, int]]:
@@ -59,14 +51,12 @@ def split(text: str, size: int) -> list[tuple[int, int]]:
     return ranges
 
 
-def score(
-    text, ranges, questions, embed
-) -> tuple[list[float], list[float], list[bool]]:
+def score(text, ranges, questions) -> tuple[list[float], list[float], list[bool]]:
     """Each question's recall and precision, and whether each of its answers is cut."""
     recalls, precisions, cut = [], [], []
-    vectors = embed([text[start:end] for start, end in ranges])
+    vectors = numpy.stack([embed(text[start:end]) for start, end in ranges])
     for question, answers in questions:
-        nearest = (vectors @ embed([question])[0]).argsort()[-NEAREST:]
+        nearest = (vectors @ embed(question)).argsort()[-NEAREST:]
         found = {i for chosen in nearest for i in range(*ranges[chosen])}
         wanted = {i for answer in answers for i in range(*answer)}
         recalls.append(len(found & wanted) / len(wanted))
@@ -82,26 +72,19 @@ def read_questions(path: Path) -> dict[str, list]:
     with path.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             answers = json.loads(row["references"])
-            ranges = [
-                (answer["start_index"], answer["end_index"]) for answer in answers
-            ]
+            ranges = [(own["start_index"], own["end_index"]) for own in answers]
             questions[row["corpus_id"]].append((row["question"], ranges))
     return questions
 
 
-def report(docs, questions, size: int, embed: Embedder) -> None:
+def report(docs, questions, size: int) -> None:
     results = defaultdict(lambda: ([], [], []))
     for name, doc in docs.items():
-        bare = doc.copy()
-        bare._.disc_heads = [None] * len(doc._.edus)
         for method, ranges in {
             "LangChain's recursive splitter": split(doc.text, size),
             "`chunk`": [(c.start_char, c.end_char) for c in chunk(doc, size)],
-            "`chunk` without the arcs": [
-                (c.start_char, c.end_char) for c in chunk(bare, size)
-            ],
         }.items():
-            scores = score(doc.text, ranges, questions[name], embed)
+            scores = score(doc.text, ranges, questions[name])
             for values, own in zip(results[method], scores, strict=True):
                 values += own
     baseline = numpy.array(next(iter(results.values()))[0])
@@ -116,12 +99,7 @@ def report(docs, questions, size: int, embed: Embedder) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument(
-        "--sizes", type=int, nargs="+", default=[75, 150], help="In words."
-    )
-    parser.add_argument(
-        "--cache", type=Path, help="A file in which to keep embeddings."
-    )
+    parser.add_argument("--sizes", type=int, nargs="+", default=[75, 150])
     args = parser.parse_args()
     questions = read_questions(next(args.folder.rglob("questions_df.csv")))
     nlp = spacy.blank("en")
@@ -131,14 +109,9 @@ def main() -> None:
         for path in sorted(args.folder.rglob("corpora/*.md"))
         if path.stem in questions
     }
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        shelve.open(str(args.cache or Path(scratch, "cache"))) as cache,
-    ):
-        embed = Embedder(cache)
-        print("| Words | Chunks | Recall | Gain in recall | Precision | Answers cut |")
-        for size in args.sizes:
-            report(docs, questions, size, embed)
+    print("| Words | Chunks | Recall | Gain in recall | Precision | Answers cut |")
+    for size in args.sizes:
+        report(docs, questions, size)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Speed and peak memory of the whole pipeline, on short and on very long documents.
 
-    python benchmarks/documents.py corpus/scidtb/test.spacy corpus/gum/dev.spacy
+    python benchmarks/documents.py corpus/gum/dev.spacy
 
-Each case runs on one thread in a process of its own. The long texts are the second
+Each case runs on one thread in a process of its own. The long texts are the
 corpus, joined and repeated. The peer is the 10,000-word text with paragraph breaks.
 """
 
@@ -36,36 +36,25 @@ def measure(texts: list[str], pretrained: str) -> tuple[float, float]:
     return words / seconds, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
 
-def measure_alone(texts: list[str], pretrained: str) -> tuple[float, float]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(measure, texts, pretrained).result()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("abstracts", type=Path)
     parser.add_argument("documents", type=Path)
     args = parser.parse_args()
-    abstracts = [tree.text for tree in read_trees([args.abstracts])]
     prose = "".join(tree.text + "\n\n" for tree in read_trees([args.documents]))
     words = re.findall(r"\S+\s+", prose)
     cases = {}
     for length in (10_000, 100_000):
         text = "".join(islice(cycle(words), length))
         cases[f"{length:,} words"] = [text], "general"
-        cases[f"{length:,} words, no paragraph breaks"] = (
-            [" ".join(text.split())],
-            "general",
-        )
-    cases[f"{len(abstracts)} abstracts"] = abstracts, "science"
+        flat = " ".join(text.split())
+        cases[f"{length:,} words, no paragraph breaks"] = [flat], "general"
     print("| Text | Words/s | Ratio to 10,000 words | Peak GB |\n|---|--:|--:|--:|")
     peer = None
     for name, case in cases.items():
-        speed, peak = measure_alone(*case)
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            speed, peak = pool.submit(measure, *case).result()
         peer = peer or speed
-        print(
-            f"| {name} | {speed:,.0f} | {speed / peer:.2f} | {peak:.2f} |", flush=True
-        )
+        print(f"| {name} | {speed:,.0f} | {speed / peer:.2f} | {peak:.2f} |")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import torch
 from decoding import best_time, random_units
 
 from spacy_discodep.decoding import TreeDistribution
-from spacy_discodep.decoding.joint import best_bracketed_tree
+from spacy_discodep.decoding.joint import best_bracketed_trees
 from spacy_discodep.decoding.spans import span_marginals
 
 LENGTHS = (15, 30, 60, 120, 250, 500, 1000)
@@ -42,13 +42,13 @@ def compare_extensions(n: int) -> list[float]:
     # The same paragraphs, in sections of up to 64 levels.
     deep = gaps + (gaps == 2) * torch.randint(63, (n,))
     two_levels = partial(TreeDistribution, scores[None], gaps=gaps[None])
-    gains = two_levels().marginals[0], span_marginals(span_scores, gaps)
+    gains = two_levels().marginals, span_marginals(span_scores)[None]
     times = [
         best_time(
             partial(TreeDistribution, scores[None], gaps=deep[None]), "marginals"
         ),
-        best_time(partial(span_marginals, span_scores, gaps)),
-        best_time(partial(best_bracketed_tree, *gains, gaps)),
+        best_time(partial(span_marginals, span_scores)),
+        best_time(partial(best_bracketed_trees, *gains, gaps=gaps[None])),
     ]
     base = best_time(two_levels, "marginals")
     return [seconds / base for seconds in times]

@@ -1,76 +1,96 @@
-"""The time of a training step, beside that of an earlier release in the same run.
+"""What our own layers gain over torch's in a whole job, on one core and in one run.
 
-    python benchmarks/training.py peers/release corpus/gum/train.spacy
+    python benchmarks/training.py corpus/scidtb/train.spacy
 
-docs/speed.md says how to install that release. Both sides train its `general` and
-`general-base` from random weights, on the same documents.
+A layer of ours is worth its code only if it makes some job a tenth faster.
 """
 
 import argparse
-import json
-import subprocess
-import sys
 import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
 from itertools import islice
-from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
-from release import environment
+import spacy
+import torch
+from spacy.training import Corpus
+from thinc.api import Adam
+from torch.nn.utils.rnn import pack_sequence
 
-RELEASE = "d97286d"
-# The documents that each config is timed on, after one to warm up.
-DOCUMENTS = {"general": 10, "general-base": 4}
+from spacy_discodep.models import lstm
+from spacy_discodep.training.callbacks import make_cache_vectors_v1
+
+Job = Callable[[], object]
+MODELS = "spacy_discodep.models"
 
 
-def time_steps(config_text: str, corpus: str, documents: int, overrides: dict) -> float:
-    """Seconds a step. This runs on both sides, so it uses only what both have."""
-    from spacy import util
-    from spacy.training import Corpus
-    from thinc.api import Adam
-
-    config = util.load_config_from_str(config_text, overrides)
-    nlp = util.load_model_from_config(config, auto_fill=True)
-    examples = list(islice(Corpus(corpus)(nlp), 0, 15 * documents + 1, 15))
+def make_training(corpus: str, parser: str, size: int, cache: str, **encoder) -> Job:
+    """A step on some documents."""
+    encoder |= {
+        "@architectures": "spacy-discodep.AdaptedTransformer.v1",
+        "name": "sentence-transformers/all-MiniLM-L6-v2",
+    }
+    model = {"@architectures": f"spacy-discodep.{parser}.v1", "tok2vec": encoder}
+    nlp = spacy.blank("en")
+    nlp.add_pipe("discourse_parser", config={"model": model})
+    make_cache_vectors_v1(cache)(nlp)
+    examples = list(islice(Corpus(corpus)(nlp), size))
     optimizer = nlp.initialize(lambda: examples, sgd=Adam(1e-4, use_averages=False))
-    nlp.update(examples[:1], sgd=optimizer)
-    start = time.process_time()
-    for example in examples[1:]:
-        nlp.update([example], sgd=optimizer, drop=0.1)
-    return (time.process_time() - start) / documents
+    return lambda: nlp.update(examples, sgd=optimizer)
 
 
-def measure(release: Path | None, *arguments: object) -> float:
-    command = [sys.executable, __file__, "--side", json.dumps(arguments)]
-    return float(subprocess.check_output(command, env=environment(release)))
+def torch_dropout() -> AbstractContextManager:
+    stack = ExitStack()
+    for module in ("dropout", "encoders.bert"):
+        stack.enter_context(
+            patch(f"{MODELS}.{module}.dropout", torch.nn.functional.dropout)
+        )
+    return stack
+
+
+def run_packed(module: torch.nn.LSTM, inputs: torch.Tensor, rows: list) -> torch.Tensor:
+    packed = pack_sequence(list(rows), enforce_sorted=False)
+    states, _ = module(packed._replace(data=inputs[packed.data]))
+    return states.data[packed.data.argsort()]
+
+
+def compare(name: str, ours: Job, theirs: Job, setting: Callable = nullcontext) -> None:
+    def seconds(job: Job) -> float:
+        start = time.process_time()
+        job()
+        return time.process_time() - start
+
+    times = []
+    for _ in range(4):
+        with setting():
+            other = seconds(theirs)
+        times.append((seconds(ours), other))
+    best, best_other = map(min, zip(*times, strict=True))
+    print(
+        f"{name}: {best:.2f} s against {best_other:.2f}, {best_other / best:.2f} times as fast"
+    )
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["--side"]:
-        print(time_steps(*json.loads(sys.argv[2])))
-        return
-    import torch
-
-    from spacy_discodep.models.precision import training_precision
-
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("release", type=Path)
     parser.add_argument("corpus")
-    parser.add_argument("--only", nargs="+", choices=DOCUMENTS, default=list(DOCUMENTS))
-    args = parser.parse_args()
-    dtype = "components.discourse_parser.model.tok2vec.train_dtype"
-    # The release has no "auto", and emulating its bfloat16 would flatter us.
-    fastest = training_precision("auto", torch.device("cpu"))
-    for name in args.only:
-        file = f"{RELEASE}:configs/{name}.cfg"
-        config = subprocess.check_output(["git", "show", file], text=True)
-        arguments = config, args.corpus, DOCUMENTS[name]
-        theirs = {dtype: fastest} if "bfloat16" in config else {}
-        old = measure(args.release, *arguments, theirs)
-        for setting in ("auto", "int8"):
-            new = measure(None, *arguments, {dtype: setting})
-            print(
-                f"{name}, {setting}: {new:.2f} s a step, against {old:.2f}: "
-                f"{old / new:.2f} times as fast"
-            )
+    corpus = parser.parse_args().corpus
+    torch.set_num_threads(1)
+    with TemporaryDirectory() as cache:
+        auto, int8, float32 = (
+            make_training(corpus, "BiaffineParser", 4, cache, train_dtype=dtype)
+            for dtype in ("auto", "int8", "float32")
+        )
+        compare("Dropout, training adapters", auto, auto, torch_dropout)
+        compare("int8 against float32, training adapters", int8, float32)
+        papers = make_training(
+            corpus, "DeepBiaffineParser", 20, cache, learn_rate_scale=0
+        )
+        torch_lstm = partial(patch.object, lstm, "_train", run_packed)
+        compare("The LSTM, training the papers' parser", papers, papers, torch_lstm)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""The decoder, corpus jobs and start-up, each beside its peer in the same run.
+"""A corpus job in two processes against one, and its memory against a shorter job's.
 
-    PYTHONPATH=peers python benchmarks/speed.py corpus/scidtb/test.spacy
+    python benchmarks/jobs.py corpus/scidtb/test.spacy
 
-It needs SuPar as decoding.py describes, two idle cores, and Unix.
+It needs two idle cores, and Unix.
 """
 
 import argparse
@@ -63,74 +63,20 @@ def corpus(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
     )
 
 
-def seconds_after(setup: str, code: str, repeats: int) -> float:
-    timed = f"t = time.perf_counter(); {code}; print(time.perf_counter() - t)"
-    script = f"import time; {setup}; {timed}"
-    return min(
-        float(subprocess.check_output([sys.executable, "-c", script]))
-        for _ in range(repeats)
-    )
-
-
-def start_up(texts: list[str], args: argparse.Namespace) -> Iterator[Row]:
-    first = (
-        'nlp = spacy.blank("en"); nlp.add_pipe("discourse_parser"); nlp("It rains.")'
-    )
-    # transformers puts off most of its imports until a model's class is asked for.
-    for peer in (
-        "import spacy, transformers",
-        "import spacy; from transformers import BertModel",
-    ):
-        imports = seconds_after("pass", peer, args.repeats)
-        tree = seconds_after(peer, first, args.repeats)
-        yield (
-            f"First tree, after `{peer}`",
-            f"{imports:.2f} s to import",
-            f"+{tree:.2f} s",
-        )
-    # spaCy reads the entry points from this list, so that hides the package from it.
-    hide = (
-        "import catalogue as c; every = c.AVAILABLE_ENTRY_POINTS; "
-        "every = sum((list(every.select(group=g)) for g in every.groups), []); "
-        "from importlib.metadata import EntryPoints; "
-        "c.AVAILABLE_ENTRY_POINTS = EntryPoints(e for e in every if {}); import spacy"
-    )
-    ours, without = (
-        seconds_after(hide.format(keep), 'spacy.blank("en")', args.repeats)
-        for keep in ("True", '"discodep" not in e.value')
-    )
-    yield (
-        "spacy.blank, with and without the package",
-        f"{ours:.2f} and {without:.2f} s",
-        f"{ours - without:+.2f} s",
-    )
-
-
-PARTS = {part.__name__: part for part in (corpus, start_up)}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    names = ["decoder", *PARTS]
     parser.add_argument("abstracts", type=Path)
-    parser.add_argument("--only", nargs="+", choices=names, default=names)
-    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
         "--documents", type=int, default=2000, help="In the corpus job."
     )
     args = parser.parse_args()
     os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-    if "decoder" in args.only:
-        import decoding
-
-        decoding.compare(decoding.SHAPES, args.repeats)
     texts = [tree.text for tree in read_trees([args.abstracts])]
     print("\n| Measure | Ours and the peer | Ratio |\n|---|---|--:|")
-    for name in filter(PARTS.__contains__, args.only):
-        for row in PARTS[name](texts, args):
-            print("|", " | ".join(row), "|", flush=True)
+    for row in corpus(texts, args):
+        print("|", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":
