@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN = .venv/bin
 SMOKE = tests/test_promises.py tests/cli/test_train.py tests/cli/test_chunk.py \
-	tests/cli/test_parse.py tests/layers/test_hub.py tests/models/test_transformer.py \
+	tests/cli/test_parse.py tests/layers/test_hub.py tests/models/encoders/test_transformer.py \
 	tests/pipeline/test_service.py
 
 .PHONY: demo test lint lowest gpu-decoder gpu-pipeline
@@ -11,8 +11,9 @@ SMOKE = tests/test_promises.py tests/cli/test_train.py tests/cli/test_chunk.py \
 demo: .venv/installed
 	$(BIN)/discodep parse assets/texts/news.txt
 
+# ARGS=--slow adds the tests that download encoders, or start Ray or a browser.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -31,7 +32,8 @@ lowest:
 gpu-decoder:
 	$(PYTHON) -c "import torch, triton; print(torch.cuda.get_device_name())"
 	$(PYTHON) -m pytest --confcutdir tests/decoding \
-		tests/decoding/test_distribution.py tests/decoding/test_triton.py
+		tests/decoding/test_distribution.py tests/decoding/test_triton.py \
+		tests/decoding/test_spans.py tests/decoding/test_joint.py
 	PYTHONPATH=".:$$PYTHONPATH" $(PYTHON) benchmarks/gpu.py
 
 gpu-pipeline:

@@ -1,6 +1,7 @@
 import io
 import os
 import re
+import sys
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -12,6 +13,26 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Run the slow tests too.")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "slow" in item.keywords and not config.getoption("--slow"):
+            item.add_marker(pytest.mark.skip(reason="slow: pass --slow"))
+
+
+@pytest.fixture(autouse=True)
+def offline(request, monkeypatch):
+    """Only a slow test may use an encoder of the hub, cached or not."""
+    if "slow" not in request.keywords and (
+        hub := sys.modules.get("huggingface_hub.constants")
+    ):
+        monkeypatch.setattr(hub, "HF_HUB_OFFLINE", True)
+        monkeypatch.setattr(hub, "HF_HUB_CACHE", os.devnull)
 
 
 @pytest.fixture(scope="session")

@@ -9,14 +9,18 @@ import pytest
 from spacy_discodep.pretrained.file import WeightsFile
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 # An example, and the output block that may follow it.
 EXAMPLE = re.compile(r"```python\n(.*?)```(?:\s*```text\n(.*?)```)?", re.S)
 
 
 @pytest.mark.parametrize(
     "page",
-    [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))],
+    [
+        pytest.param(p, marks=[pytest.mark.slow] * (p.name == "languages.md"))
+        for p in PAGES
+        if EXAMPLE.search(p.read_text("utf-8"))
+    ],
     ids=lambda p: p.name,
 )
 def test_examples_run(page, tmp_path, monkeypatch, capsys):

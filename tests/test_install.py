@@ -10,6 +10,7 @@ import pytest
 import spacy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_first_example_runs_from(source, root, tmp_path):
     if source == "wheel":

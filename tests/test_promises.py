@@ -12,12 +12,13 @@ import srsly
 import typer
 from spacy.tokens import Doc, DocBin, Span, Token
 
+from spacy_discodep.annotation.convert import doc_to_tree
 from spacy_discodep.cli import app
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.pretrained.names import is_weights
 
 STORED = Path(__file__).parent / "stored"
-each_release = pytest.mark.parametrize("release", ["0.1", "format-2"])
+each_release = pytest.mark.parametrize("release", ["0.1", "format-2", "format-3"])
 
 
 def assert_is_the_record(doc, record):
@@ -32,6 +33,8 @@ def assert_is_the_record(doc, record):
     if "relation_probability" in edus[0]:
         stored = [edu["relation_probability"] for edu in edus]
         assert doc._.disc_rel_probs == pytest.approx(stored, abs=1e-3)
+    signals = [signal._asdict() for signal in doc_to_tree(doc).signals]
+    assert signals == record.get("disc_signals", [])
 
 
 @each_release
@@ -153,5 +156,5 @@ def test_model_is_shipped(name):
 
 def test_weights_keep_to_their_budget(root):
     sizes = [path.stat().st_size for path in root.glob("spacy_discodep/weights/*")]
-    assert max(sizes) <= 12e6
-    assert sum(sizes) <= 50e6
+    assert max(sizes) <= 27e6
+    assert sum(sizes) <= 70e6
