@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..pooling import pool_mean
-from .adapters import AdaptedLinear, Int8Training, make_trainable_linear, merge
+from .adapters import AdaptedLinear, TrainableLinear, merge
 from .bert import BertLayer, is_bert, join, run_layers
 from .cased_bert import CasedBert
 from .precision import (
@@ -70,7 +70,7 @@ class AdaptedTransformer(nn.Module):
         self.train_dtype = train_dtype
         self.cache: Cache | None = None
         self._prepared: dict[tuple, Any] = {}
-        self._int8_layers: dict[int, BertLayer] = {}
+        self._in_training: dict[tuple, BertLayer] = {}
         depth = config.num_hidden_layers
         adapted = depth if adapted_layers is None else min(adapted_layers, depth)
         self.frozen_layers = depth - adapted if rank else depth
@@ -250,15 +250,12 @@ class AdaptedTransformer(nn.Module):
             bands[band] = bands[band].float() + states
 
     def _trainable(self, precision: str, number: int) -> BertLayer:
-        parts = self.transformer.encoder.layer[number], self.transformer.config
-        if precision != "int8":
-            make = partial(make_trainable_linear, dtype=activation_dtype(precision))
-            return BertLayer(*parts, make, precision, drops=True)
-        if number not in self._int8_layers:
-            self._int8_layers[number] = BertLayer(
-                *parts, Int8Training, precision, drops=True
-            )
-        return self._int8_layers[number]
+        key = number, precision, self.mix.device
+        if key not in self._in_training:
+            parts = self.transformer.encoder.layer[number], self.transformer.config
+            make = partial(TrainableLinear, precision=precision)
+            self._in_training[key] = BertLayer(*parts, make, precision, drops=True)
+        return self._in_training[key]
 
     def _prepare(self, precision: str, layer: int = _WHOLE) -> Any:
         """A layer for inference in one precision, with its adapters merged in."""

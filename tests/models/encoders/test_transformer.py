@@ -71,8 +71,9 @@ def test_gradients_are_those_of_transformers(kind, adapted_layers):
 @pytest.mark.skipif(not has_int8(), reason="torch lacks oneDNN")
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("adapted_layers", [None, 1])
-def test_int8_gradients_point_the_same_way_at_every_step(kind, adapted_layers):
-    module = make(kind, adapted_layers=adapted_layers, train_dtype="int8").train()
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "int8"])
+def test_gradients_point_the_same_way_at_every_step(kind, adapted_layers, dtype):
+    module = make(kind, adapted_layers=adapted_layers, train_dtype=dtype).train()
     oracle, direction = deepcopy(module), torch.randn(8, 32)
     for _ in range(2):
         module([PIECES])[0].backward(direction)
