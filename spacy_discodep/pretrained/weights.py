@@ -13,6 +13,7 @@ from torch import Tensor
 
 from ..layers.encoder import EncoderShim, find_encoder_shim
 from ..layers.shims import ModuleShim
+from ..models.encoders.adapters import match_ranks
 from .file import WeightsFile
 
 
@@ -38,7 +39,7 @@ def fill(
     """Give a parser's model the weights of a file.
 
     to_train: whether the model may have adapters that the file lacks, and may differ
-        from it in having span scores, signals, or a BiLSTM in its boundary tagger.
+        from it in their rank, and in having span scores, signals or a boundary BiLSTM.
     """
     encoder = encoder_shim(model)
     ours, theirs = encoder.architecture["name"], source.architecture["tok2vec"]["name"]
@@ -55,7 +56,7 @@ def fill(
     weights |= relabel(parser, weights, source.labels, labels)
     adapters = source.part("encoder.")
     if to_train:
-        adapters = _under("transformer.", encoder.get_trained()) | adapters
+        adapters = match_ranks(adapters, _under("transformer.", encoder.get_trained()))
         for part in ("spans.", "signals.", "boundaries.lstm."):
             if fresh := _under(part, parser.get_trained()):
                 weights = fresh | weights

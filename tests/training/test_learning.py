@@ -310,6 +310,29 @@ def test_a_run_may_add_parts_that_its_start_lacks(tiny_model, tiny_weights, tree
     assert added == {"boundaries", "spans"}
 
 
+@pytest.mark.parametrize("rank", [1, 2, 5])
+def test_a_run_may_change_the_rank_of_its_adapters(
+    tiny_model, tiny_weights, train, rank
+):
+    tok2vec = tiny_model["tok2vec"] | {"rank": rank}
+    nlp = with_parser(model=tiny_model | {"tok2vec": tok2vec})
+    nlp.config["initialize"]["components"]["discourse_parser"] = {
+        "pretrained": tiny_weights
+    }
+    train(nlp, steps=0)
+    ours = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
+    start = WeightsFile.read(tiny_weights).part("encoder.")
+    layers = [name.removesuffix("up") for name in start if name.endswith(".up")]
+    assert layers
+    for layer in layers:
+        whole = start[layer + "up"] @ start[layer + "down"]
+        error = (ours[layer + "up"] @ ours[layer + "down"] - whole).norm()
+        # No matrix of that rank is closer than this (Eckart and Young).
+        least = torch.linalg.svdvals(whole)[rank:].norm()
+        assert error.item() == pytest.approx(least.item(), abs=1e-4)
+        assert ours[layer + "down"].norm(dim=1).count_nonzero() == rank
+
+
 def test_segmentation_alone_trains_and_scores(tiny_model, train, trees):
     bare = [replace(t, heads=[None] * len(t), relations=[None] * len(t)) for t in trees]
     nlp = with_parser(model=tiny_model)

@@ -1,6 +1,6 @@
 """Low-rank adapters on frozen linear layers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -37,6 +37,26 @@ def merge(layers: Sequence[Any]) -> tuple[Tensor, Tensor | None]:
     if len(layers) == 1:
         return weights[0], layers[0].bias
     return torch.cat(weights), torch.cat([layer.bias for layer in layers])
+
+
+def match_ranks(
+    trained: Mapping[str, Tensor], fresh: Mapping[str, Tensor]
+) -> dict[str, Tensor]:
+    """Trained adapters, in the shapes of fresh ones, and those that they lack.
+
+    A higher rank gains idle directions, and a lower one keeps the strongest.
+    """
+    found = {**fresh, **trained}
+    for ups in (name for name in trained if name in fresh and name.endswith(".up")):
+        downs = ups.removesuffix("up") + "down"
+        up, down, rank = trained[ups], trained[downs], len(fresh[downs])
+        if len(down) > rank:
+            basis, rest = torch.linalg.qr(up)
+            left, strengths, right = torch.linalg.svd(rest @ down, full_matrices=False)
+            up, down = (basis @ left * strengths)[:, :rank], right[:rank]
+        found[ups] = torch.cat([up, fresh[ups][:, len(down) :].to(up)], 1)
+        found[downs] = torch.cat([down, fresh[downs][len(down) :].to(down)])
+    return found
 
 
 class TrainableLinear:
