@@ -16,22 +16,23 @@ STEPS = f"{RATE}.total_steps"
 OPEN = "CC BY-SA 4.0"
 
 
-class Model(NamedTuple):
-    """overrides: of its config.
-
-    adapters: more of them for a second run, which starts from the first one's parser.
-    """
+class Stage(NamedTuple):
+    """A run of `spacy train`, which starts from the parser of the stage before it."""
 
     config: str
-    corpus: str
     overrides: dict[str, object] = {}  # noqa: RUF012
-    adapters: dict[str, object] | None = None
+
+
+class Model(NamedTuple):
+    corpus: str
+    stages: list[Stage]
     checkpoint: str = "model-last"
     license: str = "CC BY-NC-SA 4.0"
 
 
-def adapt(layers: int, steps: int) -> dict[str, object]:
-    return {
+def adapt_top(frozen: dict[str, object], layers: int, steps: int) -> list[Stage]:
+    """A parser on a frozen encoder, and then adapters on its upper layers too."""
+    adapters = {
         f"{ENCODER}.adapted_layers": layers,
         f"{ENCODER}.learn_rate_scale": 1.0,
         f"{ENCODER}.train_dtype": "int8",
@@ -40,40 +41,41 @@ def adapt(layers: int, steps: int) -> dict[str, object]:
         STEPS: steps,
         "training.eval_frequency": steps // 3,
     }
+    return [Stage("frozen-encoder", frozen), Stage("frozen-encoder", frozen | adapters)]
 
 
+LARGE = {
+    f"{ENCODER}.name": "FacebookAI/roberta-large",
+    f"{ENCODER}.transformer_config": {
+        "attention_probs_dropout_prob": 0.0,
+        "num_hidden_layers": 18,
+    },
+    STEPS: 708,
+}
+MULTILINGUAL = {
+    f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
+    "nlp.lang": "xx",
+    "training.eval_frequency": 3231,
+    STEPS: 3231,
+}
+TEACHER = {
+    "paths.start": None,
+    "components.discourse_parser.model.dropout": 0.3,
+    f"{ENCODER}.learn_rate_scale": 0.5,
+    f"{RATE}.initial_rate": 0.0014,
+    "training.eval_frequency": 300,
+    STEPS: 1200,
+}
 MODELS = {
-    # scripts/distil trains it, and so it has no config.
-    "general": Model("", "gum-open", checkpoint="finished.safetensors", license=OPEN),
-    "general-base": Model("general-base", "gum", {STEPS: 1800}),
-    "general-large": Model(
-        "frozen-encoder",
-        "gum",
-        {
-            f"{ENCODER}.name": "FacebookAI/roberta-large",
-            f"{ENCODER}.transformer_config": {
-                "attention_probs_dropout_prob": 0.0,
-                "num_hidden_layers": 18,
-            },
-            STEPS: 708,
-        },
-        adapt(8, 885),
-    ),
-    "general-open": Model("general-base", "gum-open", license=OPEN),
-    "multilingual": Model(
-        "frozen-encoder",
-        "languages",
-        {
-            f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
-            "nlp.lang": "xx",
-            "training.eval_frequency": 3231,
-            STEPS: 3231,
-        },
-        adapt(4, 1617),
-    ),
-    "science": Model("science", "scidtb", checkpoint="model-best"),
-    "science-base": Model("science-base", "scidtb"),
-    "science-fast": Model("science-fast", "scidtb"),
+    # scripts/distil trains it, and so it has no stages.
+    "general": Model("gum-open", [], "finished.safetensors", OPEN),
+    "general-base": Model("gum", [Stage("general-base")]),
+    "general-large": Model("gum", [*adapt_top(LARGE, 8, 885), Stage("general-large")]),
+    "general-open": Model("gum-open", [Stage("general-base", TEACHER)], license=OPEN),
+    "multilingual": Model("languages", adapt_top(MULTILINGUAL, 4, 1617)),
+    "science": Model("scidtb", [Stage("science")], "model-best"),
+    "science-base": Model("scidtb", [Stage("science-base")]),
+    "science-fast": Model("scidtb", [Stage("science-fast")]),
 }
 
 
@@ -89,30 +91,24 @@ def find_split(model: Model, split: str) -> Path:
 
 
 def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
-    config = f"configs/{model.config}.cfg"
+    """The last stage is saved in `run`, and each other in a folder of its own there."""
     paths = {split: find_split(model, split) for split in ("train", "dev")}
     run.mkdir(parents=True, exist_ok=True)
-    if args.name == "science-fast":
-        paths["start"] = run / "start.safetensors"
-        python(
-            "scripts/shrink_encoder.py",
-            "science",
-            config,
-            paths["train"],
-            paths["start"],
-        )
-
-    def train(folder: Path, overrides: dict[str, object]) -> None:
+    for number, stage in enumerate(model.stages, 1):
+        config = f"configs/{stage.config}.cfg"
+        if args.name == "science-fast":
+            start = paths["start"] = run / "start.safetensors"
+            python(
+                "scripts/shrink_encoder.py", "science", config, paths["train"], start
+            )
+        folder = run if number == len(model.stages) else run / f"stage-{number}"
         settings = [f"--paths.{k}={v}" for k, v in {**paths, "state": folder}.items()]
-        settings += [f"--{key}={json.dumps(value)}" for key, value in overrides.items()]
+        settings += [f"--{k}={json.dumps(v)}" for k, v in stage.overrides.items()]
         settings += ["--gpu-id", str(args.gpu_id), *args.others]
         python("-m", "spacy", "train", config, "-o", folder, *settings)
-
-    if model.adapters:
-        train(run / "head", model.overrides)
-        write_start(run / "head" / "model-last", run / "start.safetensors")
-        paths["start"] = run / "start.safetensors"
-    train(run, model.overrides | (model.adapters or {}))
+        if folder != run:
+            paths["start"] = folder.with_suffix(".safetensors")
+            write_start(folder / "model-last", paths["start"])
 
 
 def write_start(pipeline: Path, output: Path) -> None:
@@ -126,7 +122,7 @@ def write_start(pipeline: Path, output: Path) -> None:
 
 def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
     test = find_split(model._replace(corpus=model.corpus.removesuffix("-open")), "test")
-    settings = "--pipeline" if model.config else "--pretrained", run / model.checkpoint
+    settings = "--pipeline" if model.stages else "--pretrained", run / model.checkpoint
     settings += "-o", run / "test.json", "--gpu-id", args.gpu_id
     python("-m", "spacy_discodep", "evaluate", test, *settings)
 

@@ -355,13 +355,21 @@ def test_other_languages_get_their_splits_and_only_gums_labels(
 
 
 @pytest.mark.slow
-def test_adapters_train_on_from_a_frozen_head(project, tiny_encoder, trees):
+@pytest.mark.parametrize(
+    ("name", "corpus", "stages"), [("large", "gum", 3), ("open", "gum-open", 1)]
+)
+def test_recipe_trains_every_adapter_from_data(
+    project, tiny_encoder, trees, name, corpus, stages
+):
     for split in ("train", "dev"):
-        write_trees(trees, project / "corpus" / "gum" / f"{split}.spacy")
+        write_trees(trees, project / "corpus" / corpus / f"{split}.spacy")
     encoder = f" --components.discourse_parser.model.tok2vec.name {tiny_encoder}"
     encoder += " --components.discourse_parser.model.tok2vec.transformer_config {}"
-    run_workflow("fit-general-large", overrides=FEW_STEPS + encoder)
-    nlp = spacy.load("training/general-large/model-last")
+    run_workflow(f"fit-general-{name}", overrides=FEW_STEPS + encoder)
+    run = project / "training" / f"general-{name}"
+    assert len(list(run.rglob("model-last"))) == stages
+    nlp = spacy.load(run / "model-last")
     trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
-    assert all(w.any() for name, w in trained.items() if name.endswith(".up"))
-    assert sum(name.endswith(".up") for name in trained) == 6
+    adapters = [weight for key, weight in trained.items() if key.endswith(".up")]
+    assert len(adapters) == 6
+    assert all(weight.any() for weight in adapters)
