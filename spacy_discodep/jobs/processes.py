@@ -18,9 +18,10 @@ def open_processes(size: int) -> Iterator[Submit]:
     context = get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     try:
-        # Letting go of the pipe comes first, so that the pool has nobody to wait for.
+        # After an error the pipe closes first, so that the pool has nobody to wait for.
         with ProcessPoolExecutor(size, context, _start, (lifeline,)) as pool, held:
             yield lambda worker, batch: pool.submit(_parse, worker, batch).result
+            pool.shutdown(cancel_futures=True)  # Lets workers free their semaphores.
     except BrokenProcessPool:
         raise OSError(
             "A worker process died, perhaps for lack of memory. Run the command "

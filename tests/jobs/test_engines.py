@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import nullcontext
 from pathlib import Path
-from subprocess import PIPE
+from subprocess import PIPE, run
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
@@ -131,6 +131,14 @@ def test_job_on_a_cluster_s_gpus_does_not_take_the_precision_of_this_cpu(
     monkeypatch.setattr("spacy_discodep.jobs.ray.open_cluster", lambda *_: cluster)
     parse(write_corpus(1), "-o", "out", "--ray", "mocked")
     assert [(r.gpu_id, r.settings) for r in recipes] == [(0, {"precision": "auto"})]
+
+
+@pytest.mark.slow
+def test_job_in_two_processes_ends_without_a_warning(parse, write_corpus, tiny_weights):
+    command = [sys.executable, "-m", "spacy_discodep", "parse", write_corpus(4)]
+    command += ["-o", "out", "--pretrained", tiny_weights, "--n-process", "2"]
+    job = run(command, capture_output=True, text=True, check=True)
+    assert job.stderr == "Documents parsed: 4.\n"
 
 
 @pytest.mark.slow
