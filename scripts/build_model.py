@@ -50,8 +50,21 @@ LARGE = {
         "attention_probs_dropout_prob": 0.0,
         "num_hidden_layers": 18,
     },
-    STEPS: 708,
 }
+LARGE_STAGES = [
+    *adapt_top(LARGE | {STEPS: 708}, 8, 885),
+    # Adapters on all 18 layers.
+    Stage(
+        "general-base",
+        {
+            **LARGE,
+            "components.discourse_parser.model.boundary_lstm": True,
+            f"{ENCODER}.bands": 3,
+            f"{ENCODER}.learn_rate_scale": 0.8,
+            f"{RATE}.initial_rate": 0.0007,
+        },
+    ),
+]
 MULTILINGUAL = {
     f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
     "nlp.lang": "xx",
@@ -70,7 +83,7 @@ MODELS = {
     # scripts/distil trains it, and so it has no stages.
     "general": Model("gum-open", [], "finished.safetensors", OPEN),
     "general-base": Model("gum", [Stage("general-base")]),
-    "general-large": Model("gum", [*adapt_top(LARGE, 8, 885), Stage("general-large")]),
+    "general-large": Model("gum", LARGE_STAGES),
     "general-open": Model("gum-open", [Stage("general-base", TEACHER)], license=OPEN),
     "multilingual": Model("languages", adapt_top(MULTILINGUAL, 4, 1617)),
     "science": Model("scidtb", [Stage("science")], "model-best"),
@@ -94,13 +107,12 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
     """The last stage is saved in `run`, and each other in a folder of its own there."""
     paths = {split: find_split(model, split) for split in ("train", "dev")}
     run.mkdir(parents=True, exist_ok=True)
+    if args.name == "science-fast":
+        config = f"configs/{model.stages[0].config}.cfg"
+        start = paths["start"] = run / "start.safetensors"
+        python("scripts/shrink_encoder.py", "science", config, paths["train"], start)
     for number, stage in enumerate(model.stages, 1):
         config = f"configs/{stage.config}.cfg"
-        if args.name == "science-fast":
-            start = paths["start"] = run / "start.safetensors"
-            python(
-                "scripts/shrink_encoder.py", "science", config, paths["train"], start
-            )
         folder = run if number == len(model.stages) else run / f"stage-{number}"
         settings = [f"--paths.{k}={v}" for k, v in {**paths, "state": folder}.items()]
         settings += [f"--{k}={json.dumps(v)}" for k, v in stage.overrides.items()]

@@ -356,10 +356,11 @@ def test_other_languages_get_their_splits_and_only_gums_labels(
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "corpus", "stages"), [("large", "gum", 3), ("open", "gum-open", 1)]
+    ("name", "corpus", "stages", "adapted"),
+    [("large", "gum", 3, ["stage-2", "."]), ("open", "gum-open", 1, ["."])],
 )
 def test_recipe_trains_every_adapter_from_data(
-    project, tiny_encoder, trees, name, corpus, stages
+    project, tiny_encoder, trees, name, corpus, stages, adapted
 ):
     for split in ("train", "dev"):
         write_trees(trees, project / "corpus" / corpus / f"{split}.spacy")
@@ -368,8 +369,9 @@ def test_recipe_trains_every_adapter_from_data(
     run_workflow(f"fit-general-{name}", overrides=FEW_STEPS + encoder)
     run = project / "training" / f"general-{name}"
     assert len(list(run.rglob("model-last"))) == stages
-    nlp = spacy.load(run / "model-last")
-    trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
-    adapters = [weight for key, weight in trained.items() if key.endswith(".up")]
-    assert len(adapters) == 6
-    assert all(weight.any() for weight in adapters)
+    for folder in adapted:
+        nlp = spacy.load(run / folder / "model-last")
+        trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
+        adapters = [weight for key, weight in trained.items() if key.endswith(".up")]
+        assert len(adapters) == 6
+        assert all(weight.any() for weight in adapters)
