@@ -14,6 +14,7 @@ ENCODER = "components.discourse_parser.model.tok2vec"
 RATE = "training.optimizer.learn_rate"
 STEPS = f"{RATE}.total_steps"
 OPEN = "CC BY-SA 4.0"
+MEAN = "model-mean"
 
 
 class Stage(NamedTuple):
@@ -71,6 +72,7 @@ MULTILINGUAL = {
     "training.eval_frequency": 3231,
     STEPS: 3231,
 }
+BASE: dict[str, object] = {"components.discourse_parser.model.span_weight": 0.5}
 TEACHER = {
     "paths.start": None,
     "components.discourse_parser.model.dropout": 0.3,
@@ -82,7 +84,7 @@ TEACHER = {
 MODELS = {
     # scripts/distil trains it, and so it has no stages.
     "general": Model("gum-open", [], "finished.safetensors", OPEN),
-    "general-base": Model("gum", [Stage("general-base")]),
+    "general-base": Model("gum", [Stage("general-base", BASE)], MEAN),
     "general-large": Model("gum", LARGE_STAGES),
     "general-open": Model("gum-open", [Stage("general-base", TEACHER)], license=OPEN),
     "multilingual": Model("languages", adapt_top(MULTILINGUAL, 4, 1617)),
@@ -121,6 +123,27 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
         if folder != run:
             paths["start"] = folder.with_suffix(".safetensors")
             write_start(folder / "model-last", paths["start"])
+    if model.checkpoint == MEAN:
+        write_mean(run)
+
+
+def write_mean(run: Path) -> None:
+    """Average the weights that were scored in a run, other than those it began with."""
+    import spacy
+    import srsly
+
+    from spacy_discodep.training.resuming import get_weights, set_weights
+
+    nlp = spacy.load(run / "model-last")
+    training = nlp.config.interpolate()["training"]
+    every, last = training["eval_frequency"], get_weights(nlp)
+    files = (
+        run / f"checkpoints/step-{n}"
+        for n in range(every, training["max_steps"], every)
+    )
+    scored = [*(srsly.read_msgpack(file)["weights"] for file in files), last]
+    set_weights(nlp, {k: sum(own[k] for own in scored) / len(scored) for k in last})
+    nlp.to_disk(run / MEAN)
 
 
 def write_start(pipeline: Path, output: Path) -> None:

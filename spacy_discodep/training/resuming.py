@@ -65,7 +65,7 @@ class _Checkpoints:
             _restore(nlp, self.optimizer, self.saved)
         elif step > self.saved["step"]:
             if (step - 1) % self.settings["eval_frequency"] == 0:
-                scores, weights = nlp.meta["performance"], _get_weights(nlp)
+                scores, weights = nlp.meta["performance"], get_weights(nlp)
                 self._write(f"step-{step - 1}", {"scores": scores, "weights": weights})
             if step % self.every == 0:
                 state = _capture(nlp, self.optimizer)
@@ -91,7 +91,7 @@ class _Checkpoints:
             leave()
             # With the weights too, since spaCy may now save them as model-best.
             scored = self._read(f"step-{self.step}")
-            _set_weights(nlp, scored["weights"])
+            set_weights(nlp, scored["weights"])
             return scored["scores"]
 
         def update(examples: Any, *, losses: dict[str, float], **kwargs: Any) -> None:
@@ -135,7 +135,7 @@ def _identify(config: Any) -> str:
 def _capture(nlp: Language, optimizer: Optimizer) -> dict[str, Any]:
     cuda = torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else []
     return {
-        "weights": _get_weights(nlp),
+        "weights": get_weights(nlp),
         "epochs": [parser.module.epochs for parser in _parsers(nlp)],
         "moments": {
             kind: {
@@ -152,7 +152,7 @@ def _capture(nlp: Language, optimizer: Optimizer) -> dict[str, Any]:
 
 
 def _restore(nlp: Language, optimizer: Optimizer, saved: dict[str, Any]) -> None:
-    _set_weights(nlp, saved["weights"])
+    set_weights(nlp, saved["weights"])
     for parser, epochs in zip(_parsers(nlp), saved["epochs"], strict=True):
         parser.module.epochs = epochs
     for name, key, node, _ in _parameters(nlp):
@@ -184,12 +184,12 @@ def _parameters(nlp: Language) -> Iterator[tuple[str, tuple[int, str], Model, An
                             yield place + name, (shim.id, name), node, tensor.detach()
 
 
-def _get_weights(nlp: Language) -> dict[str, Any]:
+def get_weights(nlp: Language) -> dict[str, Any]:
     weights = ((name, torch.as_tensor(own)) for name, *_, own in _parameters(nlp))
     return {name: own.numpy(force=True) for name, own in weights}
 
 
-def _set_weights(nlp: Language, weights: dict[str, Any]) -> None:
+def set_weights(nlp: Language, weights: dict[str, Any]) -> None:
     for name, *_, own in _parameters(nlp):
         torch.as_tensor(own).copy_(torch.tensor(weights[name]))
     for parser in _parsers(nlp):

@@ -15,6 +15,7 @@ from zipfile import ZipFile
 import numpy
 import pytest
 import spacy
+import srsly
 from spacy.cli import app, debug_config
 from spacy.tokens import DocBin
 from thinc.api import Config
@@ -22,6 +23,7 @@ from typer.testing import CliRunner
 
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.pretrained.file import WeightsFile
+from spacy_discodep.training.resuming import get_weights
 
 FEW_STEPS = " --training.max_steps 2 --training.eval_frequency 2"
 
@@ -375,3 +377,18 @@ def test_recipe_trains_every_adapter_from_data(
         adapters = [weight for key, weight in trained.items() if key.endswith(".up")]
         assert len(adapters) == 6
         assert all(weight.any() for weight in adapters)
+
+
+@pytest.mark.slow
+def test_recipe_of_general_base_averages_its_checkpoints(project, tiny_encoder, trees):
+    for split in ("train", "dev"):
+        write_trees(trees, project / "corpus/gum" / f"{split}.spacy")
+    overrides = " --training.max_steps 4 --training.eval_frequency 2 --paths.start null"
+    overrides += f" --components.discourse_parser.model.tok2vec.name {tiny_encoder}"
+    run_workflow("fit-general-base", overrides=overrides)
+    run = project / "training/general-base"
+    early = srsly.read_msgpack(run / "checkpoints/step-2")["weights"]
+    last, mean = (get_weights(spacy.load(run / f"model-{n}")) for n in ("last", "mean"))
+    assert any((early[name] != last[name]).any() for name in last)
+    for name in last:
+        numpy.testing.assert_allclose(2 * mean[name], early[name] + last[name])
