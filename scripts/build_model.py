@@ -89,7 +89,7 @@ MODELS = {
     "general-open": Model("gum-open", [Stage("general-base", TEACHER)], license=OPEN),
     "multilingual": Model("languages", adapt_top(MULTILINGUAL, 4, 1617)),
     "science": Model("scidtb", [Stage("science")], "model-best"),
-    "science-base": Model("scidtb", [Stage("science-base")]),
+    "science-base": Model("scidtb", [Stage("science-base")], MEAN),
     "science-fast": Model("scidtb", [Stage("science-fast")]),
 }
 
