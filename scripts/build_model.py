@@ -51,21 +51,8 @@ LARGE = {
         "attention_probs_dropout_prob": 0.0,
         "num_hidden_layers": 18,
     },
+    STEPS: 708,
 }
-LARGE_STAGES = [
-    *adapt_top(LARGE | {STEPS: 708}, 8, 885),
-    # Adapters on all 18 layers.
-    Stage(
-        "general-base",
-        {
-            **LARGE,
-            "components.discourse_parser.model.boundary_lstm": True,
-            f"{ENCODER}.bands": 3,
-            f"{ENCODER}.learn_rate_scale": 0.8,
-            f"{RATE}.initial_rate": 0.0007,
-        },
-    ),
-]
 MULTILINGUAL = {
     f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
     "nlp.lang": "xx",
@@ -85,7 +72,7 @@ MODELS = {
     # scripts/distil trains it, and so it has no stages.
     "general": Model("gum-open", [], "finished.safetensors", OPEN),
     "general-base": Model("gum", [Stage("general-base", BASE)], MEAN),
-    "general-large": Model("gum", LARGE_STAGES),
+    "general-large": Model("gum", adapt_top(LARGE, 8, 885)),
     "general-open": Model("gum-open", [Stage("general-base", TEACHER)], license=OPEN),
     "multilingual": Model("languages", adapt_top(MULTILINGUAL, 4, 1617)),
     "science": Model("scidtb", [Stage("science")], "model-best"),

@@ -356,37 +356,40 @@ def test_other_languages_get_their_splits_and_only_gums_labels(
     assert not any(" 。" in tree.text for tree in found["chinese"])
 
 
+@pytest.fixture
+def fit(project, tiny_encoder, trees):
+    """Runs a model's recipe on a tiny encoder, and gives the folder of the run."""
+
+    def fit(name, corpus, overrides):
+        for split in ("train", "dev"):
+            write_trees(trees, project / "corpus" / corpus / f"{split}.spacy")
+        encoder = "--components.discourse_parser.model.tok2vec"
+        overrides += f" {encoder}.name {tiny_encoder} {encoder}.transformer_config {{}}"
+        run_workflow(f"fit-{name}", overrides=overrides)
+        return project / "training" / name
+
+    return fit
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "corpus", "stages", "adapted"),
-    [("large", "gum", 3, ["stage-2", "."]), ("open", "gum-open", 1, ["."])],
+    ("name", "corpus", "stages"),
+    [("general-large", "gum", 2), ("general-open", "gum-open", 1)],
 )
-def test_recipe_trains_every_adapter_from_data(
-    project, tiny_encoder, trees, name, corpus, stages, adapted
-):
-    for split in ("train", "dev"):
-        write_trees(trees, project / "corpus" / corpus / f"{split}.spacy")
-    encoder = f" --components.discourse_parser.model.tok2vec.name {tiny_encoder}"
-    encoder += " --components.discourse_parser.model.tok2vec.transformer_config {}"
-    run_workflow(f"fit-general-{name}", overrides=FEW_STEPS + encoder)
-    run = project / "training" / f"general-{name}"
+def test_recipe_trains_every_adapter_from_data(fit, name, corpus, stages):
+    run = fit(name, corpus, FEW_STEPS)
     assert len(list(run.rglob("model-last"))) == stages
-    for folder in adapted:
-        nlp = spacy.load(run / folder / "model-last")
-        trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
-        adapters = [weight for key, weight in trained.items() if key.endswith(".up")]
-        assert len(adapters) == 6
-        assert all(weight.any() for weight in adapters)
+    nlp = spacy.load(run / "model-last")
+    trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
+    adapters = [weight for key, weight in trained.items() if key.endswith(".up")]
+    assert len(adapters) == 6
+    assert all(weight.any() for weight in adapters)
 
 
 @pytest.mark.slow
-def test_recipe_of_general_base_averages_its_checkpoints(project, tiny_encoder, trees):
-    for split in ("train", "dev"):
-        write_trees(trees, project / "corpus/gum" / f"{split}.spacy")
+def test_recipe_of_general_base_averages_its_checkpoints(fit):
     overrides = " --training.max_steps 4 --training.eval_frequency 2 --paths.start null"
-    overrides += f" --components.discourse_parser.model.tok2vec.name {tiny_encoder}"
-    run_workflow("fit-general-base", overrides=overrides)
-    run = project / "training/general-base"
+    run = fit("general-base", "gum", overrides)
     early = srsly.read_msgpack(run / "checkpoints/step-2")["weights"]
     last, mean = (get_weights(spacy.load(run / f"model-{n}")) for n in ("last", "mean"))
     assert any((early[name] != last[name]).any() for name in last)
