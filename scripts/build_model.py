@@ -115,21 +115,12 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
 
 
 def write_mean(run: Path) -> None:
-    """Average the weights that were scored in a run, other than those it began with."""
     import spacy
-    import srsly
 
-    from spacy_discodep.training.resuming import get_weights, set_weights
+    from spacy_discodep.training.resuming import average_checkpoints
 
     nlp = spacy.load(run / "model-last")
-    training = nlp.config.interpolate()["training"]
-    every, last = training["eval_frequency"], get_weights(nlp)
-    files = (
-        run / f"checkpoints/step-{n}"
-        for n in range(every, training["max_steps"], every)
-    )
-    scored = [*(srsly.read_msgpack(file)["weights"] for file in files), last]
-    set_weights(nlp, {k: sum(own[k] for own in scored) / len(scored) for k in last})
+    average_checkpoints(nlp, run)
     nlp.to_disk(run / MEAN)
 
 

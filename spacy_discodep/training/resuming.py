@@ -20,6 +20,7 @@ from thinc.api import Model, Optimizer, PyTorchShim, to_numpy
 
 from ..pipeline.parser import DiscourseParser
 
+_FOLDER = "checkpoints"
 _MOMENTS = ("mom1", "mom2", "nr_update", "averages")
 _STAND_IN = "discodep_resuming"
 
@@ -32,7 +33,19 @@ def make_resume_v1(
     path: a folder for this run alone. With None, nothing is saved.
     every: the number of steps between checkpoints.
     """
-    return _Checkpoints(None if path is None else Path(path, "checkpoints"), every)
+    return _Checkpoints(None if path is None else Path(path, _FOLDER), every)
+
+
+def average_checkpoints(nlp: Language, path: Path) -> None:
+    """Average a run's last weights, in `nlp`, with those that it scored after step 0."""
+    training = nlp.config.interpolate()["training"]
+    every, last = training["eval_frequency"], _get_weights(nlp)
+    read = _Checkpoints(path / _FOLDER, every).read_scored
+    steps = range(every, training["max_steps"], every)
+    scored = [*(read(step)["weights"] for step in steps), last]
+    _set_weights(nlp, {k: sum(own[k] for own in scored) / len(scored) for k in last})
+    # Those were the scores of the last weights.
+    nlp.meta.pop("performance", None)
 
 
 @Language.factory(_STAND_IN)
@@ -65,13 +78,16 @@ class _Checkpoints:
             _restore(nlp, self.optimizer, self.saved)
         elif step > self.saved["step"]:
             if (step - 1) % self.settings["eval_frequency"] == 0:
-                scores, weights = nlp.meta["performance"], get_weights(nlp)
+                scores, weights = nlp.meta["performance"], _get_weights(nlp)
                 self._write(f"step-{step - 1}", {"scores": scores, "weights": weights})
             if step % self.every == 0:
                 state = _capture(nlp, self.optimizer)
                 self._write("last", {**state, "step": step, "run": self.run})
         if step == 0 or step < self.saved["step"]:
             self._add_stand_in(nlp)
+
+    def read_scored(self, step: int) -> dict[str, Any]:
+        return self._read(f"step-{step}")
 
     def _add_stand_in(self, nlp: Language) -> None:
         replays = self.step < self.saved["step"]
@@ -90,8 +106,8 @@ class _Checkpoints:
         def score(examples: Any, **kwargs: Any) -> dict[str, Any]:
             leave()
             # With the weights too, since spaCy may now save them as model-best.
-            scored = self._read(f"step-{self.step}")
-            set_weights(nlp, scored["weights"])
+            scored = self.read_scored(self.step)
+            _set_weights(nlp, scored["weights"])
             return scored["scores"]
 
         def update(examples: Any, *, losses: dict[str, float], **kwargs: Any) -> None:
@@ -135,7 +151,7 @@ def _identify(config: Any) -> str:
 def _capture(nlp: Language, optimizer: Optimizer) -> dict[str, Any]:
     cuda = torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else []
     return {
-        "weights": get_weights(nlp),
+        "weights": _get_weights(nlp),
         "epochs": [parser.module.epochs for parser in _parsers(nlp)],
         "moments": {
             kind: {
@@ -152,7 +168,7 @@ def _capture(nlp: Language, optimizer: Optimizer) -> dict[str, Any]:
 
 
 def _restore(nlp: Language, optimizer: Optimizer, saved: dict[str, Any]) -> None:
-    set_weights(nlp, saved["weights"])
+    _set_weights(nlp, saved["weights"])
     for parser, epochs in zip(_parsers(nlp), saved["epochs"], strict=True):
         parser.module.epochs = epochs
     for name, key, node, _ in _parameters(nlp):
@@ -184,12 +200,12 @@ def _parameters(nlp: Language) -> Iterator[tuple[str, tuple[int, str], Model, An
                             yield place + name, (shim.id, name), node, tensor.detach()
 
 
-def get_weights(nlp: Language) -> dict[str, Any]:
+def _get_weights(nlp: Language) -> dict[str, Any]:
     weights = ((name, torch.as_tensor(own)) for name, *_, own in _parameters(nlp))
     return {name: own.numpy(force=True) for name, own in weights}
 
 
-def set_weights(nlp: Language, weights: dict[str, Any]) -> None:
+def _set_weights(nlp: Language, weights: dict[str, Any]) -> None:
     for name, *_, own in _parameters(nlp):
         torch.as_tensor(own).copy_(torch.tensor(weights[name]))
     for parser in _parsers(nlp):

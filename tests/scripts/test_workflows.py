@@ -23,7 +23,7 @@ from typer.testing import CliRunner
 
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.pretrained.file import WeightsFile
-from spacy_discodep.training.resuming import get_weights
+from spacy_discodep.training.resuming import _get_weights
 
 FEW_STEPS = " --training.max_steps 2 --training.eval_frequency 2"
 
@@ -391,7 +391,9 @@ def test_recipe_of_general_base_averages_its_checkpoints(fit):
     overrides = " --training.max_steps 4 --training.eval_frequency 2 --paths.start null"
     run = fit("general-base", "gum", overrides)
     early = srsly.read_msgpack(run / "checkpoints/step-2")["weights"]
-    last, mean = (get_weights(spacy.load(run / f"model-{n}")) for n in ("last", "mean"))
+    pipelines = [spacy.load(run / f"model-{name}") for name in ("last", "mean")]
+    assert ["performance" in nlp.meta for nlp in pipelines] == [True, False]
+    last, mean = map(_get_weights, pipelines)
     assert any((early[name] != last[name]).any() for name in last)
     for name in last:
         numpy.testing.assert_allclose(2 * mean[name], early[name] + last[name])
