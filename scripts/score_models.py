@@ -17,7 +17,7 @@ MODELS = shipped_names()
 
 
 def load_cached(name: str, cache: str, lang: str = "en") -> Language:
-    nlp = Recipe(name, lang=lang).load()
+    nlp = Recipe(name, lang=lang, settings={"precision": "float32"}).load()
     # An encoder that doesn't learn is cached whole, so that one pass serves all runs.
     [shim] = nlp.get_pipe("discourse_parser").tok2vec.shims
     shim.architecture["learn_rate_scale"] = 0
