@@ -1,6 +1,7 @@
 """Have a teacher label passages, for train.py. A file that is done is skipped."""
 
 import argparse
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -9,8 +10,25 @@ from spacy.util import minibatch
 from targets import Targets, write_targets
 
 from spacy_discodep.corpus.recipe import Recipe
+from spacy_discodep.pipeline.parser import DiscourseParser
 
 PASSAGES_PER_FILE = 100
+
+
+def read_files(passages: Path) -> Iterator[tuple[int, list[str]]]:
+    """The number and the texts of each file to write."""
+    texts = (record["text"] for record in srsly.read_jsonl(passages))
+    return enumerate(minibatch(texts, PASSAGES_PER_FILE))
+
+
+def label(
+    teachers: list[DiscourseParser], texts: list[str], folder: Path, number: int
+) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (path := folder / f"{number:03}.msgpack").exists():
+        write_targets([Targets.of_teachers(teachers, text) for text in texts], path)
+    print(f"{path}: {sum(len(text.split()) for text in texts):,} words", flush=True)
+    return path
 
 
 def main() -> None:
@@ -24,13 +42,9 @@ def main() -> None:
     args = parser.parse_args()
     recipe = Recipe(args.teacher, settings={"precision": "int8"})
     teacher = recipe.find_parser(recipe.load())
-    args.output.mkdir(parents=True, exist_ok=True)
-    texts = (record["text"] for record in srsly.read_jsonl(args.passages))
-    files = enumerate(minibatch(texts, PASSAGES_PER_FILE))
-    for number, own in islice(files, args.start, args.files, args.step):
-        if not (path := args.output / f"{number:03}.msgpack").exists():
-            write_targets([Targets.of_teacher(teacher, text) for text in own], path)
-        print(f"{path}: {sum(len(text.split()) for text in own):,} words", flush=True)
+    files = read_files(args.passages)
+    for number, texts in islice(files, args.start, args.files, args.step):
+        label([teacher], texts, args.output, number)
 
 
 if __name__ == "__main__":

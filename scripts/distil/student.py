@@ -4,17 +4,11 @@ from copy import deepcopy
 from dataclasses import asdict, fields
 
 import torch
+from loss import imitation_loss
 from targets import NLP, Targets, normalize
 from torch import Tensor, nn
-from torch.nn.functional import (
-    binary_cross_entropy_with_logits,
-    cross_entropy,
-    gelu,
-    linear,
-    mse_loss,
-)
+from torch.nn.functional import gelu, linear
 
-from spacy_discodep.decoding.spans import span_log_partition
 from spacy_discodep.layers.embedded_encoder import EmbeddedEncoder
 from spacy_discodep.layers.hub_encoder import HubEncoder
 from spacy_discodep.models.encoders.bert import BertLayer, run_layers
@@ -24,7 +18,6 @@ from spacy_discodep.models.encoders.precision import (
     training_precision,
 )
 from spacy_discodep.models.encoders.transformer import AdaptedTransformer
-from spacy_discodep.models.parsers.base import ParserInput
 from spacy_discodep.models.parsers.biaffine import BiaffineParser
 from spacy_discodep.models.pooling import pool_mean
 from spacy_discodep.pipeline.parser import DiscourseParser
@@ -152,46 +145,7 @@ class Student(nn.Module):
     def forward(self, batch: list[Targets]) -> Tensor:
         """The loss per EDU."""
         encoded = self.encode([own.text for own in batch])
-        documents = [
-            ParserInput(
-                words, t.edus, t.positions, t.heads, t.heads, t.heads, signals=t.signals
-            )
-            for words, t in zip(encoded, batch, strict=True)
-        ]
-        states = self.parser.edus(documents)
-        scores = [
-            self.parser.score([s], [d.positions])[0]
-            for s, d in zip(states, documents, strict=True)
-        ]
-        losses = map(self._loss, batch, documents, states, scores)
-        return sum(losses) / sum(map(len, documents))
-
-    def _loss(
-        self, targets: Targets, document: ParserInput, states: Tensor, scores: tuple
-    ) -> Tensor:
-        parser, starts = self.parser, document.edus[:, 0]
-        boundaries = parser.boundaries(document.words)
-        relations = parser.relations(states, document.positions, document.heads)
-        tags = parser.signals.tag(document.words).flatten(0, 1)
-        # Made exact again after 16 bits, or the loss of spans would have no floor.
-        spans = (
-            targets.spans * (len(document) - 1) / targets.spans.sum().clamp(min=1e-6)
-        )
-        losses = [
-            binary_cross_entropy_with_logits(
-                torch.cat([boundaries[:, 0], boundaries[starts, 1]]),
-                torch.cat([targets.boundaries[:, 0], targets.boundaries[starts, 1]]),
-                reduction="sum",
-            ),
-            cross_entropy(scores.arcs, targets.arcs, reduction="sum"),
-            cross_entropy(relations, targets.relations, reduction="sum"),
-            span_log_partition(scores.spans) - (scores.spans * spans).sum(),
-            cross_entropy(tags, targets.tags.flatten(0, 1), reduction="sum"),
-            parser.signals.owner_loss(document, states),
-        ]
-        if targets.states is not None:
-            losses.append(self.hint * len(states) * mse_loss(states, targets.states))
-        return sum(losses)
+        return imitation_loss(self.parser, encoded, batch, self.hint)
 
     def export(self) -> WeightsFile:
         """With adapters that change nothing yet, for users to train."""

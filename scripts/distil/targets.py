@@ -1,6 +1,7 @@
 """What a student learns of one text: a teacher's probabilities, or a treebank's tree."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -33,6 +34,10 @@ def normalize(text: str) -> NormalizedText:
     return read_normalized(NLP.make_doc(text), line_paragraphs=False)
 
 
+def mean(tensors: Iterable[Tensor]) -> Tensor:
+    return torch.stack(list(tensors)).mean(0)
+
+
 @dataclass
 class Targets:
     """The first four tensors are as in ParserInput, and all but `states` of the others
@@ -53,37 +58,51 @@ class Targets:
 
     @classmethod
     @torch.no_grad()
-    def of_teacher(cls, teacher: DiscourseParser, text: str) -> Self:
-        module, options, doc = teacher.module, ReadingOptions(), NLP.make_doc(text)
-        if getattr(module, "spans", None) is None or module.signals is None:
-            raise ValueError(
-                "A teacher must be a BiaffineParser with spans and signals."
-            )
-        [words] = teacher.encode([doc])
+    def of_teachers(cls, teachers: Sequence[DiscourseParser], text: str) -> Self:
+        """From the mean of their calibrated logits. Signals and states are the first's."""
+        modules, options = [own.module for own in teachers], ReadingOptions()
+        if any(getattr(own, "spans", None) is None for own in modules):
+            raise ValueError("A teacher must be a BiaffineParser with spans.")
+        if (signals := modules[0].signals) is None:
+            raise ValueError("The first teacher must find signals.")
+        if any(own.labels != teachers[0].labels for own in teachers):
+            raise ValueError("The teachers must have the same relations.")
+        doc = NLP.make_doc(text)
+        encoded = [own.encode([doc])[0] for own in teachers]
+        words = replace(encoded[0], boundaries=mean(own.boundaries for own in encoded))
         edus = prediction.segment(doc, words, options)
         starts = words.overlapping([(e.start_char, e.end_char) for e in edus])[:, 0]
         sentences = (words.boundaries[starts, 1] > 0).tolist()
         document = make_input(
             doc, edus, words, sentences, n_clusters=0, options=options
         )
-        [states], positions = module.edus([document]), document.positions
-        [scores] = module.score([states], [positions])
-        gaps = find_gaps(positions[None], module.levels)
-        trees = TreeDistribution(scores.arcs[None] / module.temperature, gaps=gaps)
+        positions = document.positions
+        states = {
+            module: module.edus([replace(document, words=own.vectors)])[0]
+            for module, own in zip(modules, encoded, strict=True)
+        }
+        scores = {m: m.score([own], [positions])[0] for m, own in states.items()}
+        arcs = mean(own.arcs / m.temperature for m, own in scores.items())
+        spans = mean(own.spans / m.temperature for m, own in scores.items())
+        gaps = find_gaps(positions[None], modules[0].levels)
+        trees = TreeDistribution(arcs[None], gaps=gaps)
         [heads] = TreeDistribution(trees.marginals, gaps=gaps).argmax
-        relations = module.relations(states, positions, heads)
+        relations = mean(
+            m.relations(own, positions, heads) / m.relation_temperature
+            for m, own in states.items()
+        )
         return cls(
             text,
             document.edus,
             positions,
             heads,
-            module.signals(document, states, heads, *module.signals.find([document])),
+            signals(document, states[modules[0]], heads, *signals.find([document])),
             words.boundaries.sigmoid(),
-            module.signals.tag(words.vectors).softmax(2),
+            signals.tag(words.vectors).softmax(2),
             trees.marginals[0],
-            (relations / module.relation_temperature).softmax(1),
-            span_marginals(scores.spans / module.temperature),
-            states,
+            relations.softmax(1),
+            span_marginals(spans),
+            states[modules[0]],
         )
 
     @classmethod

@@ -36,12 +36,12 @@ def make_resume_v1(
     return _Checkpoints(None if path is None else Path(path, _FOLDER), every)
 
 
-def average_checkpoints(nlp: Language, path: Path) -> None:
-    """Average a run's last weights, in `nlp`, with those that it scored after step 0."""
+def average_checkpoints(nlp: Language, path: Path, after: int) -> None:
+    """Average a run's last weights, in `nlp`, with those that it scored after a step."""
     training = nlp.config.interpolate()["training"]
     every, last = training["eval_frequency"], _get_weights(nlp)
     read = _Checkpoints(path / _FOLDER, every).read_scored
-    steps = range(every, training["max_steps"], every)
+    steps = (step for step in range(0, training["max_steps"], every) if step > after)
     scored = [*(read(step)["weights"] for step in steps), last]
     _set_weights(nlp, {k: sum(own[k] for own in scored) / len(scored) for k in last})
     # Those were the scores of the last weights.

@@ -138,3 +138,38 @@ def test_variants_keep_each_label_on_its_word(script, marked):
             assert negative == ("she said" not in own.text.lower())
             seen |= {" ".join(words[first:stop]), len(own.edus), bool(negative)}
     assert {"if", "only if", 3, 4, True, False} <= seen
+
+
+@torch.no_grad()
+def test_teachers_count_equally_once_calibrated(script, teacher, signalled, tmp_path):
+    file = WeightsFile.read(teacher)
+    # One that knows nothing of relations halves the other's logits.
+    file.tensors["parser.relations.output.weight"].zero_()
+    file.tensors["parser.relations.output.bias"].zero_()
+    file.write(blank := tmp_path / "blank.safetensors")
+    parsers = [
+        script("mean").load_frozen(str(n), tmp_path)[1] for n in (teacher, blank)
+    ]
+    of_teachers = script("targets").Targets.of_teachers
+    both = of_teachers(parsers, signalled[0].text)
+    parsers[0].module.relation_temperature = 2
+    alone = of_teachers(parsers[:1], signalled[0].text)
+    for name in ("relations", "arcs", "spans", "boundaries"):
+        torch.testing.assert_close(getattr(both, name), getattr(alone, name))
+
+
+def test_learning_from_the_mean_changes_the_parser_alone(
+    script, teacher, signalled, pipeline, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    write_trees(signalled, tmp_path / "trees.spacy")
+    srsly.write_jsonl("texts.jsonl", [{"text": tree.text} for tree in signalled])
+    arguments = teacher, teacher, "texts.jsonl", "trees.spacy", "trees.spacy", "out"
+    monkeypatch.setattr("sys.argv", ["mean", *arguments])
+    script("mean").main()
+    before, after = map(WeightsFile.read, (teacher, "out/finished.safetensors"))
+    same = {k for k, v in before.tensors.items() if v.equal(after.tensors[k])}
+    assert {k for k in before.tensors if k.startswith("encoder.")} <= same
+    assert "parser.relations.output.weight" not in same
+    doc = pipeline(pretrained="out/finished.safetensors")(signalled[0].text)
+    assert doc._.disc_heads == list(signalled[0].heads)
