@@ -40,7 +40,7 @@ workflows:
   train: [get-scidtb, fit-science, evaluate-science]
   train-general: [get-gum, get-texts, label-general, fit-general, evaluate-general]
   train-general-base: [get-gum, fit-general-base]
-  train-general-large: [get-gum, fit-general-large]
+  train-general-large: [get-gum, get-texts, fit-general-large, finish-general-large]
   train-general-open: [get-gum, fit-general-open]
   train-multilingual: [get-gum, get-languages, fit-multilingual]
   train-head: [get-gum, fit-head]
@@ -88,6 +88,13 @@ commands:
       - >-
         python scripts/distil/finish.py "${vars.teacher}" corpus/labelled
         corpus/gum-open/train.spacy corpus/gum/dev.spacy "${vars.runs}/general"
+
+  - name: finish-general-large
+    help: Have that model's parser learn from the mean of itself and general-base
+    script:
+      - >-
+        python scripts/distil/mean.py "${vars.runs}/general-large/model-mean" general-base
+        corpus/texts.jsonl corpus/gum/train.spacy corpus/gum/dev.spacy "${vars.runs}/general-large"
 
   - name: fit-head
     help: Train a parser on GUM, on the cached vectors of a frozen encoder

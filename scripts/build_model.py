@@ -10,11 +10,14 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-ENCODER = "components.discourse_parser.model.tok2vec"
+MODEL = "components.discourse_parser.model"
+ENCODER = f"{MODEL}.tok2vec"
 RATE = "training.optimizer.learn_rate"
 STEPS = f"{RATE}.total_steps"
 OPEN = "CC BY-SA 4.0"
 MEAN = "model-mean"
+# What scripts/distil writes.
+DISTILLED = "finished.safetensors"
 
 
 class Stage(NamedTuple):
@@ -25,44 +28,50 @@ class Stage(NamedTuple):
 
 
 class Model(NamedTuple):
+    """mean_after: the checkpoints after this step are averaged, into MEAN."""
+
     corpus: str
     stages: list[Stage]
     checkpoint: str = "model-last"
     license: str = "CC BY-NC-SA 4.0"
-
-
-def adapt_top(frozen: dict[str, object], layers: int, steps: int) -> list[Stage]:
-    """A parser on a frozen encoder, and then adapters on its upper layers too."""
-    adapters = {
-        f"{ENCODER}.adapted_layers": layers,
-        f"{ENCODER}.learn_rate_scale": 1.0,
-        f"{ENCODER}.train_dtype": "int8",
-        f"{RATE}.initial_rate": 0.0008,
-        f"{RATE}.warmup_steps": 40,
-        STEPS: steps,
-        "training.eval_frequency": steps // 3,
-    }
-    return [Stage("frozen-encoder", frozen), Stage("frozen-encoder", frozen | adapters)]
+    mean_after: int | None = None
 
 
 LARGE = {
+    "paths.start": None,
+    f"{MODEL}.dropout": 0.3,
+    f"{MODEL}.boundary_lstm": True,
     f"{ENCODER}.name": "FacebookAI/roberta-large",
     f"{ENCODER}.transformer_config": {
         "attention_probs_dropout_prob": 0.0,
         "num_hidden_layers": 18,
     },
-    STEPS: 708,
+    f"{ENCODER}.bands": 3,
+    f"{ENCODER}.learn_rate_scale": 0.5,
+    f"{RATE}.initial_rate": 0.0012,
+    "training.eval_frequency": 236,
+    STEPS: 1416,
 }
-MULTILINGUAL = {
+# A parser on a frozen encoder, and then adapters on its upper layers too.
+FROZEN = {
     f"{ENCODER}.name": "FacebookAI/xlm-roberta-base",
     "nlp.lang": "xx",
     "training.eval_frequency": 3231,
     STEPS: 3231,
 }
-BASE: dict[str, object] = {"components.discourse_parser.model.span_weight": 0.5}
+ADAPTED = FROZEN | {
+    f"{ENCODER}.adapted_layers": 4,
+    f"{ENCODER}.learn_rate_scale": 1.0,
+    f"{ENCODER}.train_dtype": "int8",
+    f"{RATE}.initial_rate": 0.0008,
+    f"{RATE}.warmup_steps": 40,
+    "training.eval_frequency": 539,
+    STEPS: 1617,
+}
+BASE: dict[str, object] = {f"{MODEL}.span_weight": 0.5}
 TEACHER = {
     "paths.start": None,
-    "components.discourse_parser.model.dropout": 0.3,
+    f"{MODEL}.dropout": 0.3,
     f"{ENCODER}.learn_rate_scale": 0.5,
     f"{RATE}.initial_rate": 0.0014,
     "training.eval_frequency": 300,
@@ -70,13 +79,17 @@ TEACHER = {
 }
 MODELS = {
     # scripts/distil trains it, and so it has no stages.
-    "general": Model("gum-open", [], "finished.safetensors", OPEN),
-    "general-base": Model("gum", [Stage("general-base", BASE)], MEAN),
-    "general-large": Model("gum", adapt_top(LARGE, 8, 885)),
+    "general": Model("gum-open", [], DISTILLED, OPEN),
+    "general-base": Model("gum", [Stage("general-base", BASE)], MEAN, mean_after=0),
+    "general-large": Model(
+        "gum", [Stage("general-base", LARGE)], DISTILLED, mean_after=472
+    ),
     "general-open": Model("gum-open", [Stage("general-base", TEACHER)], license=OPEN),
-    "multilingual": Model("languages", adapt_top(MULTILINGUAL, 4, 1617)),
+    "multilingual": Model(
+        "languages", [Stage("frozen-encoder", own) for own in (FROZEN, ADAPTED)]
+    ),
     "science": Model("scidtb", [Stage("science")], "model-best"),
-    "science-base": Model("scidtb", [Stage("science-base")], MEAN),
+    "science-base": Model("scidtb", [Stage("science-base")], MEAN, mean_after=0),
     "science-fast": Model("scidtb", [Stage("science-fast")]),
 }
 
@@ -110,17 +123,17 @@ def fit(model: Model, run: Path, args: argparse.Namespace) -> None:
         if folder != run:
             paths["start"] = folder.with_suffix(".safetensors")
             write_start(folder / "model-last", paths["start"])
-    if model.checkpoint == MEAN:
-        write_mean(run)
+    if model.mean_after is not None:
+        write_mean(run, model.mean_after)
 
 
-def write_mean(run: Path) -> None:
+def write_mean(run: Path, after: int) -> None:
     import spacy
 
     from spacy_discodep.training.resuming import average_checkpoints
 
     nlp = spacy.load(run / "model-last")
-    average_checkpoints(nlp, run)
+    average_checkpoints(nlp, run, after)
     nlp.to_disk(run / MEAN)
 
 
@@ -135,8 +148,15 @@ def write_start(pipeline: Path, output: Path) -> None:
 
 def evaluate(model: Model, run: Path, args: argparse.Namespace) -> None:
     test = find_split(model._replace(corpus=model.corpus.removesuffix("-open")), "test")
-    settings = "--pipeline" if model.stages else "--pretrained", run / model.checkpoint
-    settings += "-o", run / "test.json", "--gpu-id", args.gpu_id
+    option = "--pretrained" if model.checkpoint == DISTILLED else "--pipeline"
+    settings = (
+        option,
+        run / model.checkpoint,
+        "-o",
+        run / "test.json",
+        "--gpu-id",
+        args.gpu_id,
+    )
     python("-m", "spacy_discodep", "evaluate", test, *settings)
 
 
