@@ -5,7 +5,6 @@ Its encoder stays as it is, and so reads each text once. Run it again to go on l
 
 import argparse
 import random
-from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from loss import imitation_loss
 from spacy.language import Language
 from targets import NLP, Targets, read_targets
 from torch import nn
-from train import score
+from train import batch_by_words, score
 
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.corpus.recipe import Recipe
@@ -34,16 +33,6 @@ def load_frozen(name: str, cache: Path) -> tuple[Language, DiscourseParser]:
     return make_cache_vectors_v1(str(cache))(nlp), parser
 
 
-def make_batches(texts: Iterable[Targets]) -> Iterator[list[Targets]]:
-    batch: list[Targets] = []
-    for own in texts:
-        if sum(len(other.tags) for other in batch) >= WORDS_PER_STEP:
-            yield batch
-            batch = []
-        batch.append(own)
-    yield batch
-
-
 def learn(student: DiscourseParser, texts: list[Targets], passes: int) -> None:
     vectors = {
         own.text: student.encode([NLP.make_doc(own.text)])[0].vectors.half()
@@ -54,7 +43,7 @@ def learn(student: DiscourseParser, texts: list[Targets], passes: int) -> None:
         if isinstance(layer, nn.Dropout):
             layer.p = min(layer.p, DROPOUT)
     shuffled = (own for _ in range(passes) for own in rng.sample(texts, len(texts)))
-    batches = list(make_batches(shuffled))
+    batches = batch_by_words(shuffled, WORDS_PER_STEP)
     optimizer = torch.optim.AdamW(module.parameters(), betas=(0.9, 0.98), fused=True)
     for i, batch in enumerate(batches):
         progress = (i + 0.5) / len(batches)

@@ -7,7 +7,7 @@ writes weights for `pretrained`, and prints their dev scores. Run it again to go
 import argparse
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import safetensors.torch
@@ -40,13 +40,19 @@ def make_batches(
         own for _, own in zip(range(round(SHORT_TEXTS * size)), short, strict=False)
     ]
     rng.shuffle(whole)
-    batches: list[list[Targets]] = [[]]
-    for own in varied(whole, labels, rng, 0.04):
-        if sum(len(other.tags) for other in batches[-1]) >= WORDS_PER_STEP:
-            batches.append([])
-        batches[-1].append(own)
+    batches = batch_by_words(varied(whole, labels, rng, 0.04), WORDS_PER_STEP)
     batches += minibatch(varied(short, labels, rng, 0.2), SHORT_TEXTS_PER_STEP)
     return rng.sample(batches, len(batches))
+
+
+def batch_by_words(texts: Iterable[Targets], words: int) -> list[list[Targets]]:
+    """Each batch but the last has at least that many words."""
+    batches: list[list[Targets]] = [[]]
+    for own in texts:
+        if sum(len(other.tags) for other in batches[-1]) >= words:
+            batches.append([])
+        batches[-1].append(own)
+    return batches
 
 
 def varied(
