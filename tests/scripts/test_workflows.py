@@ -374,7 +374,11 @@ def fit(project, tiny_encoder, trees):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "corpus", "stages"),
-    [("general-large", "gum", 1), ("multilingual", "languages", 2)],
+    [
+        ("general-large", "gum", 1),
+        ("general-open", "gum-open", 1),
+        ("multilingual", "languages", 2),
+    ],
 )
 def test_recipe_trains_every_adapter_from_data(fit, name, corpus, stages):
     run = fit(name, corpus, FEW_STEPS)
