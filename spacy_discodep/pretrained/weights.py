@@ -39,7 +39,8 @@ def fill(
     """Give a parser's model the weights of a file.
 
     to_train: whether the model may have adapters that the file lacks, and may differ
-        from it in their rank, and in having span scores, signals or a boundary BiLSTM.
+        from it in their rank, and in having span scores, signals, links or a boundary
+        BiLSTM.
     """
     encoder = encoder_shim(model)
     ours, theirs = encoder.architecture["name"], source.architecture["tok2vec"]["name"]
@@ -57,7 +58,7 @@ def fill(
     adapters = source.part("encoder.")
     if to_train:
         adapters = match_ranks(adapters, _under("transformer.", encoder.get_trained()))
-        for part in ("spans.", "signals.", "boundaries.lstm."):
+        for part in ("spans.", "signals.", "links.", "boundaries.lstm."):
             if fresh := _under(part, parser.get_trained()):
                 weights = fresh | weights
             else:
