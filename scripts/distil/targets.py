@@ -18,13 +18,13 @@ from spacy_discodep.corpus.files import atomic_write
 from spacy_discodep.decoding import TreeDistribution
 from spacy_discodep.decoding.documents import find_gaps
 from spacy_discodep.decoding.spans import span_marginals
-from spacy_discodep.layers import prediction
 from spacy_discodep.layers.inputs import make_input, make_training_input
 from spacy_discodep.layers.options import ReadingOptions
 from spacy_discodep.layers.words import WordVectors
 from spacy_discodep.models.parsers.base import opens_unit
 from spacy_discodep.models.parsers.signals import spell_tags
 from spacy_discodep.pipeline.parser import DiscourseParser
+from spacy_discodep.pipeline.segmenting import segment
 from spacy_discodep.trees import Tree
 
 NLP = spacy.blank("en")
@@ -70,7 +70,7 @@ class Targets:
         doc = NLP.make_doc(text)
         encoded = [own.encode([doc])[0] for own in teachers]
         words = replace(encoded[0], boundaries=mean(own.boundaries for own in encoded))
-        edus = prediction.segment(doc, words, options)
+        edus = segment(doc, words, options)
         starts = words.overlapping([(e.start_char, e.end_char) for e in edus])[:, 0]
         sentences = (words.boundaries[starts, 1] > 0).tolist()
         document = make_input(

@@ -122,7 +122,7 @@ def get_touched_edus(span: Span) -> list[Span]:
 def get_root(span: Span) -> Span | None:
     if not (touched := _touched(span)):
         return None
-    depths = storage.read_links(span.doc).depths
+    depths = storage.read_arc_index(span.doc).depths
     ranked = [(depths[i], i) for i in touched if depths[i] is not None]
     return storage.read_edu(span.doc, min(ranked)[1]) if ranked else None
 
@@ -169,13 +169,13 @@ def get_signals(span: Span) -> list[Span]:
 
 def get_children(span: Span) -> list[Span]:
     i = _index_of(span)
-    children = storage.read_links(span.doc).children[i]
+    children = storage.read_arc_index(span.doc).children[i]
     return [storage.read_edu(span.doc, child) for child in children]
 
 
 def get_subtree(span: Span) -> list[Span]:
     subtree = [_index_of(span)]
-    children = storage.read_links(span.doc).children
+    children = storage.read_arc_index(span.doc).children
     for edu in subtree:
         subtree.extend(children[edu])
     return [storage.read_edu(span.doc, edu) for edu in sorted(subtree)]
@@ -183,7 +183,7 @@ def get_subtree(span: Span) -> list[Span]:
 
 def get_depth(span: Span) -> int | None:
     i = _index_of(span)
-    return storage.read_links(span.doc).depths[i]
+    return storage.read_arc_index(span.doc).depths[i]
 
 
 def _touched(span: Span) -> range:

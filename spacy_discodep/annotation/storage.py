@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ..trees.relations import is_multinuclear
 from ..trees.tree import T, number_units, unit_starts
-from .links import IndexedGroup, Links, link
+from .index import ArcIndex, IndexedGroup, index_arcs
 
 EDUS = "edus"
 PROBABILITIES = "edu_probs"
@@ -83,8 +83,8 @@ def read_heads(doc: Doc) -> list[int | None]:
     return [head_of(edu, i) for i, edu in enumerate(read_edus(doc))]
 
 
-def read_links(doc: Doc) -> Links:
-    return read_index(doc, EDUS, lambda: link(read_heads(doc)))
+def read_arc_index(doc: Doc) -> ArcIndex:
+    return read_index(doc, EDUS, lambda: index_arcs(read_heads(doc)))
 
 
 def read_index(doc: Doc, key: str, work_out: Callable[[], T]) -> T:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ..annotation.normalized import NormalizedText
+from ..models.parsers.base import Parser, fetch
 
 
 @dataclass
@@ -35,6 +36,17 @@ class WordVectors:
         first = first.clamp(max=len(self) - 1)
         stop = torch.searchsorted(self.starts, ends).maximum(first + 1)
         return torch.stack([first, stop], dim=1)
+
+
+@torch.no_grad()
+def find_boundaries(module: Parser, encoded: Sequence[WordVectors]) -> None:
+    """Set the `boundaries` of each document, if the module has a head for them."""
+    if module.boundaries is None:
+        return
+    encoded = [words for words in encoded if words]
+    all_logits = fetch([module.boundaries(words.vectors) for words in encoded])
+    for words, logits in zip(encoded, all_logits, strict=True):
+        words.boundaries = logits
 
 
 def _unzip(spans: Sequence[tuple[int, int]]) -> tuple[Tensor, Tensor]:

@@ -17,7 +17,6 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..annotation import boundaries, storage
-from ..layers import prediction
 from ..layers.architectures import encode
 from ..layers.inputs import listens
 from ..layers.words import WordVectors
@@ -25,6 +24,7 @@ from ..models.pooling import pool_ends
 from ..pretrained.shared import LOADING, SharedModel
 from .borrower import Borrower
 from .component import batches
+from .segmenting import segment
 
 
 class EduClusterTagger(Borrower, TrainablePipe):
@@ -184,7 +184,7 @@ class EduClusterTagger(Borrower, TrainablePipe):
 
     def _segment(self, doc: Doc, words: WordVectors) -> list[Span]:
         if self.shared is not None:
-            return prediction.segment(doc, words, self.options)
+            return segment(doc, words, self.options)
         if boundaries.cut(doc, []):
             raise ValueError(
                 f"{self.name} needs EDUs. Put it after edu_segmenter or discourse_parser."

@@ -22,7 +22,6 @@ from thinc.api import ArgsKwargs, Model, Optimizer, set_dropout_rate
 from ..annotation import attributes, storage
 from ..annotation.convert import set_sentences, set_tree
 from ..decoding.documents import check_decoder
-from ..layers import prediction
 from ..layers.inputs import make_training_input, normalize
 from ..layers.options import ReadingOptions
 from ..layers.shims import flush_denormals
@@ -33,8 +32,10 @@ from ..pretrained.file import WeightsFile
 from ..pretrained.shared import SharedModel
 from ..trees import ROOT, Tree
 from ..trees.tree import unit_starts
+from . import parsing
 from .component import DiscourseComponent
 from .licences import declare_licence
+from .segmenting import segment
 
 # The documents that an encoder may fit its statistics to.
 _SAMPLE = 20
@@ -127,10 +128,10 @@ class DiscourseParser(DiscourseComponent, TrainablePipe):
     def parse(self, docs: Sequence[Doc], encoded: Sequence[WordVectors]) -> list[Tree]:
         options = self.shared.options
         documents = [
-            (storage.read_edus(doc) or prediction.segment(doc, words, options), words)
+            (storage.read_edus(doc) or segment(doc, words, options), words)
             for doc, words in zip(docs, encoded, strict=True)
         ]
-        return prediction.parse(
+        return parsing.parse(
             self.module,
             documents,
             labels=self.labels,

@@ -9,9 +9,9 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..annotation import attributes, blocks, boundaries, storage
-from ..layers import prediction
 from ..pretrained.shared import SharedModel
 from .borrower import Borrower
+from .segmenting import segment
 
 
 class EduSegmenter(Borrower, Pipe):
@@ -67,7 +67,7 @@ class EduSegmenter(Borrower, Pipe):
             edus = {doc: self._from_source(doc) for doc in new}
         else:
             edus = {
-                doc: prediction.segment(doc, words, self.options)
+                doc: segment(doc, words, self.options)
                 for doc, words in zip(new, self.encode(new) if new else [], strict=True)
             }
             if not self.is_followed:

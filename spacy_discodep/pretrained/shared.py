@@ -13,9 +13,8 @@ from thinc.api import Model, get_current_ops, set_current_ops
 from ..layers.architectures import encode
 from ..layers.encoder import find_encoder_shim
 from ..layers.options import ReadingOptions
-from ..layers.prediction import find_boundaries
 from ..layers.shims import skip_random_init
-from ..layers.words import WordVectors
+from ..layers.words import WordVectors, find_boundaries
 from ..models.parsers.base import Parser
 from ..trees import ROOT
 from . import weights

@@ -15,7 +15,7 @@ from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.corpus.records import Reader
 from spacy_discodep.jobs import job, journal
 from spacy_discodep.jobs.worker import Worker
-from spacy_discodep.layers import prediction
+from spacy_discodep.pipeline import parsing
 
 OUTPUTS = [["out.jsonl.gz"], ["out.spacy"], ["out"], ["out", "--to", "docbin"]]
 
@@ -108,7 +108,7 @@ def test_stopped_job_resumes_to_the_same_bytes(
     options = ["in.jsonl", "--shard-size", 20, *output[1:], "-o"]
     with pytest.raises(SystemExit, match="3"):
         parse(*options, f"whole/{output[0]}")
-    parsed = fail(prediction, "_prepare", None)
+    parsed = fail(parsing, "_make_input", None)
     fail(owner, name, 2, error)
     with pytest.raises(SystemExit, match=r"130|No space"):
         parse(*options, output[0])

@@ -54,7 +54,7 @@ def assign_head(doc, last):
 
 
 @pytest.mark.parametrize("edit", [replace_group, set_item, load_bytes, assign_head])
-def test_links_follow_every_edit(edit):
+def test_children_follow_every_edit(edit):
     for doc in (chain(3), chain(3).copy()):
         assert shape(doc) == [(0, [1]), (1, [2]), (2, [])]
         edit(doc, Span(doc, 2, 3, kb_id="-2"))
@@ -62,7 +62,7 @@ def test_links_follow_every_edit(edit):
 
 
 @pytest.mark.parametrize("method", ["append", "extend", "__iadd__"])
-def test_links_follow_an_added_edu(method):
+def test_children_follow_an_added_edu(method):
     doc = chain(3)
     *first, last = doc._.edus
     doc.spans["edus"] = first
@@ -71,13 +71,13 @@ def test_links_follow_an_added_edu(method):
     assert shape(doc) == shape(chain(3))
 
 
-def test_threads_see_the_same_links():
+def test_threads_see_the_same_children():
     doc = chain(200).copy()
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(shape, [doc] * 4)) == [shape(chain(200))] * 4
 
 
-def test_links_are_not_saved_and_keep_no_doc_alive():
+def test_the_index_is_not_saved_and_keeps_no_doc_alive():
     doc = chain(3).copy()
     saved = doc.to_bytes()
     shape(doc)

@@ -1,4 +1,4 @@
-"""Each EDU's children and depth, worked out once for each state of a Doc's arcs."""
+"""An index of a Doc's arcs, which is worked out once and kept until they are edited."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -8,14 +8,14 @@ from spacy.tokens import SpanGroup
 from ..trees.tree import check_heads, top_down
 
 
-class Links(NamedTuple):
-    """depths: None where no root can be reached."""
+class ArcIndex(NamedTuple):
+    """Each EDU's dependents, and its depth, which is None if no root can be reached."""
 
     children: list[list[int]]
     depths: list[int | None]
 
 
-def link(heads: Sequence[int | None]) -> Links:
+def index_arcs(heads: Sequence[int | None]) -> ArcIndex:
     check_heads(heads)
     children: list[list[int]] = [[] for _ in heads]
     depths: list[int | None] = [None] * len(heads)
@@ -25,11 +25,11 @@ def link(heads: Sequence[int | None]) -> Links:
         elif head is not None:
             children[head].append(edu)
             depths[edu] = None if (above := depths[head]) is None else above + 1
-    return Links(children, depths)
+    return ArcIndex(children, depths)
 
 
 def _forgetting(name: str) -> Callable[..., Any]:
-    """The SpanGroup method of this name, followed by dropping the index."""
+    """Wrap the SpanGroup method of this name, so that it also drops the index."""
 
     def edit(group: "IndexedGroup", *args: Any, **kwargs: Any) -> Any:
         try:

@@ -1,0 +1,199 @@
+"""Linking the EDUs of Docs into trees, by running the parser's module on their vectors."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import regex
+import torch
+from spacy.tokens import Span
+from torch import Tensor
+
+from ..annotation import boundaries
+from ..annotation.blocks import read_outline
+from ..decoding.documents import plan_batches
+from ..layers.inputs import make_input
+from ..layers.options import ReadingOptions
+from ..layers.words import WordVectors
+from ..markup.outline import HIDDEN
+from ..models.parsers.base import UNKNOWN, Parser, ParserInput, ParserOutput, fetch
+from ..trees import ROOT, Tree
+from ..trees.blocks import LEAVES, Block, edu_kinds
+from ..trees.leaves import ProseTree, add_leaves
+from ..trees.signals import SIGNAL_KINDS, Signal
+from . import fixed_heads
+
+# The treebank has so few denials that a model misses some. "was denied" is not one.
+_SAID, _DENIED = "attribution-positive", "attribution-negative"
+_DENIAL = regex.compile(r"(?i)(?<!(?:not|n['’]t|was|were|been|are)\s+)\bden(?:y|ie)")
+
+
+class _Document(NamedTuple):
+    """A document to parse. The module reads only its prose, and a rule adds the leaves.
+
+    prose: the indices of the EDUs that are not leaves, such as code or tables.
+    fixed: the heads to keep, by the index of their dependents.
+    """
+
+    words: WordVectors
+    edus: Sequence[Span]
+    blocks: Sequence[Block]
+    prose: list[int]
+    fixed: dict[int, int]
+
+
+@torch.no_grad()
+def parse(
+    module: Parser,
+    segmented: Sequence[tuple[Sequence[Span], WordVectors]],
+    *,
+    labels: Sequence[str],
+    decoder: str,
+    n_clusters: int,
+    options: ReadingOptions,
+    keep_heads: bool,
+) -> list[Tree]:
+    """Give the tree of each document, from its EDUs and its word vectors.
+
+    labels: the relations, starting with ROOT.
+    """
+    documents = [
+        _read_document(edus, words, options.markup, keep_heads)
+        for edus, words in segmented
+    ]
+    with_prose = [document for document in documents if document.prose]
+    inputs = [_make_input(document, n_clusters, options) for document in with_prose]
+    results = iter(_run_module(module, inputs, decoder))
+    trees = []
+    for document in documents:
+        prose_tree = ProseTree()
+        if document.prose:
+            output, positions = next(results)
+            prose_tree = _read_output(document, output, positions, labels)
+        trees.append(_make_tree(document, prose_tree, labels, decoder))
+    return trees
+
+
+def _read_document(
+    edus: Sequence[Span], words: WordVectors, markup: str, keep_heads: bool
+) -> _Document:
+    fixed = fixed_heads.read_fixed_heads(edus) if keep_heads else {}
+    outline = read_outline(edus[0].doc, markup) if edus else None
+    if outline is None:
+        return _Document(words, edus, (), list(range(len(edus))), fixed)
+    offsets = [(edu.start_char, edu.end_char) for edu in edus]
+    # An EDU that was given may start in a leaf, and run on into prose.
+    prose = [
+        i
+        for i, kind in enumerate(edu_kinds(outline.blocks, offsets))
+        if kind not in LEAVES
+        or outline.visible[slice(*offsets[i])].replace(HIDDEN, "").strip()
+    ]
+    return _Document(words, edus, outline.blocks, prose, fixed)
+
+
+def _make_input(
+    document: _Document, n_clusters: int, options: ReadingOptions
+) -> ParserInput:
+    """Give what the module reads of a document, with its sentences predicted if need be."""
+    words, fixed = document.words, document.fixed
+    edus = [document.edus[i] for i in document.prose]
+    opens_sentence = boundaries.known_sentences(edus)
+    if opens_sentence is None and words.boundaries is not None:
+        starts = words.overlapping([(e.start_char, e.end_char) for e in edus])[:, 0]
+        opens_sentence = (words.boundaries[starts, 1] > 0).tolist()
+    parser_input = make_input(
+        edus[0].doc,
+        edus,
+        words,
+        opens_sentence,
+        n_clusters=n_clusters,
+        options=options,
+        blocks=document.blocks,
+    )
+    if fixed:
+        rows = {edu: row for row, edu in enumerate(document.prose)}
+        fixed_heads.check_fixed_heads(fixed, rows)
+        heads = [rows[fixed[edu]] if edu in fixed else UNKNOWN for edu in rows]
+        parser_input.heads = parser_input.heads.new_tensor(heads)
+    return parser_input
+
+
+def _run_module(
+    module: Parser, inputs: Sequence[ParserInput], decoder: str
+) -> list[tuple[ParserOutput, Tensor]]:
+    """Give each document's output, and the positions of its EDUs, on the host."""
+    results = {}
+    for batch in _plan_batches(inputs):
+        outputs = module.parse([inputs[i] for i in batch], decoder)
+        # Field by field, so that the host waits for a GPU once for each, not for each text.
+        fields = [fetch(field) for field in zip(*outputs, strict=True)]
+        positions = fetch([inputs[i].positions for i in batch])
+        for place, i in enumerate(batch):
+            output = ParserOutput(*(field[place] for field in fields))
+            results[i] = output, positions[place]
+    return [results[i] for i in range(len(inputs))]
+
+
+def _plan_batches(inputs: Sequence[ParserInput]) -> list[list[int]]:
+    if inputs and inputs[0].words.is_cuda:
+        return plan_batches([len(document) for document in inputs])
+    # A CPU gains little from batches, and they would change the last bits of a score.
+    return [[i] for i in range(len(inputs))]
+
+
+def _read_output(
+    document: _Document, output: ParserOutput, positions: Tensor, labels: Sequence[str]
+) -> ProseTree:
+    """Turn the module's tensors into heads, named relations and probabilities."""
+    heads, attachments = output.heads.tolist(), output.attachments
+    # Only the root is ROOT. A parser that was shown no other relation names none.
+    names: Sequence[str | None] = labels[1:] or [None]
+    logits = output.relations[:, 1:] if labels[1:] else output.relations
+    shares, choices = (part.tolist() for part in logits.softmax(1).max(1))
+    relations = [names[choice] for choice in choices]
+    for i, head in enumerate(heads):
+        if head == i:
+            relations[i], shares[i] = ROOT, 1.0
+        elif relations[i] == _SAID and _DENIED in labels:
+            is_denied = _DENIAL.search(document.edus[document.prose[i]].text)
+            relations[i] = _DENIED if is_denied else _SAID
+    probabilities = output.probabilities.tolist()
+    return ProseTree(
+        heads=heads,
+        relations=relations,
+        sentences=positions[:, 1].tolist(),
+        paragraphs=positions[:, 2].tolist(),
+        probabilities=probabilities,
+        relation_probabilities=[
+            None if relation is None else probabilities[edu] * shares[edu]
+            for edu, relation in enumerate(relations)
+        ],
+        attachments=None if attachments is None else attachments.tolist(),
+        signals=_place_signals(output.signals, document.words),
+    )
+
+
+def _place_signals(signals: Tensor | None, words: WordVectors) -> list[Signal]:
+    """Turn the module's ranges of words into ranges of characters."""
+    if signals is None:
+        return []
+    starts, ends = words.starts.tolist(), words.ends.tolist()
+    return [
+        Signal(starts[first], ends[stop - 1], SIGNAL_KINDS[kind], None if i < 0 else i)
+        for first, stop, kind, i in sorted(signals.tolist())
+    ]
+
+
+def _make_tree(
+    document: _Document, prose_tree: ProseTree, labels: Sequence[str], decoder: str
+) -> Tree:
+    """Give the tree of all of a document's EDUs, from that of its prose."""
+    words, edus, blocks, prose, fixed = document
+    if not edus:
+        return Tree("", [], [], [])
+    offsets = [(edu.start_char, edu.end_char) for edu in edus]
+    tree = add_leaves(words.text, offsets, blocks, prose, prose_tree, labels)
+    if not fixed:
+        return tree
+    fixed_heads.check_heads_kept(tree, fixed, prose, decoder)
+    return fixed_heads.restore_fixed_arcs(tree, fixed, edus)
