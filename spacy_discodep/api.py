@@ -1,15 +1,15 @@
-"""The functions that the package exports: those of trees and views, for Docs."""
+"""The functions that the package exports, which draw a Doc's tree or take extracts from it."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import Any
 
 from spacy.tokens import Doc, Span
 
 from .annotation import attributes, storage
 from .annotation.convert import doc_to_tree
 from .extracts import chunking, summaries
-from .extracts.arcs import arc_records
+from .extracts.arcs import Record, arc_records
 from .extracts.salience import count_words
 from .extracts.statements import find_sentences
 from .trees import Tree
@@ -29,8 +29,24 @@ class Markup(str):
         )
 
 
+class Summary(list[Span]):
+    """The Spans that a summary keeps, in text order.
+
+    text: the summary as a quotation on one line: the kept words without markup, and "[…]"
+        wherever anything is left out, at either end too. Show this to readers, so that
+        they can't take the summary for the whole text.
+    """
+
+    def __init__(self, spans: Iterable[Span], text: str) -> None:
+        super().__init__(spans)
+        self.text = text
+
+
 def register_extensions() -> None:
-    """Install the Doc, Span and Token attributes, as making any pipeline does."""
+    """Install the Doc, Span and Token attributes, such as `doc._.edus`.
+
+    Making any pipeline does this too. Call it to read stored Docs without one.
+    """
     attributes.install()
 
 
@@ -38,48 +54,65 @@ def render(doc: Doc, *, page: bool = False, width: int = 800) -> str:
     """Draw a Doc's tree as SVG. The result shows itself in Jupyter.
 
     page: give a whole HTML page instead, in which a reader can fold and prune the tree.
-    width: that of the SVG, in pixels.
+    width: the width of the SVG, in pixels.
     """
-    tree = _tree(doc, needs_arcs=False)
-    return Markup(make_page([(tree, None)], doc.lang_) if page else draw(tree, width))
+    tree = _tree_of(doc, needs_arcs=False)
+    if page:
+        return Markup(make_page([(tree, None)], doc.lang_))
+    return Markup(draw(tree, width))
 
 
 def summarize(
     doc: Doc, max_words: int = 100, *, sentences: bool = False, query: str | None = None
-) -> list[Span]:
-    """The EDUs, in text order, that say most of what the text is about within a budget.
+) -> Summary:
+    """Pick the EDUs that say most of what a Doc is about, in at most `max_words` words.
 
-    A statement is kept only with what limits it, so the list is empty if none fits.
+    The result is a list of Spans in text order, whose `.text` quotes them with a mark at
+    each gap. A statement is kept only together with what limits it, such as a condition.
+    If none fits, the list is empty, and a warning says why.
+
     sentences: give whole sentences instead of EDUs.
     query: keep what bears on this question first.
     """
-    tree = _tree(doc)
+    tree = _tree_of(doc)
     stop_words = {token.lower_ for token in doc if token.is_stop}
     kept = summaries.summarize(
         tree, max_words, stop_words, sentences=sentences, query=query
     )
+    if tree.edus and not kept:
+        reason = summaries.why_empty(tree, max_words, sentences=sentences)
+        warnings.warn(f"The summary is empty: {reason}", stacklevel=2)
+
     edus = storage.read_edus(doc)
-    if not sentences:
-        return [edus[edu] for edu in kept]
-    chosen = set(kept)
-    whole = (own for own in find_sentences(tree) if chosen.issuperset(own))
-    return [doc[edus[own[0]].start : edus[own[-1]].end] for own in whole]
+    if sentences:
+        kept_edus = set(kept)
+        spans = [
+            doc[edus[sentence[0]].start : edus[sentence[-1]].end]
+            for sentence in find_sentences(tree)
+            if kept_edus.issuperset(sentence)
+        ]
+    else:
+        spans = [edus[edu] for edu in kept]
+    return Summary(spans, summaries.summary_text(tree, kept))
 
 
 def chunk(
     doc: Doc, max_size: float, *, size: Callable[[str], float] | None = None
 ) -> list[Span]:
-    """Cut a Doc into Spans, in order, at the places where that does least harm.
+    """Cut a Doc into Spans of at most `max_size`, at the places where that does least harm.
 
-    They hold all but the whitespace between them. Only one of a single token may be
-    over `max_size`. Each knows its headings, as `span._.disc_headings`.
-    size: measures a text, such as `len` or a tokeniser's count. By default, in words.
+    The Spans are in order, and hold the whole text but for the whitespace between them.
+    A token is never cut, so a Span of one token may be too large. Each Span knows the
+    headings above it, as `span._.disc_headings`.
+
+    size: a function that measures a text, such as `len` or a tokeniser's count. By
+        default, sizes are in words.
     """
-    tree = _tree(doc, needs_arcs=False)
-    words = [token for token in doc if not token.is_space]
-    tokens = [(token.idx, token.idx + len(token)) for token in words]
-    chunks = chunking.chunk(tree, tokens, max_size, size or count_words)
-    return [doc[words[own[0]].i : words[own[-1]].i + 1] for own in chunks]
+    tree = _tree_of(doc, needs_arcs=False)
+    tokens = [token for token in doc if not token.is_space]
+    offsets = [(token.idx, token.idx + len(token)) for token in tokens]
+    chunks = chunking.chunk(tree, offsets, max_size, size or count_words)
+    return [doc[tokens[run[0]].i : tokens[run[-1]].i + 1] for run in chunks]
 
 
 def find_arcs(
@@ -87,25 +120,37 @@ def find_arcs(
     *relations: str,
     min_probability: float = 0.0,
     min_relation_probability: float = 0.0,
-) -> list[dict[str, Any]]:
-    """A record for each arc, which pandas and NetworkX take as it is.
+) -> list[Record]:
+    """List the arcs of one Doc or many, as dicts that pandas and NetworkX take as they are.
 
-    relations: labels, classes, or parts of labels such as "cause". None means all.
+    Each has the arc's relation and probability, and the text and offsets of both its ends.
+    An attribution also says who spoke, as "source".
+
+    relations: the labels, classes or parts of labels to find, such as "condition". The
+        name "cause" finds results too. With no name, every arc is listed.
     min_probability: leave out the arcs whose head the parser is less sure of.
     min_relation_probability: the same, for the head and the relation together.
     """
-    trees = map(_tree, [docs] if isinstance(docs, Doc) else docs)
-    bounds = min_probability, min_relation_probability
-    return list(arc_records(trees, relations, *bounds))
+    if isinstance(docs, Doc):
+        docs = [docs]
+    trees = (_tree_of(doc) for doc in docs)
+    return list(
+        arc_records(trees, relations, min_probability, min_relation_probability)
+    )
 
 
-def _tree(doc: Doc, *, needs_arcs: bool = True) -> Tree:
+def _tree_of(doc: Doc, *, needs_arcs: bool = True) -> Tree:
+    """Give a Doc's tree, or raise an error that says how to get one.
+
+    needs_arcs: if False, a Doc that has only been cut into EDUs will do.
+    """
     if not isinstance(doc, Doc):
         raise TypeError(
             f"Expected a Doc, as from nlp(text), not a {type(doc).__name__}."
         )
     tree = doc_to_tree(doc)
-    if tree.text.strip() and not (tree.has_arcs if needs_arcs else tree.edus):
+    is_analysed = tree.has_arcs if needs_arcs else bool(tree.edus)
+    if tree.text.strip() and not is_analysed:
         raise ValueError(
             'This Doc has no discourse tree. Call nlp.add_pipe("discourse_parser"), '
             "and then process the text."

@@ -39,8 +39,9 @@ def test_a_notebook_gets_the_picture_or_the_page_in_a_frame(doc):
 
 
 def test_summary_is_spans_in_text_order_with_their_contrasts(doc):
-    assert summarize(doc, max_words=5) == []
     assert summarize(doc) == doc._.edus
+    with pytest.warns(UserWarning, match="empty.*The shortest has 10 words"):
+        assert summarize(doc, max_words=5) == []
 
 
 @pytest.mark.parametrize(
@@ -49,6 +50,27 @@ def test_summary_is_spans_in_text_order_with_their_contrasts(doc):
 )
 def test_arcs_are_found_by_label_class_or_part(doc, names, edus):
     assert [arc["edu"] for arc in find_arcs(doc, *names)] == edus
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "causal-result",
+        "result",
+        "Consequence-s",
+        "nonvolitional-result",
+        "cause-effect",
+    ],
+)
+def test_asking_for_causes_gives_the_results_too(doc, label):
+    doc._.disc_rels = ["ROOT", label, "adversative-contrast"]
+    assert [arc["relation"] for arc in find_arcs(doc, "Cause")] == [label]
+
+
+def test_a_whole_label_gives_causes_without_results(doc):
+    doc._.disc_rels = ["ROOT", "causal-cause", "causal-result"]
+    assert [arc["edu"] for arc in find_arcs(doc, "causal-cause")] == [1]
+    assert [arc["edu"] for arc in find_arcs(doc, "result")] == [2]
 
 
 def test_a_name_that_matches_nothing_warns_and_lists_the_labels(doc):
@@ -60,12 +82,15 @@ def test_a_query_chooses_what_a_summary_keeps():
     doc = spacy.blank("en")("Wasps make paper. Bees make honey in the hive.")
     doc._.edus = [doc[:4], doc[4:]]
     doc._.disc_heads, doc._.disc_rels = [0, 0], ["ROOT", "joint-list"]
-    assert summarize(doc, 6, query="Where is honey made?") == doc._.edus[1:]
+    summary = summarize(doc, 6, query="Where is honey made?")
+    assert summary == doc._.edus[1:]
+    assert summary.text == "[…] Bees make honey in the hive."
 
 
 def test_whole_sentences_are_one_span_each(doc):
     assert summarize(doc, sentences=True) == [doc[:]]
-    assert summarize(doc, 5, sentences=True) == []
+    with pytest.warns(UserWarning, match="The summary is empty"):
+        assert summarize(doc, 5, sentences=True) == []
 
 
 def test_chunks_are_spans_of_words_or_of_any_size(doc):

@@ -1,4 +1,4 @@
-"""Trees' arcs as flat records."""
+"""The arcs of trees as flat records, for `find_arcs` and `discodep arcs`."""
 
 import warnings
 from collections import defaultdict
@@ -12,10 +12,27 @@ from .quoting import Quoter
 from .speech import ReportedSpeech
 from .typography import Range
 
+Record = dict[str, Any]
+
+# A record's keys, in the order of a table's columns. docs/using.md explains them.
 KEYS = (
-    *("doc", "id", "edu", "head", "relation", "probability", "text", "head_text"),
-    *("start", "end", "head_start", "head_end", "full_text", "head_full_text"),
-    *("relation_probability", "signal", "source"),
+    "doc",
+    "id",
+    "edu",
+    "head",
+    "relation",
+    "probability",
+    "text",
+    "head_text",
+    "start",
+    "end",
+    "head_start",
+    "head_end",
+    "full_text",
+    "head_full_text",
+    "relation_probability",
+    "signal",
+    "source",
 )
 
 
@@ -23,16 +40,22 @@ def arc_records(
     trees: Iterable[Tree],
     relations: Collection[str] = (),
     min_probability: float = 0.0,
-    min_relation: float = 0.0,
-) -> Iterator[dict[str, Any]]:
-    """With no `relations`, every arc between two EDUs. A root has one only if asked for."""
-    least = {"probability": min_probability, "relation_probability": min_relation}
+    min_relation_probability: float = 0.0,
+) -> Iterator[Record]:
+    """Give a record for each arc of some trees, and warn of a name that matches no label.
+
+    relations: the names of the relations to give. With none, every arc between two EDUs
+        is given. A root has a record only if "ROOT" is asked for.
+    min_probability: the least probability that an arc's head is right.
+    min_relation_probability: the least that its head and its relation both are.
+    """
     labels: set[str] = set()
     for number, tree in enumerate(trees):
-        labels.update(filter(None, tree.relations))
-        for record in _records(tree, relations):
-            # An arc that a person annotated has no probability, and passes.
-            if all(record[key] is None or record[key] >= p for key, p in least.items()):
+        labels.update(label for label in tree.relations if label)
+        for record in _tree_records(tree, relations):
+            if _reaches(record["probability"], min_probability) and _reaches(
+                record["relation_probability"], min_relation_probability
+            ):
                 yield {"doc": number, **record}
     for name in relations:
         if labels and not any(is_kind_of(label, name) for label in labels):
@@ -43,38 +66,62 @@ def arc_records(
             )
 
 
-def _records(tree: Tree, relations: Collection[str]) -> Iterator[dict[str, Any]]:
-    statements, quote, unknown = ReportedSpeech(tree), Quoter(tree), [None] * len(tree)
+def _reaches(probability: float | None, minimum: float) -> bool:
+    """Tell whether an arc passes a filter. One from a treebank has no probability, and does."""
+    return probability is None or probability >= minimum
+
+
+def _wanted_arcs(tree: Tree, relations: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Give the dependent and the head of each arc that has one of some relations."""
+    for edu, head in enumerate(tree.heads):
+        if relations:
+            label = tree.relations[edu] or ""
+            is_wanted = any(is_kind_of(label, name) for name in relations)
+        else:
+            is_wanted = head != edu
+        if is_wanted and head is not None:
+            yield edu, head
+
+
+def _tree_records(tree: Tree, relations: Collection[str]) -> Iterator[Record]:
+    """Give the records of one tree, with every key but "doc"."""
+    statements = ReportedSpeech(tree)
+    quote = Quoter(tree)
+    probabilities = tree.probabilities or [None] * len(tree)
+    relation_probabilities = tree.relation_probabilities or [None] * len(tree)
     signals: dict[int | None, list[Range]] = defaultdict(list)
     sources: dict[int | None, list[Range]] = defaultdict(list)
-    for start, end, kind, owner in tree.signals:
-        (sources if kind == SOURCE else signals)[owner].append((start, end))
-    for edu, head in enumerate(tree.heads):
+    for signal in tree.signals:
+        by_edu = sources if signal.kind == SOURCE else signals
+        by_edu[signal.edu].append((signal.start, signal.end))
+
+    for edu, head in _wanted_arcs(tree, relations):
         relation = tree.relations[edu]
-        wanted = any(is_kind_of(relation or "", name) for name in relations)
-        if head is None or not (wanted if relations else head != edu):
-            continue
         if is_kind_of(relation or "", "attribution"):
-            own, other, source = statements.split(edu, head, sources[edu])
+            statement, head_statement, source = statements.split(
+                edu, head, sources[edu]
+            )
         else:
-            own = [tree.edus[i] for i in statements.around(edu, without=head)]
-            other = [tree.edus[i] for i in statements.around(head, without=edu)]
+            statement = [tree.edus[i] for i in statements.around(edu, without=head)]
+            head_statement = [
+                tree.edus[i] for i in statements.around(head, without=edu)
+            ]
             source = sources[edu]
         yield {
             "id": tree.id,
             "edu": edu,
             "head": head,
             "relation": relation,
-            "probability": (tree.probabilities or unknown)[edu],
+            "probability": probabilities[edu],
             "text": statements.texts[edu],
             "head_text": statements.texts[head],
             "start": tree.edus[edu][0],
             "end": tree.edus[edu][1],
             "head_start": tree.edus[head][0],
             "head_end": tree.edus[head][1],
-            "full_text": quote(own),
-            "head_full_text": quote(other),
-            "relation_probability": (tree.relation_probabilities or unknown)[edu],
+            "full_text": quote(statement),
+            "head_full_text": quote(head_statement),
+            "relation_probability": relation_probabilities[edu],
             "signal": quote(signals[edu]) or None,
             "source": quote(source) or None,
         }

@@ -14,8 +14,16 @@ from ..trees.signals import MARKER
 from ..trees.tree import Tree, unit_starts
 from .salience import count_words
 from .speech import SAYING
-from .statements import ends_sentence, find_sentences, join_edus, opens_line
-from .typography import COLON, QUOTATION, SET_OFF, STRUCK, find_blocks, overlapping
+from .statements import find_sentences, join_edus, opens_line
+from .typography import (
+    QUOTATION,
+    STRUCK,
+    ends_sentence,
+    ends_with_colon,
+    ends_with_pause,
+    find_blocks,
+    overlapping,
+)
 
 Need = tuple[int, int]
 
@@ -113,7 +121,7 @@ def _neighbours(tree: Tree, sentences: list[range]) -> Iterator[Need]:
         is_brief = (size := count_words(text)) <= _BRIEF
         # A contrast's head is wrong more often than its label.
         turns = _TURN.search(text) or (is_brief and any(map(is_limiting, labels)))
-        limits = leans = bool(turns or COLON.match(before))
+        limits = leans = bool(turns or ends_with_colon(before))
         if own.start not in paragraphs:
             marked = markers.get(tree.edus[own.start][0], -1) in (None, *outward, *last)
             refers = marked or _POINTS_BACK.search(text)
@@ -137,7 +145,7 @@ def _frames(tree: Tree, sentences: list[range]) -> Iterator[Need]:
     for block, own in find_blocks(tree):
         kinds.update(dict.fromkeys(own, block.kind))
         lead = max(own.start - 1, 0)
-        leads_in = block.kind in ("list", "quotation") and COLON.match(texts[lead])
+        leads_in = block.kind in ("list", "quotation") and ends_with_colon(texts[lead])
         if block.kind in ("section", "entry"):
             yield from ((edu, own.start) for edu in own)
         if leads_in or block.kind == "list":
@@ -150,7 +158,7 @@ def _frames(tree: Tree, sentences: list[range]) -> Iterator[Need]:
         kind, text = kinds.get(own.start), texts[own.start]
         is_line = kind == "paragraph" and opens_line(tree, own.start)
         is_line &= not ends_sentence(text) and count_words(text) <= _SHORT
-        is_line &= kinds.get(own.stop) == kind or not COLON.match(text)
+        is_line &= kinds.get(own.stop) == kind or not ends_with_colon(text)
         # Those that open a text, such as its title and date, can't be mistaken for others.
         if kind == "heading" or (in_front and not is_line):
             line, in_front = None, False
@@ -168,7 +176,7 @@ def _stops(tree: Tree, texts: list[str], sentence: range) -> Iterator[int]:
     for edu in sentence:
         head = tree.heads[edu]
         if head is not None and head in sentence:
-            adds = _ADDITION.search(texts[edu]) and SET_OFF.match(texts[edu - 1])
+            adds = _ADDITION.search(texts[edu]) and ends_with_pause(texts[edu - 1])
             # What comes next in time may undo it: "He was charged, and then cleared."
             adds = adds and not is_kind_of(tree.relations[edu] or "", "sequence")
             if max(head, last_head) < edu and (adds or _REASON.search(texts[edu])):

@@ -9,10 +9,10 @@ from itertools import accumulate, pairwise
 
 from ..trees.blocks import LEAVES, edu_kinds, edu_ranges
 from ..trees.tree import Tree, unit_starts
-from .statements import LINE_END, ends_sentence, opens_line, sentence_starts
+from .statements import opens_line, sentence_starts
+from .typography import LINE_END, Range, ends_sentence
 
 Size = Callable[[str], float]
-Range = tuple[int, int]
 
 # What a cut costs. The first few are close, so that chunks are well filled. The others
 # are far apart, so that one is made only where no number of cheaper ones would do.

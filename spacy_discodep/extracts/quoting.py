@@ -1,4 +1,4 @@
-"""Parts of a text as a quotation of it."""
+"""Quoting parts of a text: without its markup, and with a mark for each gap."""
 
 from collections.abc import Iterable
 
@@ -9,44 +9,64 @@ from ..trees.blocks import LEAVES
 from ..trees.tree import Tree
 from .typography import STRUCK, Range, as_markdown, overlapping
 
-_MAIL_QUOTE = regex.compile(r"(?m)^(?: *>)+ ?")
+# The marks before a quoted line of mail, as in "> > See you then".
+_MAIL_QUOTE_MARKS = regex.compile(r"(?m)^(?: *>)+ ?")
 
 
 class Quoter:
-    """Gives ranges of a text without markup, and with " … " for what lies between them."""
+    """Quotes character ranges of a tree's text, as a reader sees them.
+
+    For "**Go** home if it rains", `Quoter(tree)([(0, 6), (12, 23)])` gives
+    "Go … if it rains". Struck text stays between "~~" marks, since it would otherwise
+    read as current. Making a Quoter reads the whole text, so make one for each tree.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self._struck = [match.span() for match in STRUCK.finditer(tree.text)]
-        shown = list(tree.text)
-        if tree.blocks:
-            # A tree doesn't name its markup, but its blocks tell.
-            outline = as_markdown(tree.text)
-            if [b.kind for b in outline.blocks] == [b.kind for b in tree.blocks]:
-                shown = list(outline.visible.replace("\u2029", "\n"))
-            else:
-                shown = list(_MAIL_QUOTE.sub(lambda m: HIDDEN * len(m[0]), tree.text))
+        characters = list(_hide_markup(tree))
         for block in tree.blocks:
-            if block.kind in LEAVES:
-                shown[block.start : block.end] = tree.text[block.start : block.end]
+            if block.kind in LEAVES:  # Code and tables are quoted as they were written.
+                characters[block.start : block.end] = tree.text[block.start : block.end]
         for start, end in self._struck:
-            if tree.text[start] == "~" or shown[start] == HIDDEN:
-                shown[start : start + 2] = shown[end - 2 : end] = "~~"
-        self._shown = "".join(shown)
+            if tree.text[start] == "~" or characters[start] == HIDDEN:
+                characters[start : start + 2] = "~~"
+                characters[end - 2 : end] = "~~"
+        self._visible = "".join(characters)
 
     def __call__(self, ranges: Iterable[Range]) -> str:
-        runs: list[Range] = []
-        for start, end in sorted(ranges):
-            if runs and not self._show(runs[-1][1], start):
-                start, last = runs.pop()
-                end = max(end, last)
-            runs.append((start, end))
+        """Quote some ranges in text order, with " … " wherever words lie between them."""
         return " … ".join(
-            self._mark(a) + self._show(a, b) + self._mark(b) for a, b in runs
+            self.quote_run(start, end) for start, end in self.runs(ranges)
         )
 
-    def _mark(self, cut: int) -> str:
-        """Struck text gets back a mark that was cut off, or it would read as current."""
-        return "~~" if overlapping(self._struck, cut, cut) else ""
+    def runs(self, ranges: Iterable[Range]) -> list[Range]:
+        """Sort ranges, and join those that only whitespace or markup keeps apart."""
+        runs: list[Range] = []
+        for start, end in sorted(ranges):
+            if runs and not self.visible_text(runs[-1][1], start):
+                start, last_end = runs.pop()
+                end = max(end, last_end)
+            runs.append((start, end))
+        return runs
 
-    def _show(self, start: int, end: int) -> str:
-        return self._shown[start:end].replace(HIDDEN, "").strip()
+    def quote_run(self, start: int, end: int) -> str:
+        """Quote one range. Where it cuts through struck text, the "~~" is put back."""
+        opening = "~~" if overlapping(self._struck, start, start) else ""
+        closing = "~~" if overlapping(self._struck, end, end) else ""
+        return opening + self.visible_text(start, end) + closing
+
+    def visible_text(self, start: int, end: int) -> str:
+        """Give what a reader sees of a range, without whitespace at its ends."""
+        return self._visible[start:end].replace(HIDDEN, "").strip()
+
+
+def _hide_markup(tree: Tree) -> str:
+    """Give a tree's text at the same offsets, with HIDDEN in place of its markup."""
+    if not tree.blocks:
+        return tree.text
+    # A tree doesn't name its markup. It was Markdown if that gives the same blocks.
+    outline = as_markdown(tree.text)
+    kinds = [block.kind for block in tree.blocks]
+    if [block.kind for block in outline.blocks] == kinds:
+        return outline.visible.replace("\u2029", "\n")
+    return _MAIL_QUOTE_MARKS.sub(lambda marks: HIDDEN * len(marks[0]), tree.text)

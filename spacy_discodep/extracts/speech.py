@@ -6,7 +6,7 @@ import regex
 
 from ..trees.relations import coarse_relation, relation_family
 from .statements import Statements
-from .typography import QUOTATION, SET_OFF, Range, overlapping
+from .typography import QUOTATION, Range, ends_with_pause, overlapping
 
 SAYING = (
     r"\b(?:says?|said|tells?|told|thinks?|thought|wrote|found|den(?:y|ies|ied)"
@@ -75,7 +75,7 @@ class ReportedSpeech(Statements):
         far = [i for i in found if (i < edu) != (head < edu)]
         labels = [self.tree.relations[i] or "" for i in far]
         goes_on = (
-            SET_OFF.match(self.texts[edu])
+            ends_with_pause(self.texts[edu])
             and not (far and head < edu and _NEW_CLAUSE.match(self.texts[far[0]]))
             and "attribution" not in map(coarse_relation, labels)
         )

@@ -1,94 +1,138 @@
 """Sentences, and the EDUs that make up a statement in one."""
 
 from collections.abc import Iterable
-from itertools import groupby, pairwise
+from itertools import pairwise
 
-import regex
-
-from ..trees.relations import is_limiting
+from ..trees.relations import is_limiting, is_same_unit
 from ..trees.tree import Tree, unit_starts
-from .typography import CLOSERS, COLON, find_blocks
-
-LINE_END = regex.compile(r"[\n\r\x85\u2028\u2029]")
-_SAME_UNIT = regex.compile(r"(?i)same[-_]unit")
-_SENTENCE_END = regex.compile(rf"(?r)[\p{{Sentence_Terminal}}…]{CLOSERS}")
-
-
-def ends_sentence(text: str) -> bool:
-    return _SENTENCE_END.match(text) is not None
+from .typography import LINE_END, ends_sentence, ends_with_colon, find_blocks
 
 
 def opens_line(tree: Tree, edu: int) -> bool:
-    """Whether a line ends between an EDU and the one before."""
-    return not edu or bool(
-        LINE_END.search(tree.text, tree.edus[edu - 1][1], tree.edus[edu][0])
-    )
+    """Tell whether an EDU is the first on its line."""
+    if edu == 0:
+        return True
+    gap_start, gap_end = tree.edus[edu - 1][1], tree.edus[edu][0]
+    return LINE_END.search(tree.text, gap_start, gap_end) is not None
 
 
 def sentence_starts(tree: Tree) -> set[int]:
-    """The EDUs that open a sentence, by the tree or else by punctuation."""
+    """Give the EDUs that open a sentence, by the tree or else by punctuation."""
     if tree.sentences is not None:
         return unit_starts(tree.sentences)
-    ends = [True, *map(ends_sentence, tree.edu_texts)][: len(tree)]
-    return {edu for edu, end in enumerate(ends) if end} | unit_starts(tree.paragraphs)
+    texts = tree.edu_texts
+    starts = {
+        edu for edu in range(len(tree)) if edu == 0 or ends_sentence(texts[edu - 1])
+    }
+    return starts | unit_starts(tree.paragraphs)
 
 
 def find_sentences(tree: Tree) -> list[range]:
-    """The EDUs of each sentence. A break that nothing in the text confirms is ignored."""
-    texts, paragraphs = tree.edu_texts, unit_starts(tree.paragraphs)
+    """Give the EDUs of each sentence.
+
+    A predicted break counts only if the punctuation or the layout confirms it, since a
+    wrong one would let an extract keep half of a sentence.
+    """
+    texts = tree.edu_texts
+    paragraph_starts = unit_starts(tree.paragraphs)
     starts = [
         edu
         for edu in sorted(sentence_starts(tree))
         if edu == 0
-        or edu in paragraphs
+        or edu in paragraph_starts
         or ends_sentence(texts[edu - 1])
         or (opens_line(tree, edu) and not texts[edu][0].islower())
     ]
     return [range(start, end) for start, end in pairwise([*starts, len(tree)])]
 
 
+def sentence_of_each_edu(sentences: Iterable[range]) -> list[range]:
+    """Give a list in which to look up the sentence that an EDU is in."""
+    return [sentence for sentence in sentences for _ in sentence]
+
+
+def text_of(tree: Tree, edus: range) -> str:
+    """Give the text of a run of EDUs, such as a sentence, as it was written."""
+    return tree.text[tree.edus[edus[0]][0] : tree.edus[edus[-1]][1]]
+
+
 def join_edus(tree: Tree, edus: Iterable[int]) -> str:
-    """The text of some EDUs, with a space in place of what is left out between them."""
-    runs = groupby(enumerate(sorted(edus)), lambda pair: pair[1] - pair[0])
-    ranges = ([tree.edus[edu] for _, edu in run] for _, run in runs)
-    return " ".join(tree.text[run[0][0] : run[-1][1]] for run in ranges)
+    """Give the text of some EDUs, with a space in place of what is left out."""
+    runs: list[range] = []
+    for edu in sorted(edus):
+        first = runs.pop().start if runs and runs[-1].stop == edu else edu
+        runs.append(range(first, edu + 1))
+    return " ".join(text_of(tree, run) for run in runs)
 
 
 class Statements:
-    """The arcs of a tree that lie inside a sentence, or join the parts of one unit."""
+    """Grows either end of an arc into a statement that can be read alone.
+
+    An EDU is often a fragment, such as "because the rain" in "because the rain | that
+    comes in May | did not arrive". Its statement is all three.
+
+    Attributes:
+        tree: the tree.
+        texts: the text of each EDU.
+        sentences: for each EDU, the EDUs of its sentence.
+    """
 
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.texts = tree, tree.edu_texts
-        self.sentences = [own for own in find_sentences(tree) for _ in own]
+        self.tree = tree
+        self.texts = tree.edu_texts
+        self.sentences = sentence_of_each_edu(find_sentences(tree))
         self._labels = [label or "" for label in tree.relations]
-        self._is_part = list(map(_SAME_UNIT.match, self._labels))
-        self._lists = {
-            own.start - 1: own
-            for block, own in reversed(find_blocks(tree))
-            if block.kind in ("list", "quotation")
-            and COLON.match(self.texts[own.start - 1])
-        }
+        self._list_after = _lists_by_lead_in(tree)
+        # A statement grows along the arcs that stay in a sentence or join a unit's parts.
         self._heads: dict[int, int] = {}
         self._children: list[list[int]] = [[] for _ in tree.edus]
         for edu, head in enumerate(tree.heads):
-            is_inside = head in self.sentences[edu] or self._is_part[edu]
-            if head is not None and head != edu and is_inside:
+            if head is None or head == edu:
+                continue
+            if head in self.sentences[edu] or is_same_unit(self._labels[edu]):
                 self._heads[edu] = head
                 self._children[head].append(edu)
 
     def around(self, edu: int, without: int) -> list[int]:
-        """An EDU, its other same-unit parts, and what depends on them in the sentence.
+        """Give the EDUs, in order, of the statement that an EDU is the core of.
 
-        If that leads in to a list, the list is part of it.
-        without: the other end of an arc, left out with all that lies beyond it.
+        They are the EDU, its other same-unit parts, what depends on them in the
+        sentence, and any list that they lead in to.
+
+        without: the other end of the arc, which is left out with all that lies beyond it.
         """
-        while self._is_part[edu] and self._heads.get(edu, without) != without:
-            edu = self._heads[edu]
-        found = [edu]
-        for node in found:
-            found.extend(child for child in self._children[node] if child != without)
-        lists = [self._lists[node] for node in found if node in self._lists]
-        # In "You qualify if:", the parser may take one item for the condition.
-        items = self._lists.get(self.sentences[without][-1], range(0))
-        lists += [items] * (edu in items and is_limiting(self._labels[edu]))
-        return sorted(set(found).union(*(own for own in lists if without not in own)))
+        core = self._first_part(edu, without)
+        members = [core]
+        for member in members:  # It grows as it is read.
+            members += [child for child in self._children[member] if child != without]
+
+        lists = [self._list_after[i] for i in members if i in self._list_after]
+        # After "You qualify if:", the parser may take a single item for the condition.
+        other_ends_list = self._list_after.get(self.sentences[without][-1], range(0))
+        if core in other_ends_list and is_limiting(self._labels[core]):
+            lists.append(other_ends_list)
+        for items in lists:
+            if without not in items:
+                members += items
+        return sorted(set(members))
+
+    def _first_part(self, edu: int, without: int) -> int:
+        """Follow same-unit arcs up to the EDU that they continue, but not to `without`."""
+        while is_same_unit(self._labels[edu]):
+            head = self._heads.get(edu)
+            if head is None or head == without:
+                break
+            edu = head
+        return edu
+
+
+def _lists_by_lead_in(tree: Tree) -> dict[int, range]:
+    """Map each EDU that ends in a colon to the list or block quotation that follows it."""
+    texts = tree.edu_texts
+    lists: dict[int, range] = {}
+    for block, edus in find_blocks(tree):
+        lead_in = edus.start - 1
+        is_list = block.kind in ("list", "quotation")
+        if is_list and lead_in >= 0 and ends_with_colon(texts[lead_in]):
+            lists.setdefault(lead_in, edus)  # The outermost comes first.
+    return lists

@@ -1,7 +1,8 @@
-"""What a text's own marks show, whatever its tree: quotations, struck text and lists."""
+"""What a text's marks show, whatever its tree: clause ends, quotations and struck text."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from operator import itemgetter
 
 import regex
 
@@ -9,45 +10,98 @@ from ..markup.outline import Outline
 from ..trees.blocks import Block, edu_ranges
 from ..trees.tree import Tree
 
+# The start and the end of some characters of a text.
 Range = tuple[int, int]
 
+LINE_END = regex.compile(r"[\n\r\x85\u2028\u2029]")
+
 # What may follow the punctuation that ends a clause: brackets, quotes and emphasis.
-CLOSERS = r"""[\s\p{Pe}\p{Pf}"'*_`]*"""
-# These two match at the end of a text.
-COLON = regex.compile(rf"(?r)[:：]{CLOSERS}")
-SET_OFF = regex.compile(rf"(?r)(?:[,;—–]|\s-|--){CLOSERS}")
+_CLOSERS = r"""[\s\p{Pe}\p{Pf}"'*_`]*"""
+# With (?r), a pattern is matched backwards from the end of the text.
+_FINAL_STOP = regex.compile(rf"(?r)[\p{{Sentence_Terminal}}…]{_CLOSERS}")
+_FINAL_COLON = regex.compile(rf"(?r)[:：]{_CLOSERS}")
+_FINAL_PAUSE = regex.compile(rf"(?r)(?:[,;—–]|\s-|--){_CLOSERS}")
+
+# A line end that does not end the paragraph.
 _WRAP = r"\n(?![ \t\r>]*\n)"
-_APART = r"(?<![^\s(\[:—–*_-])"
-# A quotation passes a paragraph's end only if the next opens with a mark of its own.
+# A straight mark opens a quotation only where a word could start.
+_AT_WORD_START = r"(?<![^\s(\[:—–*_-])"
+# After (*SKIP), a search that finds no closing mark resumes where it gave up. Without
+# it, a text with many unclosed marks would take quadratic time.
 QUOTATION = regex.compile(
-    rf"""(?:[“«「]|{_APART}")(?:\n\s*[“"](?=\w)|{_WRAP}|[^"“”«»「」\n])*+(*SKIP)"""
-    r"""(?:[”»」]|"(?!\w))|„[^„“”\n]*+[“”]"""
-    rf"""|{_APART}['‘](?=\w)(?:(?<=\w)['’]|{_WRAP}|[^'‘’"“\n])*+(*SKIP)(?<=\p{{P}})['’]"""
+    rf"""
+      # “It leaks.”  "It leaks."  «It leaks.»
+      (?: [“«「] | {_AT_WORD_START}" )
+      (?: \n\s*[“"](?=\w)            # It goes on in a paragraph that has a new mark.
+        | {_WRAP}
+        | [^"“”«»「」\n]
+      )*+ (*SKIP)
+      (?: [”»」] | "(?!\w) )
+
+    | # „Es leckt.“
+      „ [^„“”\n]*+ [“”]
+
+    | # 'It's old.'  The closing mark follows punctuation, unlike an apostrophe.
+      {_AT_WORD_START} ['‘] (?=\w)
+      (?: (?<=\w)['’] | {_WRAP} | [^'‘’"“\n] )*+ (*SKIP)
+      (?<=\p{{P}}) ['’]
+    """,
+    regex.VERBOSE,
 )
 STRUCK = regex.compile(
-    rf"(?<![~\\])~~(?![\s~])(?:{_WRAP}|[^~\n]|~(?!~))++~~"
-    r"|<(del|s|strike)(?:\s[^<>]*)?>(?:[^<]|<(?!/\1>))*+(*SKIP)</\1>",
-    regex.IGNORECASE,
+    rf"""
+      # ~~two tablets~~
+      (?<![~\\]) ~~ (?![\s~]) (?: {_WRAP} | [^~\n] | ~(?!~) )++ ~~
+
+    | # <del>two tablets</del>
+      < (?P<tag>del|s|strike) (?:\s[^<>]*)? >
+      (?: [^<] | <(?!/(?P=tag)>) )*+ (*SKIP)
+      </(?P=tag)>
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
 )
+
+
+def ends_sentence(text: str) -> bool:
+    """Tell whether a text ends in a full stop, a question mark or the like."""
+    return _FINAL_STOP.match(text) is not None
+
+
+def ends_with_colon(text: str) -> bool:
+    """Tell whether a text ends in a colon, and so leads in to what follows."""
+    return _FINAL_COLON.match(text) is not None
+
+
+def ends_with_pause(text: str) -> bool:
+    """Tell whether a text ends in a comma, a semicolon or a dash."""
+    return _FINAL_PAUSE.match(text) is not None
 
 
 def overlapping(ranges: Sequence[Range], start: int, end: int) -> range:
-    """The indices of the ranges, which are in order and apart, that reach into another."""
-    first = bisect_right(ranges, start, key=lambda own: own[1])
-    return range(first, bisect_left(ranges, end, key=lambda own: own[0]))
+    """Give the indices of the ranges that reach into the one from `start` to `end`.
+
+    ranges: they are in order, and do not overlap each other.
+    """
+    first = bisect_right(ranges, start, key=itemgetter(1))
+    return range(first, bisect_left(ranges, end, key=itemgetter(0)))
 
 
 def as_markdown(text: str) -> Outline:
-    # On first use: every spaCy pipeline imports this module.
+    """Read any text as Markdown. One that nests too deeply for that has no blocks."""
+    # Imported on first use, since every spaCy pipeline imports this module.
     from ..markup.markdown import read_markdown
 
     try:
         return read_markdown(text)
-    except ValueError:  # It nests too deeply, so it was not parsed as Markdown either.
+    except ValueError:
         return Outline([], text, [])
 
 
 def find_blocks(tree: Tree) -> list[tuple[Block, range]]:
-    """Blocks with their EDUs. People mark headings and lists in plain text too."""
+    """Give each of a tree's blocks, with the EDUs that start in it.
+
+    A tree of plain text has no blocks, but people mark headings and lists there much as
+    Markdown does, so it is read as that.
+    """
     blocks = tree.blocks or as_markdown(tree.text.replace("•", "-")).blocks
     return list(edu_ranges(blocks, tree.edus))

@@ -79,15 +79,19 @@ _RST_DT = {
 
 
 def meaning_of(label: str) -> str | None:
-    """Words that go on from "This EDU", if the label is of GUM, SciDTB or RST-DT."""
+    """Explain a label of GUM, SciDTB or RST-DT, in words that go on from "This EDU"."""
     if label == ROOT:
         return "is the main point, on which the others depend"
-    name, group = label.lower(), (rst_dt_class(label) or "").lower()
-    return (
-        _GUM.get(name) or _SCIDTB.get(name) or _RST_DT.get(group) or _SCIDTB.get(group)
-    )
+    name = label.lower()
+    if name in _GUM or name in _SCIDTB:
+        return _GUM.get(name) or _SCIDTB[name]
+    class_name = (rst_dt_class(label) or "").lower()
+    return _RST_DT.get(class_name) or _SCIDTB.get(class_name)
 
 
 def label_set_of(labels: Set[str]) -> Set[str] | None:
-    """All the labels of GUM or of SciDTB, if these are among them."""
-    return next((own.keys() for own in (_GUM, _SCIDTB) if labels <= own.keys()), None)
+    """Give all the labels of GUM or of SciDTB, if these labels are among them."""
+    for meanings in (_GUM, _SCIDTB):
+        if labels <= meanings.keys():
+            return meanings.keys()
+    return None

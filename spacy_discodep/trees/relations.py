@@ -4,6 +4,7 @@ import re
 
 from .tree import ROOT
 
+# The classes of SciDTB that are not simply the first part of a label.
 _SCIDTB_CLASSES = {
     "bg": "background",
     "elab": "elaboration",
@@ -11,8 +12,10 @@ _SCIDTB_CLASSES = {
     "cause": "cause-effect",
     "result": "cause-effect",
 }
+# Each is a class by itself, although it has a hyphen.
 _WHOLE_LABELS = {"same-unit", "manner-means", "cause-effect"}
 
+# RST-DT's 18 classes, each with its labels other than the class's name.
 _RST_DT_MEMBERS = {
     "Attribution": "attribution-negative",
     "Background": "circumstance",
@@ -55,11 +58,17 @@ _FAMILIES = {
     "adversative": "contrast",
     "contrast": "contrast",
 }
-FAMILIES = tuple(dict.fromkeys(_FAMILIES.values()))
+FAMILIES = ("cause", "condition", "contrast")
+
+# A treebank names a causal arc after whichever end is the dependent, in one of these words.
+_CAUSAL_WORDS = {"cause", "causal", "result", "effect", "consequence"}
 
 
 def coarse_relation(label: str) -> str:
-    """The class of a SciDTB or GUM label, in lower case. ROOT stays as it is."""
+    """Give the class of a SciDTB or GUM label, in lower case. ROOT stays as it is.
+
+    For example, "causal-result" gives "causal", and "elab-addition" gives "elaboration".
+    """
     if label == ROOT:
         return label
     label = label.lower()
@@ -70,33 +79,49 @@ def coarse_relation(label: str) -> str:
 
 
 def relation_family(label: str) -> str | None:
-    """Whether a GUM or SciDTB label is a "cause", a "condition" or a "contrast"."""
+    """Give which of FAMILIES a GUM or SciDTB label belongs to, if any."""
     return _FAMILIES.get(coarse_relation(label))
 
 
 def rst_dt_class(label: str) -> str | None:
-    """Which of the usual 18 classes a label belongs to, if it is one of RST-DT's."""
+    """Give which of the usual 18 classes a label belongs to, if it is one of RST-DT's."""
+    # "-n" and "-s" say which end is the nucleus, and "-e" marks an embedded unit.
     name = re.sub(r"(-[ns])?(-e)?$", "", label.lower())
-    return _RST_DT_CLASSES.get(re.sub(r"^(elaboration|temporal)-.+", r"\1", name))
+    if name.startswith(("elaboration-", "temporal-")):
+        name = name.partition("-")[0]
+    return _RST_DT_CLASSES.get(name)
 
 
 def is_multinuclear(label: str) -> bool:
-    """Whether the label is one that always joins nuclei of equal rank."""
+    """Tell whether a label is one that always joins nuclei of equal rank."""
     return _MULTINUCLEAR.fullmatch(label) is not None
 
 
+def is_same_unit(label: str) -> bool:
+    """Tell whether a label joins the parts of an EDU that another interrupts."""
+    return label.lower().startswith(("same-unit", "same_unit"))
+
+
 def is_binding(label: str) -> bool:
-    """Whether an EDU and its head mislead or fall apart when either is left out."""
-    return re.match(r"same[-_]unit|attribution", label, re.IGNORECASE) is not None
+    """Tell whether an EDU and its head mislead or fall apart when either is left out."""
+    return is_same_unit(label) or label.lower().startswith("attribution")
 
 
 def is_limiting(label: str) -> bool:
-    """Whether the label is a kind of condition, contrast or concession."""
-    names = relation_family(label), (rst_dt_class(label) or "").lower()
-    return "condition" in names or "contrast" in names
+    """Tell whether a label is a kind of condition, contrast or concession."""
+    if relation_family(label) in ("condition", "contrast"):
+        return True
+    return rst_dt_class(label) in ("Condition", "Contrast")
 
 
 def is_kind_of(label: str, name: str) -> bool:
-    """Whether a name is the label, its class, or one of the parts that hyphens join."""
-    label = label.lower()
-    return name.lower() in (label, coarse_relation(label), *label.split("-"))
+    """Tell whether a name is the label, its class, or one of the parts that hyphens join.
+
+    The name "cause" also matches the labels of results, which are causes seen from the
+    other end.
+    """
+    label, name = label.lower(), name.lower()
+    parts = label.split("-")
+    if name == "cause":
+        return not _CAUSAL_WORDS.isdisjoint(parts)
+    return name in (label, coarse_relation(label), *parts)
