@@ -1,4 +1,4 @@
-"""An .eml file as the text that a mail program shows."""
+"""Reading an .eml file as the text that a mail program shows."""
 
 import re
 from codecs import BOM_UTF8
@@ -10,24 +10,33 @@ from typing import cast
 
 from ..formats.source import decode
 from ..trees import TreeError
+from .charsets import decode_charset
 
-_HEADERS = ("From", "To", "Cc", "Date", "Subject")
-_ENCODED_WORDS = re.compile(r"(?i)(?:=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s+(?==\?))?)+")
+_SHOWN_HEADERS = ("From", "To", "Cc", "Date", "Subject")
+# A run of the encoded words of RFC 2047.
+_ENCODED_WORDS = re.compile(
+    r"""(?:
+        =\? [^?\s]+ \? [bq] \? [^?]* \?=    # =?utf-8?q?caf=C3=A9?=
+        (?: \s+ (?= =\? ) )?                # The space between two, which is not shown
+    )+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SIGNATURE_LINE = "-- "
 
 
 def mail_to_text(data: bytes) -> tuple[str, list[str]]:
-    """The main headers, a blank line and the body, and the names of the attachments."""
+    """Give the text of a mail, and the names of its attachments.
+
+    The text is the main headers, a blank line, and the body.
+    """
     bodies, attachments = [], []
     try:
         data = data.removeprefix(BOM_UTF8).lstrip()
         message = message_from_bytes(data, policy=policy.default)
-        raw = {name.title(): value for name, value in message.raw_items()}
-        headers = [
-            f"{name}: {_header(raw[name])}" for name in _HEADERS if raw.get(name)
-        ]
-        for part in _parts(message):
+        headers = _read_headers(message)
+        for part in _shown_parts(message):
             if _is_body(part, "plain") or _is_body(part, "html"):
-                bodies.append(_body(part).strip("\n"))
+                bodies.append(_read_body(part).strip("\n"))
             else:
                 attachments.append(part.get_filename() or part.get_content_type())
     except TreeError as error:
@@ -37,30 +46,47 @@ def mail_to_text(data: bytes) -> tuple[str, list[str]]:
     except Exception:
         # The standard library raises errors of many kinds for malformed headers.
         raise TreeError("the mail's headers or parts are malformed.") from None
-    return "\n\n".join(filter(None, ["\n".join(headers), *bodies])), attachments
+    return "\n\n".join(text for text in [headers, *bodies] if text), attachments
 
 
-def _header(raw: str) -> str:
-    """Not the library's own reading, which has Python's charsets and hides bad bytes."""
+def _read_headers(message: EmailMessage) -> str:
+    """Give the headers that a mail program shows, one on each line."""
+    raw = {name.title(): value for name, value in message.raw_items()}
+    return "\n".join(
+        f"{name}: {_decode_header(raw[name])}"
+        for name in _SHOWN_HEADERS
+        if raw.get(name)
+    )
 
-    def read(words: re.Match[str]) -> str:
-        return "".join(decode(*word) for word in decode_header(words[0]))
+
+def _decode_header(raw: str) -> str:
+    """Give a header's value as one line of text.
+
+    The library's own reading would use Python's charsets, and hide bad bytes.
+    """
+
+    def decode_words(words: re.Match[str]) -> str:
+        return "".join(
+            decode_charset(data, charset) for data, charset in decode_header(words[0])
+        )
 
     text = decode(raw.encode(errors="surrogateescape"))
-    return " ".join(_ENCODED_WORDS.sub(read, text).split())
+    return " ".join(_ENCODED_WORDS.sub(decode_words, text).split())
 
 
-def _parts(part: EmailMessage) -> list[EmailMessage]:
-    """The parts in order. Of several versions of one, plain text is the choice."""
-    if part.get_content_maintype() != "multipart":
-        return [part]
-    if not part.is_multipart():
+def _shown_parts(message: EmailMessage) -> list[EmailMessage]:
+    """List a message's parts in order. Of several versions of one, take the plain text."""
+    if message.get_content_maintype() != "multipart":
+        return [message]
+    if not message.is_multipart():
         raise TreeError("the text is cut off, or lacks the boundary between its parts.")
-    parts = [p for own in part.iter_parts() for p in _parts(cast(EmailMessage, own))]
-    if part.get_content_subtype() == "alternative" and any(
-        _is_body(p, "plain") and _body(p).strip() for p in parts
+    parts = []
+    for child in message.iter_parts():
+        parts += _shown_parts(cast(EmailMessage, child))
+    if message.get_content_subtype() == "alternative" and any(
+        _is_body(part, "plain") and _read_body(part).strip() for part in parts
     ):
-        return [p for p in parts if not _is_body(p, "html")]
+        return [part for part in parts if not _is_body(part, "html")]
     return parts
 
 
@@ -69,24 +95,36 @@ def _is_body(part: EmailMessage, subtype: str) -> bool:
     return part.get_content_type() == f"text/{subtype}" and not is_file
 
 
-def _body(part: EmailMessage) -> str:
+def _read_body(part: EmailMessage) -> str:
+    """Give the text of a part that is plain text or HTML."""
     data = cast(bytes, part.get_payload(decode=True))
     charset = part.get_content_charset()
     if part.get_content_subtype() == "html":
+        # Imported here, since its libraries are slow to load and most mail needs none.
         from .web import to_markdown
 
-        return to_markdown(decode(data, charset) if charset else data, plain=True)
-    text = re.sub(r"\r\n?", "\n", decode(data, charset or "utf-8"))
+        # Where the mail names no charset, the page may declare one.
+        page = decode_charset(data, charset) if charset else data
+        return to_markdown(page, plain=True)
+    text = re.sub(r"\r\n?", "\n", decode_charset(data, charset))
     if str(part.get_param("format")).lower() == "flowed":
-        text = "".join(_unflow(text, str(part.get_param("delsp")).lower() == "yes"))
+        delete_space = str(part.get_param("delsp")).lower() == "yes"
+        text = "".join(_unflow(text, delete_space))
     return text if text.strip() else ""
 
 
 def _unflow(text: str, delete_space: bool) -> Iterator[str]:
-    """RFC 3676: a line that ends in a space goes on in the next, if quoted as deeply."""
-    flowing = None
-    for marks, line in re.findall(r"(?m)^(>*) ?(.*)", text):
-        if marks != flowing or line in ("", "-- "):
-            yield f"\n{marks} " if marks else "\n"
-        flowing = marks if line.endswith(" ") and line != "-- " else None
-        yield line[:-1] if delete_space and flowing is not None else line
+    """Give the pieces of a text in the flowed format (RFC 3676), with its lines joined.
+
+    A line that ends in a space goes on in the next, if that is quoted as deeply.
+
+    Args:
+        delete_space: Whether that space is only a mark, and no part of the text.
+    """
+    open_quote_marks = None  # Those of the line before, if it goes on.
+    for quote_marks, line in re.findall(r"(?m)^(>*) ?(.*)", text):
+        if quote_marks != open_quote_marks or line in ("", _SIGNATURE_LINE):
+            yield f"\n{quote_marks} " if quote_marks else "\n"
+        goes_on = line.endswith(" ") and line != _SIGNATURE_LINE
+        open_quote_marks = quote_marks if goes_on else None
+        yield line[:-1] if goes_on and delete_space else line

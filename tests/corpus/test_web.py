@@ -8,8 +8,9 @@ from spacy_discodep.corpus.records import Reader
 @pytest.fixture
 def read(tmp_path):
     def read(html, name="a.html"):
-        head = "Content-Type: text/html; charset=utf-8\n\n" * name.endswith("eml")
-        (tmp_path / name).write_text(head + html, "utf-8")
+        if name.endswith("eml"):
+            html = "Content-Type: text/html; charset=utf-8\n\n" + html
+        (tmp_path / name).write_text(html, "utf-8")
         [record] = Reader().records(tmp_path / name)
         return record.text
 
