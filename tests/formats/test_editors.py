@@ -26,18 +26,19 @@ TREE = Tree(
 
 
 def rstweb(document):
-    """It strips each segment's text, and keeps signals."""
+    """Change a file as rstWeb does: it strips each segment's text, and keeps signals."""
     for segment in document.iter("segment"):
         segment.text = segment.text.strip()
 
 
 def rsttool(document):
-    """It keeps each segment's text, and knows no signals."""
+    """Change a file as RSTTool does: it keeps each segment's text, but no signals."""
     for signals in document.findall("body/signals"):
         document.find("body").remove(signals)
 
 
 def saved(tree, editor, texts=(), enhanced=False):
+    """Give the tree's file as the editor saves it, with new texts for its first EDUs."""
     document = ElementTree.fromstring(rs3.write(tree, enhanced=enhanced))
     editor(document)
     for segment, text in zip(document.iter("segment"), texts, strict=False):
@@ -48,7 +49,9 @@ def saved(tree, editor, texts=(), enhanced=False):
 @pytest.mark.parametrize("editor", [rstweb, rsttool])
 @pytest.mark.parametrize("unknown", [None, "sentences", "paragraphs"])
 @pytest.mark.parametrize("enhanced", [False, True])
-def test_units_outlast_either_editor(load, editor, unknown, enhanced):
+def test_sentences_and_paragraphs_outlast_either_editor(
+    load, editor, unknown, enhanced
+):
     tree = replace(TREE, **{unknown: None}) if unknown else TREE
     again = load(saved(tree, editor, enhanced=enhanced), "rs4" if enhanced else "rs3")
     assert (again.sentences, again.paragraphs) == (tree.sentences, tree.paragraphs)
@@ -56,13 +59,13 @@ def test_units_outlast_either_editor(load, editor, unknown, enhanced):
     assert unknown == "paragraphs" or again.text == tree.text
 
 
-def test_they_outlast_new_boundaries_between_edus(load):
+def test_sentences_outlast_new_boundaries_between_edus(load):
     texts = ["Rain", "We asked Dr. Lee, who said no.", "So", "we left"]
     again = load(saved(TREE, rstweb, texts), "rs3")
     assert (again.text, again.sentences) == (TREE.text, [0, 1, 2, 2, 3])
 
 
-def test_they_are_not_guessed_once_words_have_changed(load):
+def test_sentences_are_not_guessed_once_words_have_changed(load):
     with pytest.warns(UserWarning, match=r"sample\.rs3: its words have changed"):
         again = load(saved(TREE, rstweb, ["Much rain"]), "rs3")
     assert again.sentences is again.paragraphs is None
@@ -73,7 +76,7 @@ def test_they_are_not_guessed_once_words_have_changed(load):
     [
         ("causal-cause", 32, "adversative-contrast"),
         ("bg-goal", 25, "joint"),
-        ("own", 1, None),
+        ("invented", 1, None),
     ],
 )
 def test_the_whole_set_of_the_labels_is_declared(label, count, multinuclear):

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 
@@ -27,12 +28,12 @@ PREDICTED = Tree(
 )
 
 
-def test_jsonl_keeps_signals_beside_a_users_own_keys(load):
-    own = {"signals": [1], "secondary_edges": "mine"}
-    tree = load(json.dumps(jsonl.to_record(PREDICTED) | own), "jsonl")
+def test_jsonl_keeps_signals_beside_a_users_keys_of_the_same_name(load):
+    users_fields = {"signals": [1], "secondary_edges": "mine"}
+    tree = load(json.dumps(jsonl.to_record(PREDICTED) | users_fields), "jsonl")
     assert tree.signals == PREDICTED.signals
     record = jsonl.to_record(tree)
-    assert record.items() >= own.items()
+    assert record.items() >= users_fields.items()
     assert record["disc_signals"][1] == {
         "start": 20,
         "end": 24,
@@ -224,6 +225,31 @@ def test_rsd_refuses_an_edge_whose_relation_it_would_misread():
         rsd.write(replace(PREDICTED, secondary_edges=edges))
 
 
-def test_two_edges_with_the_same_ends_keep_their_own_signals(load):
-    tree = load(RSD.replace("so-8-_", "so-8-_|2:joint:0:1:orphan-and-7-_"), "rsd")
-    assert enhancements(load(write_rs4(tree), "rs4")) == enhancements(tree)
+@pytest.fixture
+def twin_edges(load):
+    """A tree with two secondary edges that have the same ends, and a signal each."""
+    return load(RSD.replace("so-8-_", "so-8-_|2:joint:0:1:orphan-and-7-_"), "rsd")
+
+
+def test_two_edges_with_the_same_ends_each_keep_their_signals(load, twin_edges):
+    assert enhancements(load(write_rs4(twin_edges), "rs4")) == enhancements(twin_edges)
+
+
+def test_each_half_of_an_edges_id_is_a_node_as_rstweb_requires(twin_edges):
+    document = ElementTree.fromstring(write_rs4(twin_edges))
+    assert [edge.get("id") for edge in document.iter("secedge")] == ["3-4", "3-4"]
+    nodes = {n.get("id") for tag in ("segment", "group") for n in document.iter(tag)}
+    for signal in document.iter("signal"):
+        assert set(signal.get("source").split("-")) <= nodes
+
+
+def test_signals_that_fit_two_edges_go_to_the_first(load, twin_edges):
+    as_an_editor_saves_it = write_rs4(twin_edges).replace(' secedge="1"', "")
+    tree = load(as_an_editor_saves_it, "rs4")
+    assert tree.secondary_edges == twin_edges.secondary_edges
+    assert [s.edge for s in tree.treebank_signals if s.type == "orphan"] == [0, 0]
+
+
+def test_an_edge_is_found_by_any_id_that_the_file_gives_it(load):
+    renamed = RS4.replace("1-5", "1-5.2")
+    assert enhancements(load(renamed, "rs4")) == enhancements(load(RS4, "rs4"))
