@@ -18,7 +18,6 @@ import spacy
 import torch
 from spacy.training import Corpus
 from thinc.api import Adam
-from torch.nn.utils.rnn import pack_sequence
 
 from spacy_discodep.models import lstm
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
@@ -49,12 +48,6 @@ def torch_dropout() -> AbstractContextManager:
             patch(f"{MODELS}.{module}.dropout", torch.nn.functional.dropout)
         )
     return stack
-
-
-def run_packed(module: torch.nn.LSTM, inputs: torch.Tensor, rows: list) -> torch.Tensor:
-    packed = pack_sequence(list(rows), enforce_sorted=False)
-    states, _ = module(packed._replace(data=inputs[packed.data]))
-    return states.data[packed.data.argsort()]
 
 
 def compare(name: str, ours: Job, theirs: Job, setting: Callable = nullcontext) -> None:
@@ -89,7 +82,7 @@ def main() -> None:
         papers = make_training(
             corpus, "DeepBiaffineParser", 20, cache, learn_rate_scale=0
         )
-        torch_lstm = partial(patch.object, lstm, "_train", run_packed)
+        torch_lstm = partial(patch.object, lstm, "_run_step_by_step", lstm._run_packed)
         compare("The LSTM, training the papers' parser", papers, papers, torch_lstm)
 
 

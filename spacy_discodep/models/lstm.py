@@ -14,66 +14,103 @@ _STEPS_PER_CALL = 8
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
-    """The states of the sequences, end to end."""
+    """Give the states [steps, 2 * hidden] of a BiLSTM that reads each sequence alone.
+
+    Args:
+        inputs: [steps, width], the sequences end to end.
+        lengths: The number of steps in each sequence.
+    """
+    if inputs.is_mps and lstm.training and lstm.dropout:
+        # On Apple's GPUs, torch's LSTM ignores the dropout between its layers on the way
+        # back, so its gradients are wrong: https://github.com/pytorch/pytorch/issues/190056
+        return _run_step_by_step(lstm, inputs, lengths)
     if len(lengths) == 1:
         return lstm(inputs)[0]
     if inputs.is_cpu and max(lengths) > _STEPS_PER_CALL * len(lengths):
-        return torch.cat([lstm(own)[0] for own in inputs.split(lengths)])
-    # Packing row numbers, not vectors, keeps the backward pass to two gathers.
-    rows = torch.arange(len(inputs), device=inputs.device).split(lengths)
+        return torch.cat([lstm(sequence)[0] for sequence in inputs.split(lengths)])
     if inputs.is_cpu and lstm.training:
-        return _train(lstm, inputs, rows)
-    packed = pack_sequence(list(rows), enforce_sorted=False)
-    states, _ = lstm(packed._replace(data=inputs[packed.data]))
-    return states.data[packed.data.argsort()]
+        return _run_step_by_step(lstm, inputs, lengths)
+    return _run_packed(lstm, inputs, lengths)
 
 
 def summarize_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
-    """[sequences, width]: the last state in each direction."""
+    """Give each sequence's last state in each direction, as [sequences, 2 * hidden]."""
     forward, backward = run_lstm(lstm, inputs, lengths).chunk(2, dim=1)
     sizes = torch.tensor(lengths, device=inputs.device)
     ends = sizes.cumsum(0)
     return torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)
 
 
-def _train(lstm: nn.LSTM, states: Tensor, rows: Sequence[Tensor]) -> Tensor:
-    """On a packed batch, torch sums whole gradients of the weights at every step."""
+def _row_numbers(inputs: Tensor, lengths: list[int]) -> list[Tensor]:
+    """Give the numbers of each sequence's rows.
+
+    Packing these, and not the vectors, keeps the backward pass to two gathers.
+    """
+    return list(torch.arange(len(inputs), device=inputs.device).split(lengths))
+
+
+def _run_packed(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
+    """Run torch's LSTM on all the sequences, as one packed batch."""
+    order = pack_sequence(_row_numbers(inputs, lengths), enforce_sorted=False)
+    states, _ = lstm(order._replace(data=inputs[order.data]))
+    return states.data[order.data.argsort()]
+
+
+def _run_step_by_step(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
+    """Do the work of `_run_packed` in plain tensor operations, for training.
+
+    On a CPU this is faster, since torch's LSTM sums whole gradients of the weights at
+    every step of a packed batch.
+    """
+    forwards = _row_numbers(inputs, lengths)
+    backwards = [rows.flip(0) for rows in forwards]
     orders = [
-        pack_sequence(own, enforce_sorted=False)
-        for own in (list(rows), [row.flip(0) for row in rows])
+        pack_sequence(rows, enforce_sorted=False) for rows in (forwards, backwards)
     ]
-    directions = iter(lstm.all_weights)
+    weights = iter(lstm.all_weights)  # For each layer, those of each direction.
+    states = inputs
     for layer in range(lstm.num_layers):
-        states, both = dropout(states, lstm.dropout if layer else 0.0), []
+        if layer > 0:
+            states = dropout(states, lstm.dropout)
+        directions = []
         for order in orders:
-            from_inputs, from_state, bias, other_bias = next(directions)
-            gates = linear(states[order.data], from_inputs, bias + other_bias)
-            packed = _recur_together(gates, from_state, order.batch_sizes.tolist())
-            both.append(packed[order.data.argsort()])
-        states = torch.cat(both, dim=1)
+            input_weight, state_weight, input_bias, state_bias = next(weights)
+            gates = linear(states[order.data], input_weight, input_bias + state_bias)
+            packed = _recur(gates, state_weight, order.batch_sizes.tolist())
+            directions.append(packed[order.data.argsort()])
+        states = torch.cat(directions, dim=1)
     return states
 
 
-def _recur_together(gates: Tensor, weight: Tensor, sizes: list[int]) -> Tensor:
-    """sizes: the number of sequences at each step."""
-    before: list[Tensor] = []
-    after = []
-    state = cell = gates.new_zeros(sizes[0], weight.shape[1])
-    for own in _WeightGradient.apply(gates, weight, before).split(sizes):
-        state, cell = state[: len(own)], cell[: len(own)]
-        before.append(state.detach())
-        take, keep, new, show = own.addmm(state, weight.detach().T).chunk(4, dim=1)
-        cell = keep.sigmoid() * cell + take.sigmoid() * new.tanh()
-        state = show.sigmoid() * cell.tanh()
-        after.append(state)
-    return torch.cat(after)
+def _recur(gates: Tensor, weight: Tensor, batch_sizes: Sequence[int]) -> Tensor:
+    """Give the packed states [steps, hidden] of one direction of one layer.
+
+    Args:
+        gates: [steps, 4 * hidden], packed: what the inputs add to the gates.
+        weight: [4 * hidden, hidden], from a state to the next step's gates.
+        batch_sizes: The number of sequences at each step.
+    """
+    states_before: list[Tensor] = []
+    states_after = []
+    state = cell = gates.new_zeros(batch_sizes[0], weight.shape[1])
+    for step in _WeightGradient.apply(gates, weight, states_before).split(batch_sizes):
+        state, cell = state[: len(step)], cell[: len(step)]
+        states_before.append(state.detach())
+        totals = step.addmm(state, weight.detach().T)
+        input_gate, forget_gate, candidate, output_gate = totals.chunk(4, dim=1)
+        cell = forget_gate.sigmoid() * cell + input_gate.sigmoid() * candidate.tanh()
+        state = output_gate.sigmoid() * cell.tanh()
+        states_after.append(state)
+    return torch.cat(states_after)
 
 
 class _WeightGradient(torch.autograd.Function):
     """Passes the gates on, and finds the recurrent weight's gradient in one product."""
 
     @staticmethod
-    def forward(ctx: Any, gates: Tensor, weight: Tensor, states: list) -> Tensor:
+    def forward(
+        ctx: Any, gates: Tensor, weight: Tensor, states: list[Tensor]
+    ) -> Tensor:
         ctx.states = states  # The caller fills it, with the state before each step.
         return gates.view_as(gates)
 
