@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
-from reproduce.guessing import guess_tree
-from reproduce.mixing import mix
+from papers.guessing import guess_tree
+from papers.mixing import mix
 from spacy.cli.train import train
 from spacy.language import Language
 

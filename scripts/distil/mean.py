@@ -19,18 +19,17 @@ from train import batch_by_words, score
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.pipeline.parser import DiscourseParser
-from spacy_discodep.pretrained.weights import encoder_shim, extract
+from spacy_discodep.pretrained.weights import extract
 from spacy_discodep.training.calibration import calibrate
-from spacy_discodep.training.callbacks import make_cache_vectors_v1
+from spacy_discodep.training.frozen import freeze_encoder
 
 RATE, WARM_UP, DROPOUT, WORDS_PER_STEP = 4e-4, 0.03, 0.15, 1500
 
 
 def load_frozen(name: str, cache: Path) -> tuple[Language, DiscourseParser]:
     recipe = Recipe.named(name)
-    parser = recipe.find_parser(nlp := recipe.load())
-    encoder_shim(parser.model).architecture["learn_rate_scale"] = 0
-    return make_cache_vectors_v1(str(cache))(nlp), parser
+    nlp = freeze_encoder(recipe.load(), cache)
+    return nlp, recipe.find_parser(nlp)
 
 
 def learn(student: DiscourseParser, texts: list[Targets], passes: int) -> None:
@@ -77,6 +76,7 @@ def main() -> None:
         texts += read_targets(path)
     learn(student, texts, args.passes)
     file = extract(student.model, student.labels, student.cfg.get("license"))
+    file.architecture["tok2vec"]["learn_rate_scale"] = 0.4
     file.write(weights := args.output / "finished.safetensors")
     print(score(weights, args.dev))
 

@@ -2,8 +2,8 @@ import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
-from reproduce.guessing import guess_tree
-from reproduce.mixing import mix
+from papers.guessing import guess_tree
+from papers.mixing import mix
 from spacy.tokens import Doc
 
 from spacy_discodep.trees import Tree

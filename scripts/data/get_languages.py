@@ -22,7 +22,7 @@ from spacy_discodep.trees import ROOT, Tree, detokenize
 from spacy_discodep.trees.spacing import respace
 from spacy_discodep.trees.tree import number_units
 
-RELATION_MAP = Path(__file__).parents[1] / "assets" / "relation-map.tsv"
+RELATION_MAP = Path(__file__).parents[2] / "assets" / "relation-map.tsv"
 # The repository, the commit, and the folder to check out.
 SOURCES = {
     "disrpt": ("disrpt/latest", "4b108292bfdaa55e7833c7b7f85c6fb320b18b1b", "data"),
