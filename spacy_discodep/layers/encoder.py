@@ -116,10 +116,14 @@ class EncoderShim(ModuleShim):
         return self.architecture.get("learn_rate_scale", 0) > 0
 
     @property
+    def is_embedded(self) -> bool:
+        """Whether the base encoder came from a weights file, and not from the hub."""
+        return isinstance(self.base, EmbeddedEncoder)
+
+    @property
     def saves_encoder(self) -> bool:
-        """An embedded one can't be loaded by its name."""
-        is_embedded = isinstance(self.base, EmbeddedEncoder)
-        return is_embedded or self.architecture["save_encoder"]
+        """Whether the base encoder is saved. An embedded one can't be loaded by name."""
+        return self.is_embedded or self.architecture["save_encoder"]
 
     @property
     def frozen_dtype(self) -> str:

@@ -1,173 +1,157 @@
-"""The segmenter and the cluster tagger, as components that borrow a parser's model."""
+"""The base of the segmenter and the cluster tagger, which can use a parser's model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import srsly
 from spacy.tokens import Doc
-from spacy.util import load_config
 
 from ..layers.options import ReadingOptions
 from ..layers.words import WordVectors
-from ..pretrained import weights
-from ..pretrained.file import WeightsFile
-from ..pretrained.names import DEFAULT
+from ..pretrained.migration import read_saved_model
+from ..pretrained.saved import ModelNotSaved, SavedModel
 from ..pretrained.shared import LOADING, SharedModel
-from .component import DiscourseComponent
+from .component import DiscourseComponent, discourse_components
+from .sharing import Choice, State, choose_model
 
 
 class Borrower(DiscourseComponent):
-    """Has a shipped model of its own, until it meets a component whose model suits it.
+    """A component that uses whichever model `choose_model` gives it, and saves a copy.
 
-    It saves the model's trained weights and their digest, and leaves the encoder to any
-    later component that has the same model. Once loaded, it goes on sharing a model only
-    if that has this digest.
-
-    pretrained: the only model that suits it, if any is named.
-    overrides: the reading options that it doesn't take from that model.
+    pretrained: the only model that it may use, if any is named.
+    needs_model: False if it has a source of EDUs, or a tok2vec layer, instead.
+    precision, markup: its own options, or None to take those of the model.
     """
 
     def __init__(
-        self, pretrained: str | None, *, needs_model: bool, **overrides: str | None
+        self,
+        pretrained: str | None,
+        *,
+        needs_model: bool,
+        precision: str | None = None,
+        markup: str | None = None,
     ) -> None:
         self.pretrained = pretrained
+        self.precision = precision
+        self.markup = markup
         self.listener_map = {}
-        self.overrides: dict[str, Any] = {k: v for k, v in overrides.items() if v}
-        ReadingOptions(**self.overrides).check()
-        self._shared = None
+        self.choice = None
         if needs_model:
-            self._shared = SharedModel(ReadingOptions(), pretrained=pretrained)
-        # The name of the parser that it follows, "" if it keeps its model, or None if free.
-        self._lender: str | None = None
-        self._saved: dict[str, Any] | None = None
-
-    def suits(self, shared: SharedModel) -> bool:
-        raise NotImplementedError
+            model = SharedModel(ReadingOptions(), pretrained=pretrained)
+            self.choice = Choice(model, State.FREE)
+        self.options.check()
 
     @property
     def shared(self) -> SharedModel | None:
-        # Only now, since the parser is usually loaded after this component.
-        if self._saved is not None:
-            with LOADING:
-                if self._saved and self._shared:
-                    self._shared = self._settle(self._shared, self._saved)
-                self._saved = None
-        return self._shared
+        """The model that it uses, which other components may use too."""
+        if self.choice is not None and self.choice.state is State.JUST_LOADED:
+            self.update_choice()
+        return super().shared
 
     @property
     def options(self) -> ReadingOptions:
-        shared = self.shared
-        return replace(shared.options if shared else ReadingOptions(), **self.overrides)
+        """The model's options, with any that this component sets in their place."""
+        options = ReadingOptions() if self.shared is None else self.shared.options
+        return replace(
+            options,
+            precision=self.precision or options.precision,
+            markup=self.markup or options.markup,
+        )
+
+    def can_use(self, model: SharedModel) -> bool:
+        """Whether this is the model that it names or, if it names none, one that will do."""
+        if self.pretrained is not None:
+            return model.pretrained == self.pretrained
+        return self._can_work_with(model)
+
+    def update_choice(self, pipeline: list[DiscourseComponent] | None = None) -> None:
+        """Choose the model again, among these components or else those at its home."""
+        if self.choice is None:
+            return
+        if pipeline is None:
+            pipeline = discourse_components(self.home())
+        try:
+            with LOADING:
+                self.choice = choose_model(self, pipeline)
+        except ModelNotSaved:
+            raise ValueError(
+                f"{self.name} was saved with the model of a discourse_parser that is not "
+                "in this pipeline. Load that parser too: you can disable it, but not "
+                "exclude it."
+            ) from None
 
     def encode(self, docs: Sequence[Doc]) -> list[WordVectors]:
+        """Give the word vectors of each Doc."""
         assert self.shared is not None
         return self.shared.encode(docs, self.options, hand_on=self.is_followed)
 
-    def meet(self, other: DiscourseComponent, *, is_earlier: bool) -> None:
-        offered, is_parser = other._shared, not isinstance(other, Borrower)
-        if self._shared is None or offered is None or offered is self._shared:
-            return
-        if self.pretrained is None:
-            suits = self.suits(offered)
-        else:
-            suits = offered.pretrained == self.pretrained
-        # It follows its pipeline's parser, also when that is added later, or replaced.
-        at_home = other.origin == self.origin
-        if is_parser:
-            is_free = self._lender is None or (at_home and self._lender == other.name)
-        else:
-            is_free = self._lender is None and is_earlier and at_home
-        # What it was loaded with may turn out not to be its lender's model.
-        if suits and is_free and self.shared and self._lender != "":
-            self._shared, self._lender = offered, other.name if is_parser else None
-
-    def keep_model(self) -> None:
-        self._lender = self._lender or ""
-
-    def restore(self, data: bytes, exclude: Iterable[str], folder: Path | None) -> None:
-        """folder: that of the saved pipeline, if that is where the data came from."""
-        raise NotImplementedError
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """Serialise the component. `exclude` may have "model"."""
+        return self._serialize(exclude, None)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self.restore(bytes_data, exclude, None)
+        """Load what `to_bytes` gave."""
+        self._deserialize(bytes_data, exclude, None)
         return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Save the component to a folder. `exclude` may have "model"."""
+        Path(path).mkdir(exist_ok=True)
+        Path(path, "model").write_bytes(self._serialize(exclude, _pipeline_of(path)))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        # The segmenter of format 2 wrote no file if its model was excluded.
-        if "model" not in exclude or Path(path, "model").exists():
-            self.restore(Path(path, "model").read_bytes(), exclude, Path(path).parent)
+        """Load what `to_disk` saved."""
+        file = Path(path, "model")
+        if "model" not in exclude or file.exists():
+            self._deserialize(file.read_bytes(), exclude, _pipeline_of(path))
         return self
 
-    def to_disk(self: Any, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(exist_ok=True)
-        Path(path, "model").write_bytes(self.to_bytes(exclude=exclude))
+    def _can_work_with(self, model: SharedModel) -> bool:
+        raise NotImplementedError
 
-    def model_to_bytes(self) -> bytes:
-        if (shared := self.shared) is None or not shared.is_built:
+    def _serialize(self, exclude: Iterable[str], folder: Path | None) -> bytes:
+        """Give the bytes of the model.
+
+        folder: the pipeline's folder that they are written to, if any.
+        """
+        shared = self.shared
+        if "model" in exclude or shared is None or not shared.is_built:
             return srsly.msgpack_dumps({})
-        model, licence = shared.model, shared.cfg.get("license")
-        saved = {"digest": weights.digest(model), "options": asdict(shared.options)}
-        try:
-            file = weights.extract(model, shared.labels, licence)
-        except ValueError:  # Only the parser can save this architecture.
-            return srsly.msgpack_dumps(saved)
-        if self.is_followed or not weights.encoder_shim(model).saves_encoder:
-            file.base = None
-        return srsly.msgpack_dumps(saved | file.to_dict())
+        saved = SavedModel.of(shared)
+        # The last component that uses an encoder saves it. If that one is not loaded, the
+        # encoder has to come from its file in the folder, or from the hub.
+        can_be_found = folder is not None or not saved.is_embedded
+        if not (self.is_followed and can_be_found):
+            saved = saved.with_encoder_of(shared)
+        return saved.to_bytes()
 
-    def model_from_bytes(self, data: bytes, pipeline: Path | None) -> None:
-        # Format 1 has nothing beside a parser, and elsewhere a whole parser's cfg and model.
-        saved: dict[str, Any] = srsly.msgpack_loads(data) if data else {"model": None}
-        if (shared := self._shared) is None or not saved:
+    def _deserialize(
+        self, data: bytes, exclude: Iterable[str], folder: Path | None
+    ) -> None:
+        """Load what `_serialize` gave.
+
+        folder: the pipeline's folder that it was read from, if any.
+        """
+        if "model" in exclude or self.choice is None:
             return
-        self._saved = saved if "digest" in saved else None
-        if self._lender:
-            return
-        self._lender = ""
-        if saved.get("encoder"):
-            shared.restore_file(WeightsFile.from_dict(saved), saved["options"])
-        elif shared.digest is not None:
-            pass  # An earlier component has restored the model that they share.
-        elif saved.get("model"):
-            shared.restore_cfg(srsly.json_loads(saved["cfg"]))
-            shared.restore(saved["model"])
-            shared.options.precision = "float32"
-        elif not (pipeline and self._restore_excluded_parser(shared, pipeline)):
-            if not (saved.get("description") if self._saved else self.pretrained):
-                raise self._lost()
-            shared.options.precision = "float32"
-
-    def _restore_excluded_parser(self, shared: SharedModel, pipeline: Path) -> bool:
-        """Read the shipped model of a saved pipeline's parser, if its folder has that."""
-        if not (config := pipeline / "config.cfg").exists():
-            return False
-        components = load_config(config, interpolate=True)["components"]
-        for name, own in components.items():
-            suits = self.pretrained in (None, own.get("pretrained") or DEFAULT)
-            if own.get("factory") == "discourse_parser" and suits:
-                if own["model"] is not None or not (pipeline / name).exists():
-                    return False
-                shared.restore_cfg(srsly.read_json(pipeline / name / "cfg"))
-                shared.restore((pipeline / name / "model").read_bytes())
-                options = vars(shared.options)
-                options.update({key: own[key] for key in options.keys() & own})
-                return True
-        return False
-
-    def _settle(self, shared: SharedModel, saved: dict[str, Any]) -> SharedModel:
-        if saved["digest"] == shared.digest:
-            return shared
-        if not saved.get("description"):
-            raise self._lost()
-        if self._lender or shared.digest is not None:
-            shared, self._lender = shared.blank(), ""
-        shared.restore_file(WeightsFile.from_dict(saved), saved["options"])
-        return shared
-
-    def _lost(self) -> ValueError:
-        return ValueError(
-            f"{self.name} was saved with the model of a discourse_parser that is not in "
-            "this pipeline. Load that parser too: you can disable it, but not exclude it."
+        model = self.choice.model
+        has_parser = self.choice.state is State.FOLLOWS_PARSER
+        saved = read_saved_model(
+            data, folder=folder, pretrained=self.pretrained, has_parser=has_parser
         )
+        if saved is None:
+            return
+        # spaCy loads components in order, so a later one may yet bring these weights.
+        must_wait = has_parser or self.is_followed
+        self.choice = Choice(model, State.JUST_LOADED, saved, folder)
+        if not must_wait:
+            self.update_choice()
+
+
+def _pipeline_of(component_folder: str | Path) -> Path | None:
+    """Give the saved pipeline that a component's folder is in, or None if it is alone."""
+    folder = Path(component_folder).absolute().parent
+    # spaCy writes a pipeline's config before its components.
+    return folder if (folder / "config.cfg").exists() else None

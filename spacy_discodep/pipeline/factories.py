@@ -1,8 +1,12 @@
-"""The three factories. spaCy imports this for every pipeline, so it imports little."""
+"""The three factories.
+
+spaCy imports this module for every pipeline, even one without our components. So the
+components, which need torch, are imported only when one of them is made.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from spacy.language import Language
@@ -10,7 +14,13 @@ from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from ..annotation.attributes import install
-from .licences import declare_licence
+from .licences import declare_licence, withdraw_licences
+
+if TYPE_CHECKING:
+    from .clusters import EduClusterTagger
+    from .component import DiscourseComponent
+    from .parser import DiscourseParser
+    from .segmenter import EduSegmenter
 
 install()
 
@@ -37,11 +47,22 @@ def make_edu_segmenter(
     precision: str | None,
     markup: str | None,
     scorer: Callable | None,
-) -> Any:
-    settings = locals().copy()
+) -> "EduSegmenter":
+    """Make the component that cuts a text into EDUs."""
     from .segmenter import EduSegmenter
 
-    return _add(EduSegmenter, **settings)
+    segmenter = EduSegmenter(
+        nlp.vocab,
+        name,
+        pretrained=pretrained,
+        source=source,
+        overwrite=overwrite,
+        precision=precision,
+        markup=markup,
+        scorer=scorer,
+    )
+    _join_pipeline(nlp, segmenter)
+    return segmenter
 
 
 @Language.factory(
@@ -55,11 +76,15 @@ def make_edu_cluster_tagger(
     pretrained: str | None,
     model: Model | None,
     precision: str | None,
-) -> Any:
-    settings = locals().copy()
+) -> "EduClusterTagger":
+    """Make the component that gives each EDU a k-means cluster."""
     from .clusters import EduClusterTagger
 
-    return _add(EduClusterTagger, **settings)
+    tagger = EduClusterTagger(
+        nlp.vocab, name, pretrained=pretrained, model=model, precision=precision
+    )
+    _join_pipeline(nlp, tagger)
+    return tagger
 
 
 @Language.factory(
@@ -103,44 +128,60 @@ def make_discourse_parser(
     keep_heads: bool,
     markup: str,
     scorer: Callable | None,
-) -> Any:
-    settings = locals().copy()
+) -> "DiscourseParser":
+    """Make the component that links EDUs into a tree."""
     from .parser import DiscourseParser
 
-    return _add(DiscourseParser, **settings, scores_likelihood=_WeighsLikelihood(nlp))
+    parser = DiscourseParser(
+        nlp.vocab,
+        name,
+        pretrained=pretrained,
+        model=model,
+        decoder=decoder,
+        precision=precision,
+        line_paragraphs=line_paragraphs,
+        keep_heads=keep_heads,
+        markup=markup,
+        scorer=scorer,
+        scores_likelihood=_WeighsLikelihood(nlp),
+    )
+    _join_pipeline(nlp, parser)
+    return parser
 
 
-def _add(kind: type, nlp: Language, name: str, **settings: Any) -> Any:
-    """Make a component, and fit it to the pipeline's tokeniser, components and licence."""
+def _join_pipeline(nlp: Language, component: "DiscourseComponent") -> None:
+    """Fit a new component to the pipeline's tokeniser, other components and licence."""
     from ..pretrained.names import MULTILINGUAL
-    from .component import DiscourseComponent
+    from .component import PipelineReference, discourse_components
     from .tokens import split_unspaced_scripts
 
-    component = kind(nlp.vocab, name, **settings)
     if component.shared and component.shared.pretrained == MULTILINGUAL:
         split_unspaced_scripts(nlp.tokenizer)
 
-    def licences(pipes: list[DiscourseComponent]) -> list[str | None]:
-        return [pipe.shared.cfg.get("license") for pipe in pipes if pipe.shared]
-
-    others: list[Any] = [
-        pipe for _, pipe in nlp.components if isinstance(pipe, DiscourseComponent)
-    ]
-    before = licences(others)
-    component.origin = id(nlp)
+    component.home = PipelineReference(nlp)
+    others = discourse_components(nlp)
+    # A segmenter may be about to give up the default model for the parser's.
+    withdraw_licences(nlp.meta, _list_licences(others))
+    # spaCy links the components only after this has returned, and skips disabled ones.
+    pipeline = [*others, component]
     for other in others:
-        if other.vocab is not nlp.vocab:
-            other.keep_model()
-        other.find_listeners(component)
-    # A segmenter may just have given up the default model for the parser's.
-    declare_licence(nlp.meta, None, instead_of=before)
-    for licence in licences([*others, component]):
+        other.listener_map[component.name] = component
+    for member in pipeline:
+        if member.home() is nlp:
+            member.update_choice(pipeline)
+    for licence in _list_licences(pipeline):
         declare_licence(nlp.meta, licence)
-    return component
+
+
+def _list_licences(components: list["DiscourseComponent"]) -> list[str | None]:
+    return [component.shared.licence for component in components if component.shared]
 
 
 class _WeighsLikelihood:
-    """Whether a pipeline's config gives disc_likelihood a weight. It keeps none alive."""
+    """Tells whether a pipeline's config gives disc_likelihood a weight.
+
+    It doesn't keep the pipeline alive, and it pickles as its present answer.
+    """
 
     def __init__(self, nlp: Language) -> None:
         self.pipeline = ref(nlp)

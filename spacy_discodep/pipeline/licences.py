@@ -6,14 +6,17 @@ from typing import Any
 _AND = " AND "
 
 
-def declare_licence(
-    meta: dict[str, Any],
-    licence: str | None,
-    *,
-    instead_of: Collection[str | None] = (),
-) -> None:
+def declare_licence(meta: dict[str, Any], licence: str | None) -> None:
     """Add a licence to those that the pipeline has, such as that of en_core_web_sm."""
-    before = (meta.get("license") or "").split(_AND)
-    kept = [part for part in before if part not in instead_of]
-    parts = dict.fromkeys([*kept, *(licence or "").split(_AND)])
-    meta["license"] = _AND.join(filter(None, parts))
+    parts = [*_split(meta.get("license")), *_split(licence)]
+    meta["license"] = _AND.join(dict.fromkeys(parts))
+
+
+def withdraw_licences(meta: dict[str, Any], licences: Collection[str | None]) -> None:
+    """Remove these licences from those that the pipeline has."""
+    kept = [part for part in _split(meta.get("license")) if part not in licences]
+    meta["license"] = _AND.join(kept)
+
+
+def _split(licences: str | None) -> list[str]:
+    return [part for part in (licences or "").split(_AND) if part]

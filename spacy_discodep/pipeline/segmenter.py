@@ -1,9 +1,7 @@
 """The edu_segmenter component."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
-import srsly
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
@@ -15,8 +13,12 @@ from .segmenting import segment
 
 
 class EduSegmenter(Borrower, Pipe):
-    """Sets EDUs from a source, or else from the boundary head of a parser."""
+    """Sets EDUs from a source, or else from the boundary head of a parser's model.
 
+    docs/api.md describes its settings.
+    """
+
+    # It has no Thinc model of its own, but spaCy's protocol for listeners asks for one.
     model = None
 
     def __init__(
@@ -42,55 +44,41 @@ class EduSegmenter(Borrower, Pipe):
         self.overwrite = overwrite
         self.scorer = scorer
 
-    @property
-    def markup(self) -> str | None:
-        """Its own setting, or None if it follows its model's."""
-        return self.overrides.get("markup")
-
-    @markup.setter
-    def markup(self, markup: str | None) -> None:
-        self.overrides.pop("markup", None)
-        if markup is not None:
-            self.overrides["markup"] = markup
-
-    def suits(self, shared: SharedModel) -> bool:
-        return shared.finds_edus
-
     def __call__(self, doc: Doc) -> Doc:
+        """Set the Doc's EDUs, and give it back."""
         self.set_annotations([doc], self.predict([doc]))
         return doc
 
     def predict(self, docs: list[Doc]) -> list[list[Span] | None]:
-        """The EDUs of each Doc, or None where it keeps those that it has."""
-        new = [doc for doc in docs if self.overwrite or not storage.read_edus(doc)]
+        """Give the EDUs of each Doc, or None where it keeps those that it has."""
+        to_cut = [doc for doc in docs if self.overwrite or not storage.read_edus(doc)]
         if (shared := self.shared) is None:
-            edus = {doc: self._from_source(doc) for doc in new}
+            edus = {doc: self._from_source(doc) for doc in to_cut}
         else:
+            encoded = self.encode(to_cut) if to_cut else []
             edus = {
                 doc: segment(doc, words, self.options)
-                for doc, words in zip(new, self.encode(new) if new else [], strict=True)
+                for doc, words in zip(to_cut, encoded, strict=True)
             }
             if not self.is_followed:
+                # An earlier component has handed on the vectors of the other Docs too.
                 for doc in docs:
-                    shared.waiting.pop(doc, None)
+                    shared.waiting.discard(doc)
         return [edus.get(doc) for doc in docs]
 
     def set_annotations(self, docs: list[Doc], edus: list[list[Span] | None]) -> None:
+        """Write what `predict` gave to the Docs, with the blocks of their markup."""
         for doc, spans in zip(docs, edus, strict=True):
             if spans is not None:
                 attributes.set_edus(doc, spans)
                 if outline := blocks.read_outline(doc, self.options.markup):
                     blocks.write_blocks(doc, outline.blocks)
 
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps({}) if "model" in exclude else self.model_to_bytes()
-
-    def restore(self, data: bytes, exclude: Iterable[str], folder: Path | None) -> None:
-        if "model" not in exclude:
-            self.model_from_bytes(data, folder)
+    def _can_work_with(self, model: SharedModel) -> bool:
+        return model.finds_edus
 
     def _from_source(self, doc: Doc) -> list[Span]:
-        """Each span is an EDU, and so is each stretch of text that the source left out."""
+        """Make an EDU of each span of the source, and of any text that it left out."""
         assert self.source is not None
         spans = list(self.source(doc))
         for span in spans:

@@ -1,1 +1,1 @@
-"""The shipped models, their file, and the loaded copy that components share."""
+"""Loading and saving: the weights file, and the loaded model that components share."""

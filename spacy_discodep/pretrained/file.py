@@ -1,4 +1,4 @@
-"""The weights file: what was trained here. docs/models.md describes it."""
+"""The weights file, which `pretrained` names. docs/models.md describes its format."""
 
 import json
 from collections.abc import Mapping
@@ -12,25 +12,34 @@ import torch
 from safetensors import safe_open
 from torch import Tensor
 
-from ..layers.base_encoder import BaseEncoder, encoder_from_bytes, encoder_to_bytes
+from ..layers.base_encoder import BaseEncoder
 from ..layers.embedded_encoder import EmbeddedEncoder
 from .architecture import check_architecture
-from .names import DEFAULT, locate
+from .names import locate
 
 _FORMAT = 3
-_KEY = "spacy-discodep"
+# The key of our JSON in the file's metadata.
+_METADATA_KEY = "spacy-discodep"
+# The prefix of an embedded encoder's tensors.
 _BASE = "base."
+# The suffix of the tensor that has the scale of each row of an 8-bit matrix.
 _SCALES = ".row_scales"
-# Smaller matrices would save little. They include the bands' statistics, which need
-# their digits.
-_LARGE = 4096
+# The fewest numbers of a matrix that is stored in 8 bits. Smaller ones would save little,
+# and they include the bands' statistics, which need their digits.
+_SMALLEST_QUANTIZED = 4096
 
 
 @dataclass
 class WeightsFile:
-    """encoder_hash, setup_hash: of the encoder's weights, and of its tokeniser and config.
+    """The contents of a weights file: a trained parser, its adapters and its centroids.
 
-    base: the encoder, if it is not to be loaded by its name. A file holds an embedded one.
+    architecture: the config of the parser's model.
+    labels: its relations.
+    encoder_hash: a digest of the base encoder's weights.
+    setup_hash: a digest of that encoder's tokeniser and config, or None to check neither.
+    tensors: the trained weights, under "encoder." and "parser.", and the "centroids".
+    base: the base encoder, if it is not to be loaded by its name. Only an embedded one
+        is written to the file.
     """
 
     architecture: dict[str, Any]
@@ -47,24 +56,26 @@ class WeightsFile:
         if not all(isinstance(text, str) for text in (*self.labels, *texts)):
             raise ValueError("its labels, hashes and licence must be strings.")
 
+    @property
+    def description(self) -> dict[str, Any]:
+        """The fields other than the weights, as JSON values."""
+        return {
+            "architecture": self.architecture,
+            "labels": self.labels,
+            "encoder_hash": self.encoder_hash,
+            "setup_hash": self.setup_hash,
+            "license": self.license,
+        }
+
     @classmethod
     def read(cls, pretrained: str, *, tensors: bool = True) -> Self:
+        """Read a shipped model by its name, or any weights file by its path.
+
+        tensors: with False, read only the description, which is quick.
+        """
         path = locate(pretrained)
         try:
-            with safe_open(path, framework="pt") as file:
-                meta = srsly.json_loads((file.metadata() or {})[_KEY])
-                names = file.keys() if tensors else ()
-                stored = {name: file.get_tensor(name) for name in names}
-            if meta.pop("format") > _FORMAT:
-                raise ValueError("it needs a later spacy-discodep. Upgrade that.")
-            embedded = meta.pop("embedded", None)
-            found = cls(**meta, tensors=_expand(stored))
-            if embedded and tensors:
-                weights = found.part(_BASE)
-                found.base = EmbeddedEncoder(json.loads(embedded), weights)
-                for name in weights:
-                    del found.tensors[_BASE + name]
-            return found
+            return cls._read(path, tensors)
         except OSError:
             raise
         except ValueError as error:
@@ -74,48 +85,49 @@ class WeightsFile:
                 f"{path} is damaged, or is not a model from `discodep export`."
             ) from error
 
+    @classmethod
+    def _read(cls, path: Path, with_tensors: bool) -> Self:
+        with safe_open(path, framework="pt") as opened:
+            metadata = srsly.json_loads((opened.metadata() or {})[_METADATA_KEY])
+            names = opened.keys() if with_tensors else ()
+            stored = {name: opened.get_tensor(name) for name in names}
+        if metadata.pop("format") > _FORMAT:
+            raise ValueError("it needs a later spacy-discodep. Upgrade that.")
+        embedded = metadata.pop("embedded", None)
+        file = cls(**metadata, tensors=_to_float32(stored))
+        if embedded and with_tensors:
+            base_weights = file.part(_BASE)
+            file.base = EmbeddedEncoder(json.loads(embedded), base_weights)
+            for name in base_weights:
+                del file.tensors[_BASE + name]
+        return file
+
     def write(self, path: Path, *, quantize: bool = False) -> None:
-        """quantize: store large matrices in 8 bits, and not in 16 like the rest."""
-        meta = {**vars(self), "format": _FORMAT}
-        tensors, base = dict(meta.pop("tensors")), meta.pop("base")
-        if isinstance(base, EmbeddedEncoder):
+        """Write the file, with its tensors in 16 bits.
+
+        quantize: store the large matrices in 8 bits instead.
+        """
+        metadata = {**self.description, "format": _FORMAT}
+        tensors = dict(self.tensors)
+        if isinstance(self.base, EmbeddedEncoder):
             # Not srsly, which would write a layer_norm_eps of 1e-12 as 0.
-            meta["embedded"] = json.dumps(base.description)
-            tensors |= {_BASE + name: weight for name, weight in base.weights.items()}
+            metadata["embedded"] = json.dumps(self.base.description)
+            for name, weight in self.base.weights.items():
+                tensors[_BASE + name] = weight
         stored = {}
         for name, tensor in tensors.items():
             tensor = tensor.to("cpu", torch.float32)
             # An embedded encoder came in 8 bits, so it loses nothing in them.
             in_8_bits = quantize or name.startswith(_BASE)
-            if in_8_bits and tensor.ndim > 1 and tensor.numel() >= _LARGE:
+            if in_8_bits and tensor.ndim > 1 and tensor.numel() >= _SMALLEST_QUANTIZED:
                 stored[name], stored[name + _SCALES] = _quantize(tensor)
             else:
                 stored[name] = tensor.half().contiguous()
-        path.write_bytes(safetensors.torch.save(stored, {_KEY: srsly.json_dumps(meta)}))
-
-    def to_dict(self) -> dict[str, Any]:
-        """For a saved pipeline, which keeps every digit, and any encoder."""
-        description = dict(vars(self))
-        tensors, base = description.pop("tensors"), description.pop("base")
-        return {
-            "description": description,
-            "tensors": safetensors.torch.save(tensors),
-            "encoder": base and encoder_to_bytes(base),
-        }
-
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        file = cls(
-            **saved["description"], tensors=safetensors.torch.load(saved["tensors"])
-        )
-        if saved["encoder"]:
-            file.base = encoder_from_bytes(saved["encoder"])
-        elif file.encoder_hash == cls.read(DEFAULT, tensors=False).encoder_hash:
-            file.base = cls.read(DEFAULT).base
-        return file
+        header = {_METADATA_KEY: srsly.json_dumps(metadata)}
+        path.write_bytes(safetensors.torch.save(stored, header))
 
     def part(self, prefix: str) -> dict[str, Tensor]:
-        """The tensors under a prefix such as "encoder.", without it."""
+        """Give the tensors under a prefix such as "encoder.", named without it."""
         return {
             name.removeprefix(prefix): tensor
             for name, tensor in self.tensors.items()
@@ -124,16 +136,17 @@ class WeightsFile:
 
 
 def _quantize(matrix: Tensor) -> tuple[Tensor, Tensor]:
+    """Give a matrix in int8, and the scale that each of its rows is to be multiplied by."""
     largest = matrix.abs().amax(tuple(range(1, matrix.ndim)), keepdim=True)
     scales = largest.clamp(min=1e-12) / 127
     return (matrix / scales).round().to(torch.int8).contiguous(), scales
 
 
-def _expand(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {
-        name: tensor.float().mul_(stored[name + _SCALES])
-        if tensor.dtype == torch.int8
-        else tensor.float()
-        for name, tensor in stored.items()
-        if not name.endswith(_SCALES)
-    }
+def _to_float32(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    tensors = {}
+    for name, tensor in stored.items():
+        if tensor.dtype == torch.int8:
+            tensors[name] = tensor.float().mul_(stored[name + _SCALES])
+        elif not name.endswith(_SCALES):
+            tensors[name] = tensor.float()
+    return tensors

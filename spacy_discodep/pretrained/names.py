@@ -5,11 +5,15 @@ from pathlib import Path
 DEFAULT = "general"
 MULTILINGUAL = "multilingual"
 SUFFIX = ".safetensors"
+# A config that names this encoder may start from any weights that hold their own. So a
+# config that starts from the default still trains when the default gets another encoder.
+DEFAULT_ENCODER = "all-MiniLM-L6-v2"
 
 _FOLDER = Path(__file__).parents[1] / "weights"
 
 
 def shipped_names() -> list[str]:
+    """List the names of the models in the package."""
     return sorted(path.stem for path in _FOLDER.glob(f"*{SUFFIX}"))
 
 
@@ -24,7 +28,7 @@ def is_weights(name: str) -> bool:
 
 
 def locate(pretrained: str) -> Path:
-    """The file of a shipped model's name, or of a path from `discodep export`."""
+    """Give the file that a value of `pretrained` stands for. It may not exist."""
     if pretrained.endswith(SUFFIX):
         return Path(pretrained)
     if pretrained not in (names := shipped_names()):

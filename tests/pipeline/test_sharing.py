@@ -9,7 +9,7 @@ import pytest
 import spacy
 
 from spacy_discodep.models.encoders.transformer import AdaptedTransformer
-from spacy_discodep.pretrained import shared
+from spacy_discodep.pretrained import waiting
 from spacy_discodep.pretrained.file import WeightsFile
 
 NAMES = SEGMENTER, TAGGER, PARSER = (
@@ -75,7 +75,7 @@ def test_one_encoder_reads_each_doc_once_and_keeps_nothing(
 
 
 def test_vectors_for_a_disabled_component_dont_pile_up(pipeline, monkeypatch):
-    monkeypatch.setattr(shared, "_MOST_WAITING_TOKENS", 10)
+    monkeypatch.setattr(waiting, "_MOST_TOKENS", 10)
     nlp = pipeline(SEGMENTER, PARSER)
     docs = [nlp("One two three.", disable=[PARSER]) for _ in range(20)]
     assert len(nlp.get_pipe(PARSER).shared.waiting) <= 3 < len(docs)

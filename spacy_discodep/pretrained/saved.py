@@ -1,0 +1,145 @@
+"""What the segmenter and the cluster tagger save of the model that they use."""
+
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import safetensors.torch
+import srsly
+from spacy.util import load_config
+
+from ..layers.base_encoder import BaseEncoder, encoder_from_bytes, encoder_to_bytes
+from ..layers.options import ReadingOptions
+from . import weights
+from .file import WeightsFile
+from .names import shipped_names
+from .shared import SharedModel
+
+
+class ModelNotSaved(Exception):
+    """A part of the model was left to another component, which is not there."""
+
+
+@dataclass
+class SavedModel:
+    """A model as a component saves it, so that it can be loaded without the parser.
+
+    digest: identifies the trained weights, and so tells if another component has them too.
+    options: the fields of the model's ReadingOptions.
+    description, tensors: the metadata and the trained weights, as in a weights file. They
+        are None for an architecture that only the parser can save, such as a CNN.
+    encoder: the base encoder, or None if that is left to another component or to the hub.
+    is_embedded: whether the encoder came from a weights file, so that the hub lacks it.
+    lang: the language that the model was last trained on.
+    """
+
+    digest: str
+    options: dict[str, Any] = field(default_factory=dict)
+    description: dict[str, Any] | None = None
+    tensors: bytes | None = None
+    encoder: bytes | None = None
+    is_embedded: bool = False
+    lang: str | None = None
+
+    @classmethod
+    def of(cls, shared: SharedModel) -> Self:
+        """Describe a model and its trained weights, without its base encoder."""
+        model = shared.load()
+        digest = weights.digest(weights.trained_tensors(model))
+        saved = cls(digest, asdict(shared.options), lang=shared.cfg.get("lang"))
+        try:
+            file = weights.extract(model, shared.labels, shared.licence)
+        except ValueError:  # No weights file could describe this architecture.
+            return saved
+        saved.description = file.description
+        saved.tensors = safetensors.torch.save(file.tensors)
+        saved.is_embedded = weights.encoder_shim(model).is_embedded
+        return saved
+
+    def with_encoder_of(self, shared: SharedModel) -> Self:
+        """Add the model's base encoder, unless its config sets `save_encoder` to false."""
+        if self.description is None:
+            return self
+        shim = weights.encoder_shim(shared.model)
+        if not shim.saves_encoder:
+            return self
+        return replace(self, encoder=encoder_to_bytes(shim.base))
+
+    def to_bytes(self) -> bytes:
+        return srsly.msgpack_dumps(vars(self))
+
+    def restore(self, placeholder: SharedModel, folder: Path | None) -> SharedModel:
+        """Make a new model from this. Raises ModelNotSaved if a part can't be found.
+
+        placeholder: the model that the component had, whose name and device are kept.
+        folder: the saved pipeline that this was read from, if any.
+        """
+        if self.description is None or self.tensors is None:
+            raise ModelNotSaved
+        file = WeightsFile(
+            **self.description, tensors=safetensors.torch.load(self.tensors)
+        )
+        if encoder := self.encoder or _read_encoder(folder, self.digest):
+            file.base = encoder_from_bytes(encoder)
+        elif self.is_embedded:
+            file.base = _read_shipped_encoder(file.encoder_hash)
+        shared = placeholder.new_from(file, ReadingOptions(**self.options))
+        if self.lang is not None:
+            shared.cfg["lang"] = self.lang
+        return shared
+
+
+def read_components(folder: Path | None) -> dict[Path, dict[str, Any]]:
+    """Give the folder and the config of each component of a saved pipeline."""
+    if folder is None or not (folder / "config.cfg").exists():
+        return {}
+    components = load_config(folder / "config.cfg", interpolate=True)["components"]
+    return {
+        folder / name: settings
+        for name, settings in components.items()
+        if (folder / name / "model").exists()
+    }
+
+
+def _read_encoder(folder: Path | None, digest: str) -> bytes | None:
+    """Find the encoder that a component of a saved pipeline saved with these weights.
+
+    That component may have been excluded from loading, so this reads its file.
+    """
+    for component, settings in read_components(folder).items():
+        factory = settings.get("factory")
+        if factory not in ("discourse_parser", "edu_segmenter", "edu_cluster_tagger"):
+            continue
+        saved = _unpack((component / "model").read_bytes())
+        if factory == "discourse_parser":
+            saved = _summarize_parser(saved)
+        elif factory == "edu_cluster_tagger":
+            saved = _unpack(saved.get("encoder"))
+        if saved.get("digest") == digest and saved.get("encoder"):
+            return saved["encoder"]
+    return None
+
+
+def _summarize_parser(thinc_model: dict[str, Any]) -> dict[str, Any]:
+    """Give the "digest" and the "encoder" of a parser's saved Thinc model."""
+    shims = [_unpack(shim) for layer in thinc_model["shims"] for shim in layer]
+    if len(shims) != 2 or "base" not in shims[1]:
+        return {}  # Its tok2vec is not one of our transformer layers.
+    parser, encoder = shims
+    tensors = weights.join_parts(
+        encoder=safetensors.torch.load(encoder["weights"]),
+        parser=safetensors.torch.load(parser["weights"]),
+    )
+    return {"digest": weights.digest(tensors), "encoder": encoder["base"]}
+
+
+def _read_shipped_encoder(encoder_hash: str) -> BaseEncoder | None:
+    """Give the embedded encoder that has this hash, if a shipped model still holds it."""
+    for name in shipped_names():
+        if WeightsFile.read(name, tensors=False).encoder_hash == encoder_hash:
+            return WeightsFile.read(name).base
+    raise ModelNotSaved
+
+
+def _unpack(data: bytes | None) -> dict[str, Any]:
+    return srsly.msgpack_loads(data) if data else {}
