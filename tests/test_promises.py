@@ -108,6 +108,72 @@ def test_segmenter_that_was_saved_without_its_model_says_so():
         spacy.load(STORED / "0.1" / "pipeline", exclude=["discourse_parser"])
 
 
+@pytest.mark.parametrize(
+    ("folder", "exclude"),
+    [
+        ("all-three", []),
+        ("all-three", ["discourse_parser"]),
+        ("all-three", ["edu_segmenter", "discourse_parser"]),
+        ("all-three", ["edu_cluster_tagger", "discourse_parser"]),
+        ("segmenter-and-tagger", []),
+        ("segmenter-and-tagger", ["edu_cluster_tagger"]),
+        ("trained", []),
+        ("trained", ["discourse_parser"]),
+    ],
+)
+def test_pipeline_of_an_earlier_default_keeps_its_own_model(folder, exclude, tmp_path):
+    """These were saved when the default had other weights, and another embedded encoder."""
+    nlp = spacy.load(STORED / "format-3" / folder, exclude=exclude)
+    nlp.to_disk(tmp_path)
+    for loaded in nlp, spacy.load(tmp_path):
+        for expected in srsly.read_json(STORED / "format-3" / "results.json")[folder]:
+            doc = loaded(expected["text"])
+            assert [edu.text for edu in doc._.edus] == expected["edus"]
+            if "edu_cluster_tagger" in loaded.pipe_names:
+                assert doc._.edu_clusters == expected["clusters"]
+            if "discourse_parser" in loaded.pipe_names:
+                assert doc._.disc_heads == expected["heads"]
+                assert doc._.disc_rels == expected["relations"]
+                assert doc._.disc_probs == pytest.approx(
+                    expected["probabilities"], abs=1e-3
+                )
+
+
+@pytest.mark.parametrize("as_bytes", [False, True])
+def test_segmenter_that_is_saved_alone_needs_no_shipped_encoder(as_bytes, tmp_path):
+    original = spacy.load(STORED / "format-3" / "all-three")
+    segmenter = original.get_pipe("edu_segmenter")
+    nlp = spacy.blank("xx")
+    if as_bytes:
+        nlp.add_pipe("edu_segmenter").from_bytes(segmenter.to_bytes())
+    else:
+        segmenter.to_disk(tmp_path / "alone")
+        nlp.add_pipe("edu_segmenter").from_disk(tmp_path / "alone")
+    for expected in srsly.read_json(STORED / "format-3" / "results.json")["all-three"]:
+        assert [edu.text for edu in nlp(expected["text"])._.edus] == expected["edus"]
+
+
+def test_segmenter_whose_embedded_encoder_is_nowhere_says_so(tmp_path):
+    nlp = spacy.load(STORED / "format-3" / "trained")
+    nlp.to_disk(tmp_path, exclude=["discourse_parser"])
+    with pytest.raises(ValueError, match="Load that parser too"):
+        spacy.load(tmp_path, exclude=["discourse_parser"])
+
+
+def test_config_that_names_minilm_starts_from_any_embedded_encoder():
+    """Configs name MiniLM to start from the default, whose encoder may be replaced."""
+    folder = STORED / "format-3"
+    model = srsly.read_json(folder / "pipeline/discourse_parser/cfg")["architecture"]
+    model["tok2vec"]["name"] = "sentence-transformers/all-MiniLM-L6-v2"
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("discourse_parser", config={"model": model})
+    start = {"pretrained": str(folder / "weights.safetensors")}
+    nlp.config["initialize"]["components"]["discourse_parser"] = start
+    nlp.initialize()
+    for record in srsly.read_jsonl(folder / "trees.jsonl"):
+        assert nlp(record["text"])._.disc_heads == [e["head"] for e in record["edus"]]
+
+
 def public_names():
     def line(name, parts):
         return " ".join([f"{name}:", *parts])
