@@ -10,6 +10,7 @@ import numpy
 import regex
 from spacy.tokens import Doc, Span
 
+from ..extracts.saying import reports_after_quotations
 from ..markup.outline import HIDDEN, Outline
 from ..trees.blocks import Block
 from ..trees.tree import number_units
@@ -22,11 +23,6 @@ _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
 _STEP = regex.compile(r"(?<=^\W?|[.!?:;]\s|\n)(\d{1,2})[.)] +(?=[^\s\d])")
 # What follows the mark of a name or a quotation, as in "Oklahoma! at the theatre".
 _RUNS_ON = regex.compile(r"""(?<=(?:\p{Lu}\w*[!?]+[*_]*|[!?]["'”’)]) )\p{Ll}+\b""")
-# What precedes "she said" after a quotation. Treebanks without fiction have few of those.
-_QUOTED = regex.compile(
-    r"""(?:[,?!]["”'’]|["”'’],)\s+(?=(?:\w[\w.'’-]*\s+){0,4}?(?:sa(?:id|ys)|t(?:old|ells)"""
-    r"|wr(?:ote|ites)|(?:add|ask|explain|insist|warn)(?:s|ed)|(?:argu|believ)e[sd])\b)"
-)
 
 
 def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
@@ -45,7 +41,7 @@ def snap(doc: Doc, characters: Iterable[int], text: str) -> list[int]:
     text: the Doc's, or what to read in its place at the same offsets.
     """
     token_starts = doc.to_array("IDX").tolist()
-    tokens, characters = [], {*characters, *(m.end() for m in _QUOTED.finditer(text))}
+    tokens, characters = [], {*characters, *reports_after_quotations(text)}
     for number, content in _find_steps(text):
         characters.difference_update(range(number, content + 1))
         characters.add(number)

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from ..trees.relations import is_kind_of
-from ..trees.signals import SOURCE
+from ..trees.signals import SOURCE, Signal
 from ..trees.tree import Tree
 from .quoting import Quoter
 from .speech import ReportedSpeech
-from .typography import Range
+from .statements import Statements
 
 Record = dict[str, Any]
 
@@ -33,6 +33,8 @@ KEYS = (
     "relation_probability",
     "signal",
     "source",
+    "source_start",
+    "source_end",
 )
 
 
@@ -85,28 +87,28 @@ def _wanted_arcs(tree: Tree, relations: Collection[str]) -> Iterator[tuple[int, 
 
 def _tree_records(tree: Tree, relations: Collection[str]) -> Iterator[Record]:
     """Give the records of one tree, with every key but "doc"."""
-    statements = ReportedSpeech(tree)
+    statements = Statements(tree)
+    speech = ReportedSpeech(statements)
     quote = Quoter(tree)
     probabilities = tree.probabilities or [None] * len(tree)
     relation_probabilities = tree.relation_probabilities or [None] * len(tree)
-    signals: dict[int | None, list[Range]] = defaultdict(list)
-    sources: dict[int | None, list[Range]] = defaultdict(list)
+    signals_of: dict[int | None, list[Signal]] = defaultdict(list)
     for signal in tree.signals:
-        by_edu = sources if signal.kind == SOURCE else signals
-        by_edu[signal.edu].append((signal.start, signal.end))
+        signals_of[signal.edu].append(signal)
 
     for edu, head in _wanted_arcs(tree, relations):
-        relation = tree.relations[edu]
+        relation, signals = tree.relations[edu], signals_of[edu]
         if is_kind_of(relation or "", "attribution"):
-            statement, head_statement, source = statements.split(
-                edu, head, sources[edu]
-            )
+            statement, head_statement, source = speech.split(edu, head, signals)
         else:
             statement = [tree.edus[i] for i in statements.around(edu, without=head)]
             head_statement = [
                 tree.edus[i] for i in statements.around(head, without=edu)
             ]
-            source = sources[edu]
+            # A model may mark the source, and yet give the arc another label.
+            has_source = any(signal.kind == SOURCE for signal in signals)
+            source = speech.split(edu, head, signals).source if has_source else None
+        markers = [(s.start, s.end) for s in signals if s.kind != SOURCE]
         yield {
             "id": tree.id,
             "edu": edu,
@@ -122,6 +124,8 @@ def _tree_records(tree: Tree, relations: Collection[str]) -> Iterator[Record]:
             "full_text": quote(statement),
             "head_full_text": quote(head_statement),
             "relation_probability": relation_probabilities[edu],
-            "signal": quote(signals[edu]) or None,
-            "source": quote(source) or None,
+            "signal": quote(markers) or None,
+            "source": quote([source]) if source else None,
+            "source_start": source[0] if source else None,
+            "source_end": source[1] if source else None,
         }

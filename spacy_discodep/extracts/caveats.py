@@ -13,7 +13,7 @@ from ..trees.relations import is_binding, is_kind_of, is_limiting, relation_fami
 from ..trees.signals import MARKER
 from ..trees.tree import Tree, unit_starts
 from .salience import count_words
-from .speech import SAYING
+from .saying import has_saying_verb
 from .statements import find_sentences, join_edus, opens_line
 from .typography import (
     QUOTATION,
@@ -55,9 +55,7 @@ _ADDITION = _words("^(?:and|so|including|such as|for (?:example|instance))")
 _ASSURANCE = _words("you (?:can|may)|safe|harmless|free of|is free")
 _PAST = _words("was|were|had|did")
 _REASON = _words("^because")
-_BINDER = _words(
-    f"but|yet|(?:al)?though|wh(?:ile|ereas|ose|ich)|that|according|{SAYING}"
-)
+_BINDER = _words("but|yet|(?:al)?though|wh(?:ile|ereas|ose|ich)|that|according")
 
 
 def find_needs(tree: Tree, *, sentences: bool = False) -> list[list[int]]:
@@ -171,6 +169,8 @@ def _stops(tree: Tree, texts: list[str], sentence: range) -> Iterator[int]:
     """The EDUs that only add to what is before them, so that the sentence may stop there."""
     text = join_edus(tree, sentence)
     if any(p.search(text) for p in (_RESTRICTION, _NEGATION, _CONDITION, _BINDER)):
+        return
+    if has_saying_verb(text.lower()):
         return
     last_head = -1
     for edu in sentence:

@@ -41,10 +41,17 @@ QUOTATION = regex.compile(
     | # „Es leckt.“
       „ [^„“”\n]*+ [“”]
 
-    | # 'It's old.'  The closing mark follows punctuation, unlike an apostrophe.
+    | # `` It leaks . ''  as treebanks and TeX write it
+      `` (?: {_WRAP} | (?!``|'')[^\n] )*+ ''
+
+    | # 'It's old.'  Punctuation beside the closing mark tells it from an apostrophe.
       {_AT_WORD_START} ['‘] (?=\w)
-      (?: (?<=\w)['’] | {_WRAP} | [^'‘’"“\n] )*+ (*SKIP)
-      (?<=\p{{P}}) ['’]
+      (?: (?<=\w)['’](?![,.;:?!])
+        | "[^"\n]*+" | “[^“”\n]*+”     # It may hold a quotation in double marks.
+        | {_WRAP}
+        | [^'‘’"“\n]
+      )*+
+      (?: (?<=\p{{P}})['’] | ['’](?=[,.;:?!]) )
     """,
     regex.VERBOSE,
 )

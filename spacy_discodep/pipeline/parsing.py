@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import regex
 import torch
 from spacy.tokens import Span
 from torch import Tensor
@@ -11,6 +10,7 @@ from torch import Tensor
 from ..annotation import boundaries
 from ..annotation.blocks import read_outline
 from ..decoding.documents import plan_batches
+from ..extracts.saying import find_verb_edus, is_denial
 from ..layers.inputs import make_input
 from ..layers.options import ReadingOptions
 from ..layers.words import WordVectors
@@ -22,9 +22,8 @@ from ..trees.leaves import ProseTree, add_leaves
 from ..trees.signals import SIGNAL_KINDS, Signal
 from . import fixed_heads
 
-# The treebank has so few denials that a model misses some. "was denied" is not one.
-_SAID, _DENIED = "attribution-positive", "attribution-negative"
-_DENIAL = regex.compile(r"(?i)(?<!(?:not|n['’]t|was|were|been|are)\s+)\bden(?:y|ie)")
+_SAID = "attribution-positive"
+_DENIED = "attribution-negative"
 
 
 class _Document(NamedTuple):
@@ -154,9 +153,11 @@ def _read_output(
     for i, head in enumerate(heads):
         if head == i:
             relations[i], shares[i] = ROOT, 1.0
-        elif relations[i] == _SAID and _DENIED in labels:
-            is_denied = _DENIAL.search(document.edus[document.prose[i]].text)
-            relations[i] = _DENIED if is_denied else _SAID
+    if _DENIED in labels:
+        texts = [document.edus[i].text for i in document.prose]
+        for i, verb_edu in enumerate(find_verb_edus(texts, heads, relations)):
+            if relations[i] == _SAID and is_denial(texts[verb_edu]):
+                relations[i] = _DENIED
     probabilities = output.probabilities.tolist()
     return ProseTree(
         heads=heads,

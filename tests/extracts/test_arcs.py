@@ -1,11 +1,11 @@
 import re
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_discodep.extracts.arcs import KEYS, arc_records
+from spacy_discodep import find_arcs
+from spacy_discodep.extracts.arcs import KEYS
 from spacy_discodep.markup.mail import read_mail
 from spacy_discodep.markup.markdown import read_markdown
 from spacy_discodep.trees.signals import Signal
@@ -25,31 +25,36 @@ LABELS = {
 
 
 @pytest.fixture(scope="module")
-def make(marked):
-    """A tree from arcs such as "1a 1e": each EDU's head, and the initial of its label."""
+def make(annotated):
+    """Makes a Doc from arcs such as "1a 1e": each EDU's head, and the initial of its label."""
 
     def make(text, arcs, **options):
         heads = [int(arc[0]) for arc in arcs.split()]
-        return marked(text, heads, [LABELS[arc[1]] for arc in arcs.split()], **options)
+        return annotated(
+            text, heads, [LABELS[arc[1]] for arc in arcs.split()], **options
+        )
 
     return make
 
 
-def ends(tree, *relations):
-    records = arc_records([tree], relations)
-    return [(own["full_text"], own["head_full_text"]) for own in records]
+def ends(doc, *relations):
+    """The two statements of each arc."""
+    return [
+        (arc["full_text"], arc["head_full_text"]) for arc in find_arcs(doc, *relations)
+    ]
 
 
-def with_signals(tree, *signals):
-    found = [
-        Signal(start := tree.text.index(words), start + len(words), kind, edu)
+def signals_in(text, *signals):
+    """Signals from their words, kinds and EDUs."""
+    text = text.replace("¦", "")
+    return [
+        Signal(text.index(words), text.index(words) + len(words), kind, edu)
         for words, kind, edu in signals
     ]
-    return replace(tree, signals=found)
 
 
-def test_full_texts_are_whole_statements_less_the_other_end(marked):
-    assert ends(marked(*HARVEST)) == [
+def test_full_texts_are_whole_statements_less_the_other_end(annotated):
+    assert ends(annotated(*HARVEST)) == [
         ("because the rain that comes in May did not arrive.", "The harvest was poor"),
         ("that comes in May", "because the rain … did not arrive."),
         ("did not arrive.", "because the rain that comes in May"),
@@ -57,30 +62,28 @@ def test_full_texts_are_whole_statements_less_the_other_end(marked):
     ]
 
 
-def test_offsets_give_both_ends(marked):
-    tree = marked(*HARVEST)
-    [arc] = arc_records([tree], ["same-unit"])
+def test_offsets_give_both_ends(annotated):
+    doc = annotated(*HARVEST)
+    [arc] = find_arcs(doc, "same-unit")
     assert tuple(arc) == KEYS
-    assert tree.text[arc["start"] : arc["end"]] == "did not arrive."
-    assert tree.text[arc["head_start"] : arc["head_end"]] == "because the rain"
+    assert doc.text[arc["start"] : arc["end"]] == "did not arrive."
+    assert doc.text[arc["head_start"] : arc["head_end"]] == "because the rain"
 
 
-def test_each_probability_has_its_own_filter(marked):
-    tree = marked(
+def test_each_probability_has_its_own_filter(annotated):
+    doc = annotated(
         *HARVEST,
         probabilities=[1, 0.9, 0.9, 0.4, None],
         relation_probabilities=[1, 0.8, 0.2, 0.3, None],
     )
-    for bounds, expected in {
-        (0.5, 0): [0.8, 0.2, None],
-        (0, 0.3): [0.8, 0.3, None],
-    }.items():
-        arcs = arc_records([tree], (), *bounds)
-        assert [arc["relation_probability"] for arc in arcs] == expected
+    sure_heads = find_arcs(doc, min_probability=0.5)
+    assert [arc["relation_probability"] for arc in sure_heads] == [0.8, 0.2, None]
+    sure_relations = find_arcs(doc, min_relation_probability=0.3)
+    assert [arc["relation_probability"] for arc in sure_relations] == [0.8, 0.3, None]
 
 
 @given(st.data())
-def test_a_statement_is_a_quotation_whatever_the_tree(marked, data):
+def test_a_statement_is_a_quotation_whatever_the_tree(annotated, data):
     forms = [
         "w{} ",
         "w{}, ",
@@ -96,16 +99,16 @@ def test_a_statement_is_a_quotation_whatever_the_tree(marked, data):
     heads = {
         e: data.draw(st.sampled_from(order[:i] or [e])) for i, e in enumerate(order)
     }
-    tree = marked(
+    doc = annotated(
         "¦".join(piece.format(i) for i, piece in enumerate(pieces)),
         [heads[edu] for edu in sorted(heads)],
         [data.draw(st.sampled_from(sorted(LABELS.values()))) for _ in pieces],
     )
-    for statement in (end for pair in ends(tree) for end in pair):
+    for statement in (end for pair in ends(doc) for end in pair):
         done = 0
         for piece in statement.split(" … "):
             assert piece
-            done = tree.text.index(piece, done) + len(piece)
+            done = doc.text.index(piece, done) + len(piece)
 
 
 @pytest.mark.parametrize(
@@ -136,25 +139,25 @@ def test_a_statement_is_a_quotation_whatever_the_tree(marked, data):
     ],
 )  # fmt: skip
 def test_what_was_said_is_whole_and_no_more(make, text, arcs, said, source):
-    tree = make(text, arcs)
-    [arc] = arc_records([tree], ["attribution"])
-    assert arc["head_full_text"] == (said or tree.text.partition(": ")[2])
+    doc = make(text, arcs)
+    [arc] = find_arcs(doc, "attribution")
+    assert arc["head_full_text"] == (said or doc.text.partition(": ")[2])
     assert arc["source"] == source
 
 
 def test_a_report_inside_a_quotation_stays_inside(make):
-    tree = make('Ann Lee, a vet, said: ¦"We know ¦that it leaks. ¦Run."', "2a 2a 2e 2e")
-    assert ends(tree, "attribution") == [
+    doc = make('Ann Lee, a vet, said: ¦"We know ¦that it leaks. ¦Run."', "2a 2a 2e 2e")
+    assert ends(doc, "attribution") == [
         ("Ann Lee, a vet, said:", '"We know that it leaks. Run."'),
         ('"We know', "that it leaks."),
     ]
-    assert [arc["source"] for arc in arc_records([tree])] == ["Ann Lee", "We", None]
+    assert [arc["source"] for arc in find_arcs(doc)] == ["Ann Lee", "We", None]
 
 
 def test_each_speaker_of_a_report_has_their_own_words(make, root):
     text = (root / "tests/cases/meaning/quotation.txt").read_text("utf-8")
     text = re.sub(r"(: |\. |say, |denied )", r"\1¦", text)
-    arcs = arc_records([make(text, "1a 1e 1e 1e 5a 1e 7a 5e")], ["attribution"])
+    arcs = find_arcs(make(text, "1a 1e 1e 1e 5a 1e 7a 5e"), "attribution")
     assert [(arc["source"], arc["head_full_text"]) for arc in arcs] == [
         ("The inspector", re.search('".*"', text.replace("¦", ""))[0]),
         ("engineers", "The repairs, … are unlikely to end this year."),
@@ -163,27 +166,49 @@ def test_each_speaker_of_a_report_has_their_own_words(make, root):
 
 
 def test_signals_give_the_source_and_the_signal(make):
-    tree = make("Word from the mayor is ¦that if it rains, ¦then we stay.", "2a 2c 2e")
-    assert [(a["signal"], a["source"]) for a in arc_records([tree])] == [
-        (None,) * 2
-    ] * 2
-    tree = with_signals(
-        tree,
+    text = "Word from the mayor is ¦that if it rains, ¦then we stay."
+    unmarked = find_arcs(make(text, "2a 2c 2e"))
+    assert [(arc["signal"], arc["source"]) for arc in unmarked] == [(None, None)] * 2
+    signals = signals_in(
+        text,
         ("Word", "cue", 0),
         ("the mayor", "source", 0),
         ("if", "marker", 1),
         ("then", "marker", 1),
         ("stay", "marker", None),
     )
-    assert [(arc["signal"], arc["source"]) for arc in arc_records([tree])] == [
+    arcs = find_arcs(make(text, "2a 2c 2e", signals=signals))
+    assert [(arc["signal"], arc["source"]) for arc in arcs] == [
         ("Word", "the mayor"),
         ("if … then", None),
     ]
 
 
-def test_a_source_among_the_words_that_were_said_is_wrong(make):
-    tree = with_signals(make("Ann said ¦Bo left.", "1a 1e"), ("Bo", "source", 0))
-    assert [arc["source"] for arc in arc_records([tree])] == ["Ann"]
+@pytest.mark.parametrize(
+    ("report", "marks", "source"),
+    [
+        ("Ann said", ["Bo"], "Ann"),
+        ("Ann was warned by the vet", ["Ann"], "the vet"),
+        ("Ann was worried", ["Ann"], "Ann"),
+        ("Ann was hurt and said", ["Ann"], "Ann"),
+        ("Warned by Cy", [], "Cy"),
+        ("She told Ann", ["Ann"], "She"),
+        ("The vet said to Ann", ["The vet", "Ann"], "The vet"),
+        ('Dan "Buzz" Ferrow said', ["Dan", "Ferrow"], 'Dan "Buzz" Ferrow'),
+        ("Dr. Ann Lee said", ["Lee"], "Dr. Ann Lee"),
+        ("Yesterday Lee said", ["Lee"], "Lee"),
+        ("The head of the school said", ["The head of"], "The head of the school"),
+        ("An old farmer said", ["An old"], "An old farmer"),
+        ("A 38-year-old said", ["old"], "A 38-year-old"),
+        ("Ann and Cy said", ["Ann", "Cy"], "Ann and Cy"),
+        ("Which means", ["Which"], None),
+    ],
+)
+def test_a_source_that_a_model_marks_wrongly_is_mended(make, report, marks, source):
+    text = f"{report} ¦Bo left."
+    signals = signals_in(text, *[(words, "source", 0) for words in marks])
+    [arc] = find_arcs(make(text, "1a 1e", signals=signals))
+    assert arc["source"] == source
 
 
 @pytest.mark.parametrize(
@@ -200,8 +225,8 @@ def test_a_condition_includes_its_list(make, root, cut, arcs, lead):
 
 
 def test_a_list_in_plain_text_is_included_too(make):
-    tree = make("You pay ¦if:\n\n• you smoke\n¦• you run\n\nAsk us.", "0e 0c 1e 2e 0e")
-    assert ends(tree, "condition") == [("if:\n\n• you smoke\n• you run", "You pay")]
+    doc = make("You pay ¦if:\n\n• you smoke\n¦• you run\n\nAsk us.", "0e 0c 1e 2e 0e")
+    assert ends(doc, "condition") == [("if:\n\n• you smoke\n• you run", "You pay")]
 
 
 @pytest.mark.parametrize(
