@@ -4,10 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import chunk, find_arcs, register_extensions, render, summarize
+    from .api import (
+        chunk,
+        find_arcs,
+        find_links,
+        register_extensions,
+        render,
+        summarize,
+    )
 
 __version__ = "0.2.0"
-__all__ = ["chunk", "find_arcs", "register_extensions", "render", "summarize"]
+__all__ = [
+    "chunk",
+    "find_arcs",
+    "find_links",
+    "register_extensions",
+    "render",
+    "summarize",
+]
 
 
 def __getattr__(name: str) -> Any:

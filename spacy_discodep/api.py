@@ -10,6 +10,7 @@ from .annotation import attributes, storage
 from .annotation.convert import doc_to_tree
 from .extracts import chunking, summaries
 from .extracts.arcs import Record, arc_records
+from .extracts.links import check_kinds, link_records
 from .extracts.salience import count_words
 from .extracts.statements import find_sentences
 from .trees import Tree
@@ -137,6 +138,27 @@ def find_arcs(
     return list(
         arc_records(trees, relations, min_probability, min_relation_probability)
     )
+
+
+def find_links(
+    docs: Doc | Iterable[Doc], *kinds: str, min_probability: float = 0.0
+) -> list[Record]:
+    """List the causes, conditions, contrasts and purposes of one Doc or many, as dicts.
+
+    Each has the link's kind, marker and probability, the text and offsets of its antecedent
+    and its consequent, and as "context" the whole sentences that they lie in.
+
+    kinds: any of "cause", "condition", "contrast" and "purpose". With none, all are listed.
+    min_probability: leave out the links that are less likely than this to be right.
+    """
+    check_kinds(kinds)
+    if isinstance(docs, Doc):
+        docs = [docs]
+    return [
+        {"doc": number, **record}
+        for number, doc in enumerate(docs)
+        for record in link_records(_tree_of(doc), kinds, min_probability)
+    ]
 
 
 def _tree_of(doc: Doc, *, needs_arcs: bool = True) -> Tree:

@@ -7,9 +7,11 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
+from ..extracts.links import links_of
 from ..trees import ROOT, Tree
 from ..trees.tree import check_heads
-from . import blocks, nodes, signals, storage
+from . import blocks, links, nodes, signals, storage
+from .convert import doc_to_tree
 
 
 def install() -> None:
@@ -19,6 +21,7 @@ def install() -> None:
     _add(Doc, "disc_probs", _numbers(storage.PROBABILITIES, float))
     _add(Doc, "disc_rel_probs", _numbers(storage.RELATION_PROBABILITIES, float))
     _add(Doc, "disc_tree", nodes.get_tree)
+    _add(Doc, "disc_links", get_links)
     _add(Doc, "edu_clusters", _numbers(storage.CLUSTERS, int))
     _add(Span, "disc_head", get_head, set_head)
     _add(Span, "disc_rel", get_relation, set_relation)
@@ -98,6 +101,11 @@ def set_relations(doc: Doc, relations: Iterable[str | None]) -> None:
         _check_relation(i, relation)
     arcs = zip(storage.read_heads(doc), relations, strict=True)
     storage.change_arcs(doc, dict(enumerate(arcs)))
+
+
+def get_links(doc: Doc) -> list[links.DiscourseLink]:
+    """Give a Doc's stored links, or else those that its arcs imply."""
+    return links.to_spans(doc, links_of(doc_to_tree(doc)))
 
 
 def _numbers(key: str, kind: type) -> Callable[[Doc], list]:

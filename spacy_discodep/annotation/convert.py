@@ -14,7 +14,7 @@ from thinc.types import Ints2d
 
 from ..trees import Tree
 from ..trees.tree import hide_arcs, if_all, if_any
-from . import blocks, signals, storage
+from . import blocks, links, signals, storage
 
 
 def doc_to_tree(doc: Doc) -> Tree:
@@ -37,6 +37,7 @@ def doc_to_tree(doc: Doc) -> Tree:
         relation_probabilities=if_any(numbers(storage.RELATION_PROBABILITIES, float)),
         blocks=blocks.read_blocks(doc),
         signals=signals.read_signals(doc),
+        links=links.read_links(doc),
     )
 
 
@@ -92,6 +93,8 @@ def set_tree(doc: Doc, tree: Tree) -> None:
     storage.write_arcs(doc, tree.heads, tree.relations, bounds)
     blocks.write_blocks(doc, tree.blocks)
     signals.write_signals(doc, tree.signals, bounds)
+    if tree.links is not None:
+        links.write_links(doc, tree.links)
     units = {storage.SENTENCES: tree.sentences, storage.PARAGRAPHS: tree.paragraphs}
     for key, numbers in units.items():
         if numbers is not None:

@@ -21,9 +21,17 @@ RELATION_PROBABILITIES = "edu_rel_probs"
 ATTACHMENTS = "edu_attachments"
 NUCLEARITY = "edu_nuclearity"
 SIGNALS = "edu_signals"
+LINKS = "edu_links"
 
 # The groups that describe the arcs, and those that describe only the EDUs.
-ARC_GROUPS = (PROBABILITIES, RELATION_PROBABILITIES, ATTACHMENTS, NUCLEARITY, SIGNALS)
+ARC_GROUPS = (
+    PROBABILITIES,
+    RELATION_PROBABILITIES,
+    ATTACHMENTS,
+    NUCLEARITY,
+    SIGNALS,
+    LINKS,
+)
 EDU_GROUPS = (CLUSTERS, SENTENCES, PARAGRAPHS)
 
 NUCLEUS, SATELLITE = "N", "S"
@@ -204,12 +212,16 @@ def write_values(
     values: Sequence[float | str | None],
     bounds: Bounds | None = None,
 ) -> None:
-    # Labels are interned for good, so rounding also bounds the growth of the vocabulary.
     doc.spans[key] = [
-        Span(doc, *edu, label=value if isinstance(value, str) else str(round(value, 4)))
+        Span(doc, *edu, label=value if isinstance(value, str) else format_number(value))
         for edu, value in zip(bounds or read_bounds(doc), values, strict=True)
         if value is not None
     ]
+
+
+def format_number(value: float) -> str:
+    """Give a number as a label. Labels are interned for good, so it is rounded."""
+    return str(round(value, 4))
 
 
 def read_units(doc: Doc, key: str, bounds: Bounds | None = None) -> list[int] | None:

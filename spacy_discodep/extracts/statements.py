@@ -82,7 +82,7 @@ class Statements:
         self.texts = tree.edu_texts
         self.sentences = sentence_of_each_edu(find_sentences(tree))
         self._labels = [label or "" for label in tree.relations]
-        self._list_after = _lists_by_lead_in(tree)
+        self._list_after = lists_by_lead_in(tree)
         # A statement grows along the arcs that stay in a sentence or join a unit's parts.
         self._heads: dict[int, int] = {}
         self._children: list[list[int]] = [[] for _ in tree.edus]
@@ -126,7 +126,7 @@ class Statements:
         return edu
 
 
-def _lists_by_lead_in(tree: Tree) -> dict[int, range]:
+def lists_by_lead_in(tree: Tree) -> dict[int, range]:
     """Map each EDU that ends in a colon to the list or block quotation that follows it."""
     texts = tree.edu_texts
     lists: dict[int, range] = {}

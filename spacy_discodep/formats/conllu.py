@@ -12,6 +12,7 @@ from .conllu_tokens import keep_tokens, words_by_edu
 from .conllu_words import Word, find_offsets, read_words, record_gap, write_words
 from .enhanced import own_signals, read_listed
 from .nuclearity import BLANK, read_height, read_label, write_height, write_label
+from .pdtb import read_links
 from .segments import Segment, assemble, resolve_head
 from .source import Source
 
@@ -32,7 +33,9 @@ def read(source: Source, *, has_sentences: bool = True) -> Tree:
         return keep_tokens(_read_unsegmented(source, words), words)
     segments = read_segments(source, words)
     tree = assemble(list(segments.values()), read_id(source))
-    tree = replace(tree, signals=_read_signals(tree.text, words, segments))
+    offsets = find_offsets(tree.text, words)
+    signals = _read_signals(words, offsets, segments)
+    tree = replace(tree, signals=signals, links=read_links(words, offsets))
     if _NO_HEIGHTS in source.text():
         tree = replace(tree, attachments=None)
     is_disrpt = any(word.has_disrpt_mark for word in words)
@@ -70,9 +73,8 @@ def read_segments(source: Source, words: list[Word]) -> dict[int, Segment]:
 
 
 def _read_signals(
-    text: str, words: list[Word], segments: dict[int, Segment]
+    words: list[Word], offsets: list[tuple[int, int]], segments: dict[int, Segment]
 ) -> tuple[Signal, ...]:
-    offsets = find_offsets(text, words)
     signals: list[TreebankSignal] = []
     for i, segment in segments.items():
         edu = segment.edu

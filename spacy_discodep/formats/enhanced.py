@@ -47,7 +47,9 @@ def read_run(text: str) -> Span:
     return (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
 
 
-def read_spans(numbers: str, words: Sequence[Span], place: str) -> tuple[Span, ...]:
+def read_spans(
+    numbers: str, words: Sequence[Span], place: str, noun: str = "a signal"
+) -> tuple[Span, ...]:
     """The offsets of each run in a list of words such as "4,5,9-11", in any order."""
     parts = numbers.split(",") if numbers.strip() not in ("", BLANK) else ()
     spans: list[Span] = []
@@ -56,7 +58,7 @@ def read_spans(numbers: str, words: Sequence[Span], place: str) -> tuple[Span, .
         first, last = read_run(part)
         if not 0 < first <= last <= len(words):
             raise TreeError(
-                f"{place} has a signal at the words {part!r}, but the document's words "
+                f"{place} has {noun} at the words {part!r}, but the document's words "
                 f"run from 1 to {len(words)}."
             )
         start = spans.pop()[0] if first <= reached + 1 else words[first - 1][0]

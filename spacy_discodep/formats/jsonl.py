@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from ..trees import Tree, TreeError
 from ..trees.blocks import Block
+from ..trees.links import Link
 from ..trees.signals import SecondaryEdge, Signal, TreebankSignal, in_text_order
 from ..trees.tree import if_all, if_any
 from .segments import label_arcs, number_sentences_and_paragraphs
@@ -42,6 +43,8 @@ _TYPES = {
         ("relation title status", "a string or null", str | None),
         ("multinuclear", "true, false or null", bool | None),
         ("spans", "a list of [start, end]", tuple),
+        ("antecedent consequent", "[start, end]", tuple),
+        ("marker", "[start, end] or null", tuple | None),
     ]
     for key in keys.split()
 }
@@ -65,6 +68,9 @@ def to_record(tree: Tree) -> dict[str, Any]:
     for name in _LISTS:
         if own := getattr(tree, name):
             fields[f"disc_{name}"] = [item._asdict() for item in own]
+    # Even if there are none, since a record without the key has the links of its arcs.
+    if tree.links is not None:
+        fields["disc_links"] = [link._asdict() for link in tree.links]
     return {"id": id, "text": tree.text, "edus": edus, **fields}
 
 
@@ -84,7 +90,9 @@ def read(source: Source) -> Tree:
             )
     if source.require_edus and text.strip() and not edus:
         raise TreeError('the record has text, but no "edus".')
-    lists = {name: _read_list(name, fields) for name in _LISTS}
+    lists = {name: _read_list(name, kind, fields) for name, kind in _LISTS.items()}
+    has_links = fields.get("disc_links") is not None
+    links = _read_list("links", Link, fields)
     lists["signals"] = in_text_order(lists["signals"])
     ends = (_unit_ends(columns[name], name) for name in ("sentence", "paragraph"))
     sentences, paragraphs = number_sentences_and_paragraphs(*ends)
@@ -101,12 +109,13 @@ def read(source: Source) -> Tree:
         multinuclear=if_all(columns["multinuclear"]),
         attachments=if_all(columns["attachment"]),
         relation_probabilities=if_any(columns["relation_probability"]),
+        links=links if has_links else None,
         **lists,
     )
 
 
-def _read_list(name: str, fields: dict[Any, Any]) -> Any:
-    kind, items = _LISTS[name], fields.pop(f"disc_{name}", None) or []
+def _read_list(name: str, kind: Any, fields: dict[Any, Any]) -> Any:
+    items = fields.pop(f"disc_{name}", None) or []
     if not isinstance(items, list):
         raise TreeError(f'"disc_{name}" must be a list.')
     columns = [_column(items, key, f'in "disc_{name}", item') for key in kind._fields]
@@ -118,6 +127,8 @@ def _column(items: list[Any], key: str, noun: str) -> list[Any]:
     values = [item.get(key) if isinstance(item, dict) else None for item in items]
     if key == "spans":
         values = list(map(_read_spans, values))
+    elif key in ("antecedent", "consequent", "marker"):
+        values = list(map(_read_range, values))
     elif key == "title":
         values = [value or "" for value in values]
     elif "whole" in description:
@@ -133,6 +144,12 @@ def _read_spans(value: Any) -> tuple[tuple[int, int], ...] | None:
         return tuple((index(whole(start)), index(whole(end))) for start, end in value)
     except (TypeError, ValueError):
         return None
+
+
+def _read_range(value: Any) -> Any:
+    """Give [start, end] as a tuple. Anything else stays, for the check of its type."""
+    spans = _read_spans([value])
+    return spans[0] if spans else value
 
 
 def _unit_ends(numbers: list[int | None], name: str) -> list[bool]:

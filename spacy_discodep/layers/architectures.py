@@ -39,6 +39,7 @@ def build_biaffine_parser_v1(
     span_weight: float = 0.0,
     boundary_lstm: bool = False,
     signals: bool = False,
+    links: bool = False,
 ) -> ParserModel:
     """A boundary tagger and a biaffine parser that also reads distances."""
     if boundary_lstm and width % 4:

@@ -12,9 +12,10 @@ from thinc.api import Model
 from ..annotation import boundaries, storage
 from ..annotation.convert import doc_to_tree
 from ..annotation.normalized import NormalizedText, read_normalized, read_tokens
-from ..models.parsers.base import UNKNOWN, ParserInput
+from ..models.parsers.base import UNKNOWN, GoldLinks, ParserInput
 from ..trees.blocks import Block
 from ..trees.brackets import attachment_spans, complete
+from ..trees.links import LINK_KINDS, Link
 from ..trees.nesting import find_nesting
 from ..trees.signals import SIGNAL_KINDS, Signal
 from .options import ReadingOptions
@@ -111,7 +112,23 @@ def make_training_input(
         relations=as_tensor(relations),
         spans=as_tensor(spans) if spans else None,
         signals=_number_signals(tree.signals, words) if tree.signals else None,
+        links=None if tree.links is None else number_links(tree.links, words),
     )
+
+
+def number_links(links: Sequence[Link], words: WordVectors) -> GoldLinks:
+    """Turn links' ranges of characters into ranges of words."""
+    sides = [side for link in links for side in (link.antecedent, link.consequent)]
+    markers = words.overlapping([link.marker or (0, 0) for link in links])
+    is_marked = markers.new_tensor([link.marker is not None for link in links])
+    weights = [1.0 if link.probability is None else link.probability for link in links]
+    fields = (
+        markers.new_tensor([LINK_KINDS.index(link.kind) for link in links]),
+        words.overlapping(sides).reshape(-1, 2, 2),
+        markers * is_marked[:, None],
+        torch.tensor(weights),
+    )
+    return GoldLinks(*(field.to(words.vectors.device) for field in fields))
 
 
 def _number_signals(signals: Sequence[Signal], words: WordVectors) -> torch.Tensor:

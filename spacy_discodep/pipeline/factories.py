@@ -97,6 +97,7 @@ def make_edu_cluster_tagger(
         "doc._.disc_probs",
         "doc._.disc_rel_probs",
         "doc._.disc_tree",
+        "doc._.disc_links",
     ],
     default_config={
         "pretrained": None,

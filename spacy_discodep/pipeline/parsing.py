@@ -1,6 +1,7 @@
 """Linking the EDUs of Docs into trees, by running the parser's module on their vectors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -10,7 +11,9 @@ from torch import Tensor
 from ..annotation import boundaries
 from ..annotation.blocks import read_outline
 from ..decoding.documents import plan_batches
+from ..extracts.links import make_links
 from ..extracts.saying import find_verb_edus, is_denial
+from ..extracts.sides import Candidate
 from ..layers.inputs import make_input
 from ..layers.options import ReadingOptions
 from ..layers.words import WordVectors
@@ -19,11 +22,16 @@ from ..models.parsers.base import UNKNOWN, Parser, ParserInput, ParserOutput, fe
 from ..trees import ROOT, Tree
 from ..trees.blocks import LEAVES, Block, edu_kinds
 from ..trees.leaves import ProseTree, add_leaves
+from ..trees.links import LINK_KINDS
 from ..trees.signals import SIGNAL_KINDS, Signal
 from . import fixed_heads
 
 _SAID = "attribution-positive"
 _DENIED = "attribution-negative"
+
+
+# A link that is less likely than this is left out. F1 is best near here on GUM's dev set.
+MIN_LINK_PROBABILITY = 0.3
 
 
 class _Document(NamedTuple):
@@ -64,12 +72,36 @@ def parse(
     results = iter(_run_module(module, inputs, decoder))
     trees = []
     for document in documents:
-        prose_tree = ProseTree()
         if document.prose:
             output, positions = next(results)
             prose_tree = _read_output(document, output, positions, labels)
-        trees.append(_make_tree(document, prose_tree, labels, decoder))
+            tree = _make_tree(document, prose_tree, labels, decoder)
+            trees.append(add_links(tree, output.links, document.words, document.prose))
+        else:
+            trees.append(_make_tree(document, ProseTree(), labels, decoder))
     return trees
+
+
+def add_links(
+    tree: Tree, found: Tensor | None, words: WordVectors, prose: Sequence[int]
+) -> Tree:
+    """Give a tree the likely ones of the links that the module found, if it has that head.
+
+    found: as `ParserOutput.links`.
+    prose: the tree's EDU for each of the module's.
+    """
+    if found is None:
+        return tree
+    starts, ends = words.starts.tolist(), words.ends.tolist()
+    candidates = []
+    for *numbers, probability in found[found[:, -1] >= MIN_LINK_PROBABILITY].tolist():
+        first, stop, edu, other, kind, role = map(int, numbers)
+        marker = (starts[first], ends[stop - 1]) if first < stop else None
+        edus = prose[edu], prose[other]
+        candidates.append(
+            Candidate(LINK_KINDS[kind], *edus, role == 0, marker, probability)
+        )
+    return replace(tree, links=make_links(tree, candidates))
 
 
 def _read_document(

@@ -2,6 +2,7 @@
 
 import numpy
 
+from .link_scoring import count_links
 from .scoring import Pairs, count_arcs, count_edus, count_parseval, count_signals
 
 SAMPLES = 2000
@@ -35,7 +36,7 @@ def compare(first: Pairs, second: Pairs) -> dict[str, dict]:
 def _resample(pairs: Pairs) -> dict[str, numpy.ndarray]:
     """Each score on the documents as they are, and then on each sample of them."""
     counts = [
-        {"edu_f": count_edus([pair])}
+        {"edu_f": count_edus([pair]), "link_f": count_links([pair])["all"]}
         | count_arcs([pair])[0]
         | count_parseval([pair])
         | count_signals([pair])

@@ -3,15 +3,25 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
+import torch
 from scipy.optimize import minimize_scalar
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
 from ..annotation.convert import tree_to_doc
+from ..layers.words import WordVectors
 from ..models.parsers.biaffine import BiaffineParser
 from ..pipeline.parser import DiscourseParser
 from ..trees import Tree
 from ..trees.tree import hide_arcs
 from .diagnosis import ScoredArc, list_arcs, measure_calibration, with_relations
+from .link_scoring import judge_links
+
+# With fewer right links than this, or fewer wrong ones, a fit would be mostly noise.
+_FEWEST_LINKS = 10
+# A probability may round to 1, whose log odds are infinite.
+_LARGEST_LOG_ODDS = 15
 
 
 def calibrate(
@@ -51,4 +61,36 @@ def calibrate(
         "relation_temperature": fit("relation_temperature", with_relations),
     }
     parser.shared.set_temperatures(temperatures)
+    calibrate_links(nlp, parser, gold, encoded)
     return temperatures
+
+
+@torch.no_grad()
+def calibrate_links(
+    nlp: Language,
+    parser: DiscourseParser,
+    gold: Sequence[Tree],
+    encoded: Sequence[WordVectors] | None = None,
+) -> None:
+    """Fit the link head's probabilities to how often its links are right, from raw text.
+
+    This is Platt scaling. It does nothing if the parser or the trees have no links.
+    encoded: the trees' word vectors, if the caller has them already.
+    """
+    head = getattr(parser.module, "links", None)
+    if head is None or not head.has_learned or not any(tree.links for tree in gold):
+        return
+    docs = [nlp.make_doc(tree.text) for tree in gold]
+    encoded = encoded or parser.encode(docs)
+    # Twice, since the first fit changes which links are likely enough to be given.
+    for _ in range(2):
+        judged = list(judge_links(zip(parser.parse(docs, encoded), gold, strict=True)))
+        outcomes = [is_right for _, is_right in judged]
+        if min(outcomes.count(True), outcomes.count(False)) < _FEWEST_LINKS:
+            return
+        odds = logit([[link.probability] for link, _ in judged]).clip(
+            max=_LARGEST_LOG_ODDS
+        )
+        fitted = LogisticRegression().fit(odds, outcomes)
+        head.calibration *= fitted.coef_.item()
+        head.calibration[1] += fitted.intercept_.item()

@@ -13,6 +13,7 @@ from ..trees import ROOT, Tree, TreeError
 from ..trees.spacing import respace
 from . import bootstrap
 from .diagnosis import diagnose, list_arcs
+from .link_scoring import describe_links
 from .scoring import Pairs, score_edus, score_trees
 
 
@@ -101,6 +102,8 @@ def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, 
         scores["errors"] = diagnose(list_arcs(ours.gold_edus))
     if ours.raw_text:
         scores["raw_text"] = score_edus(ours.raw_text) | score_trees(ours.raw_text)
+    if any(gold.links for _, gold in documents):
+        scores["links"] = describe_links(ours.raw_text or documents)
     for setting, pairs in vars(ours).items():
         if pairs:
             own = scores[setting]

@@ -38,9 +38,10 @@ def export_parser(
             "A weights file needs a parser that finds its own EDUs, on "
             "spacy-discodep.AdaptedTransformer.v1. Share any other with `spacy package`."
         )
-    file = weights.extract(model, parser.labels, parser.cfg.get("license"))
+    weights.encoder_shim(model)  # It refuses any other encoder, before the long work.
     if dev:
-        file.architecture |= calibrate(nlp, parser, dev)
+        calibrate(nlp, parser, dev)
+    file = weights.extract(model, parser.labels, parser.cfg.get("license"))
     # A document with several annotations counts once.
     distinct = list({tree.text: tree for tree in trees}.values())
     random.Random(0).shuffle(distinct)

@@ -11,6 +11,7 @@ from ..annotation.convert import doc_to_tree
 from ..trees import Tree, coarse_relation
 from ..trees.brackets import binarize, bracket
 from ..trees.signals import SIGNAL_KINDS
+from .link_scoring import count_links
 
 Offsets = tuple[int, int]
 Pairs = Sequence[tuple[Tree, Tree]]  # Each is a predicted tree and a gold one.
@@ -41,9 +42,10 @@ def count_edus(pairs: Pairs) -> PRFScore:
 
 
 def score_trees(pairs: Pairs) -> dict[str, Any]:
-    """The F1 of arcs, constituents and signals, or None where there is none to score."""
+    """The F1 of arcs, constituents, signals and links, or None where there is none to score."""
     totals, per_type = count_arcs(pairs)
     totals |= count_parseval(pairs) | count_signals(pairs)
+    totals["link_f"] = count_links(pairs)["all"]
     scores: dict[str, Any] = {k: v.fscore if v else None for k, v in totals.items()}
     by_name = {name: per_type[name].to_dict() for name in sorted(per_type)}
     return scores | {"disc_las_per_type": by_name}

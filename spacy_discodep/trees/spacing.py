@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from .links import Link
 from .signals import Signal
 from .tree import Tree, TreeError, unit_starts
 
@@ -89,9 +90,17 @@ def _move(tree: Tree, text: str, places: Sequence[int]) -> Tree:
         counts = ((bisect_left(old, a), bisect_left(old, b)) for a, b in spans)
         return [(places[a], places[b - 1] + 1) for a, b in counts if a < b]
 
+    def move_link(link: Link) -> Link:
+        antecedent, consequent = move([link.antecedent, link.consequent])
+        marker = move([link.marker])[0] if link.marker else None
+        return link._replace(
+            antecedent=antecedent, consequent=consequent, marker=marker
+        )
+
     return replace(
         tree,
         text=text,
+        links=None if tree.links is None else tuple(map(move_link, tree.links)),
         edus=move(tree.edus),
         blocks=(),
         signals=[Signal(*new, *s[2:]) for s in tree.signals for new in move([s[:2]])],

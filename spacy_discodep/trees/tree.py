@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any, TypeVar, cast
 
 from .blocks import Block, find_misfit
+from .links import LINK_KINDS, Link
 from .signals import SIGNAL_KINDS, SecondaryEdge, Signal, TreebankSignal
 
 ROOT = "ROOT"
@@ -51,8 +52,11 @@ class Tree:
     blocks: the sections, lists, paragraphs and so on of a text that has markup.
     signals: the words that show the relations, in text order.
     treebank_signals, secondary_edges: all that enhanced RST adds, to be passed on.
+    links: the causes, conditions, contrasts and purposes, in text order. None means that
+        nobody has looked for them, so that the arcs have to imply them.
 
-    Some formats can't hold constituents or signals, so those play no part in comparing trees.
+    Some formats can't hold constituents, signals or links, so those play no part in
+    comparing trees.
     """
 
     text: str
@@ -73,6 +77,7 @@ class Tree:
     signals: Sequence[Signal] = field(default=(), compare=False)
     treebank_signals: Sequence[TreebankSignal] = field(default=(), compare=False)
     secondary_edges: Sequence[SecondaryEdge] = field(default=(), compare=False)
+    links: Sequence[Link] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for name in _PER_EDU:
@@ -84,6 +89,7 @@ class Tree:
         if (i := find_misfit(self.blocks, len(self.text))) is not None:
             raise TreeError(f"block {i} has an unknown kind, or is out of place.")
         _check_signals(self)
+        _check_links(self)
 
     def __len__(self) -> int:
         return len(self.edus)
@@ -112,6 +118,7 @@ def hide_arcs(tree: Tree, *, below: float = 2.0) -> Tree:
         signals=(),
         treebank_signals=(),
         secondary_edges=(),
+        links=None,
     )
 
 
@@ -168,17 +175,25 @@ def top_down(parents: Sequence[int | None]) -> list[int]:
     return order
 
 
-def _check_signals(tree: Tree) -> None:
-    def fits(*spans: tuple[int, int]) -> bool:
-        return all(0 <= start < end <= len(tree.text) for start, end in spans)
+def _fits(tree: Tree, *spans: tuple[int, int]) -> bool:
+    return all(0 <= start < end <= len(tree.text) for start, end in spans)
 
+
+def _check_links(tree: Tree) -> None:
+    for i, link in enumerate(tree.links or ()):
+        parts = link.antecedent, link.consequent, link.marker or link.antecedent
+        if link.kind not in LINK_KINDS or not _fits(tree, *parts):
+            raise TreeError(f"link {i} has an unknown kind, or is out of place.")
+
+
+def _check_signals(tree: Tree) -> None:
     edus, edges = {None, *range(len(tree))}, {None, *range(len(tree.secondary_edges))}
     for i, (start, end, kind, edu) in enumerate(tree.signals):
-        if not (kind in SIGNAL_KINDS and fits((start, end)) and edu in edus):
+        if not (kind in SIGNAL_KINDS and _fits(tree, (start, end)) and edu in edus):
             raise TreeError(f"signal {i} has an unknown kind, or is out of place.")
     for i, own in enumerate(tree.treebank_signals):
         has_owner = own.edu in edus and own.edge in edges and (own.height or 0) >= 0
-        if not (has_owner and fits(*own.spans)):
+        if not (has_owner and _fits(tree, *own.spans)):
             raise TreeError(f"treebank signal {i} is out of place.")
     for i, (_, source, target, *heights) in enumerate(tree.secondary_edges):
         if not {source, target} <= edus or min(heights) < 0:

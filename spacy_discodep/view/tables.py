@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from ..trees.links import LINK_KINDS
 from .terminal import printable
 
 _SETTINGS = {"Gold EDUs": "gold_edus", "Raw text": "raw_text"}
@@ -16,7 +17,7 @@ _SCORES = {
     "LAS, fine": "disc_las",
     "LAS, coarse": "disc_coarse_las",
 }
-# Shown only where the gold trees have constituents, or signals.
+# Shown only where the gold trees have constituents, signals or links.
 _OTHERS = {
     "Parseval S": "parseval_s",
     "Parseval N": "parseval_n",
@@ -27,6 +28,7 @@ _OTHERS = {
     "Sources F1": "signal_source_f",
     "Cues F1": "signal_cue_f",
     "Signals with arcs F1": "signal_arc_f",
+    "Links F1": "link_f",
 }
 _CALIBRATIONS = {
     "calibration": ("Surest arcs", "UAS"),
@@ -63,6 +65,8 @@ def print_scores(
             )
     settings = {title: scores[key] for title, key in _SETTINGS.items() if key in scores}
     tables = [_totals(settings), *_leads(settings, rival), _relations(settings)]
+    if links := scores.get("links"):
+        tables.append(_links(links))
     if errors := scores.get("errors"):
         tables += _errors(errors)
     for table in tables:
@@ -106,6 +110,19 @@ def _relations(settings: dict[str, Any]) -> Table:
     for name, figures in first.items():
         cells = [*map(figures.get, "prf"), *(o.get(name, {}).get("f") for o in others)]
         table.add_row(Text(printable(name)), *map(_percent, cells))
+    return table
+
+
+def _links(scores: dict[str, Any]) -> Table:
+    table = _table("Links", "P", "R", "F1")
+    for kind in (*LINK_KINDS, "all"):
+        table.add_row(kind, *(_percent(scores[kind][key]) for key in "prf"))
+    notes = []
+    if scores["side_words"] is not None:
+        notes.append(f"Words in a side: {scores['side_words']:.1f}")
+    if scores["ece"] is not None:
+        notes.append(f"Calibration error: {scores['ece']:.3f}")
+    table.caption, table.caption_justify = "\n".join(notes), "left"
     return table
 
 

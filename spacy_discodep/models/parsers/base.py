@@ -23,6 +23,21 @@ _VETO = 1e4
 _OUT_OF_SCOPE = 1e3
 
 
+class GoldLinks(NamedTuple):
+    """The links of a document that a parser learns from, as ranges of words.
+
+    kinds: [links], indices into LINK_KINDS.
+    sides: [links, 2, 2], the antecedent and then the consequent.
+    markers: [links, 2], empty where there is none.
+    weights: [links], the probability of a model-labelled link, and else 1.
+    """
+
+    kinds: Tensor
+    sides: Tensor
+    markers: Tensor
+    weights: Tensor
+
+
 @dataclass
 class ParserInput:
     """A document cut into EDUs. Heads and relations may be UNKNOWN."""
@@ -36,6 +51,7 @@ class ParserInput:
     spans: Tensor | None = None  # [edus - 1, 2]: each constituent's first and last EDU.
     # [signals, 4]: the range of words, the kind, and the EDU whose arc it shows, or -1.
     signals: Tensor | None = None
+    links: GoldLinks | None = None
     # For a text with markup, as in `trees.nesting`.
     units: Tensor | None = None  # [edus, depth]
     scopes: Tensor | None = None  # [edus, 2]
@@ -49,6 +65,11 @@ class ParserInput:
 
     def __len__(self) -> int:
         return len(self.edus)
+
+    def edu_at(self, words: Tensor) -> Tensor:
+        """Give the EDU that each of these words is in."""
+        starts = self.edus[:, 0].contiguous()
+        return (torch.searchsorted(starts, words + 1) - 1).clamp(min=0)
 
     def penalties(self) -> Tensor:
         """[dependent, head]: what to add to scores, so that trees keep the known heads."""
@@ -74,13 +95,20 @@ class ParserInput:
 
 
 class ParserOutput(NamedTuple):
-    """The first three are as in Decoded."""
+    """A document's tree. The first three fields are as in Decoded.
+
+    signals: as in ParserInput.
+    links: [candidates, 7]. Each has its marker's range of words, which may be empty, the
+        marker's EDU, the other side's EDU, the kind, 0 if the marker's side is the
+        antecedent and else 1, and the probability.
+    """
 
     heads: Tensor
     probabilities: Tensor
     attachments: Tensor | None
     relations: Tensor  # [edus, relations]: logits, for the arcs of that tree.
     signals: Tensor | None = None
+    links: Tensor | None = None
 
 
 class Parser(nn.Module):
@@ -88,7 +116,7 @@ class Parser(nn.Module):
 
     boundaries: "BoundaryTagger | None"
     # The weights that have an equal share of their rows for each relation.
-    per_relation = ("relations.output.weight", "relations.output.bias")
+    per_relation: tuple[str, ...] = ("relations.output.weight", "relations.output.bias")
     # Passes over the documents so far, which the component counts from `initialize`.
     # A model that was loaded is past its start.
     epochs = math.inf

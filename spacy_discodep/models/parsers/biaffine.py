@@ -16,6 +16,7 @@ from ..lstm import run_lstm
 from ..pooling import pool_ends_and_mean
 from .base import BoundaryTagger, Parser, ParserInput, ParserOutput, opens_unit
 from .distances import Distances
+from .links import LinkFinder, LinkInput
 from .signals import SignalFinder
 
 # Pairs are scored this many at a time: on a CPU, so that they stay in its cache.
@@ -119,6 +120,10 @@ class RelationScorer(nn.Module):
 
 
 class BiaffineParser(Parser):
+    """The parser of the shipped models, with optional heads for spans, signals and links."""
+
+    per_relation = (*Parser.per_relation, "links.relations.weight")
+
     def __init__(
         self,
         n_inputs: int,
@@ -134,6 +139,7 @@ class BiaffineParser(Parser):
         span_weight: float = 0.0,
         boundary_lstm: bool = False,
         signals: bool = False,
+        links: bool = False,
     ) -> None:
         super().__init__(levels)
         self.by_marginals = by_marginals
@@ -151,6 +157,9 @@ class BiaffineParser(Parser):
         self.signals = (
             SignalFinder(n_inputs, n_states, width // 2, dropout) if signals else None
         )
+        self.links = None
+        if links:
+            self.links = LinkFinder(n_inputs, n_states, n_relations, dropout)
 
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         losses = []
@@ -166,6 +175,15 @@ class BiaffineParser(Parser):
                 losses.append(span_log_partition(spans) - right)
             if self.signals is not None and document.signals is not None:
                 losses.append(self.signals.loss(document, states))
+            if self.links is not None and document.links is not None:
+                parsed = LinkInput(
+                    document,
+                    states,
+                    heads.clamp(min=0),
+                    relations.detach(),
+                    document.signals,
+                )
+                losses.append(self.links.loss(parsed, document.links))
         return losses
 
     def parse(
@@ -180,7 +198,18 @@ class BiaffineParser(Parser):
                 [torch.arange(len(own), device=own.device) for own in states]
             )
         runs = self.signals.find(documents) if self.signals else repeat(None)
-        return list(map(self._label, documents, states, trees, runs))
+        outputs = list(map(self._label, documents, states, trees, runs))
+        if self.links is None or not self.links.has_learned:
+            return outputs
+        inputs = [
+            LinkInput(document, edus, output.heads, output.relations, output.signals)
+            for document, edus, output in zip(documents, states, outputs, strict=True)
+        ]
+        found = self.links(inputs)
+        return [
+            output._replace(links=links)
+            for output, links in zip(outputs, found, strict=True)
+        ]
 
     def score(
         self, states: Sequence[Tensor], positions: Sequence[Tensor]

@@ -12,7 +12,7 @@ from ..pooling import pool_mean
 from .base import UNKNOWN, ParserInput, WordTagger, fetch
 from .distances import Distances
 
-_OUTSIDE, _FIRST, _INSIDE = range(3)
+OUTSIDE, FIRST, INSIDE = range(3)
 # A signal belongs to an EDU that is at most this far from its own.
 _REACH = 12
 _ANCESTORS = 3
@@ -41,8 +41,7 @@ class SignalFinder(nn.Module):
         self, document: ParserInput, states: Tensor, heads: Tensor, runs: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Logits for the EDUs near each run, and their numbers. The last is -1, for none."""
-        home = torch.searchsorted(document.edus[:, 0].contiguous(), runs[:, :1] + 1) - 1
-        home = home.clamp(min=0)
+        home = document.edu_at(runs[:, :1])
         around = home + torch.arange(-_REACH, _REACH + 1, device=home.device)
         near = around.clamp(0, len(states) - 1)
         kinship, ancestor = [heads[near] == home, heads[near] == heads[home]], home
@@ -95,19 +94,19 @@ class SignalFinder(nn.Module):
 
 def spell_tags(runs: Tensor, n_words: int) -> Tensor:
     """[words, kinds]"""
-    tags = runs.new_full((n_words, len(SIGNAL_KINDS)), _OUTSIDE)
+    tags = runs.new_full((n_words, len(SIGNAL_KINDS)), OUTSIDE)
     for first, stop, kind in runs[:, :3].tolist():
-        tags[first:stop, kind] = _INSIDE
-    tags[runs[:, 0], runs[:, 2]] = _FIRST
+        tags[first:stop, kind] = INSIDE
+    tags[runs[:, 0], runs[:, 2]] = FIRST
     return tags
 
 
 def find_runs(tags: Tensor) -> Tensor:
     """The runs that [words, kinds] tags spell."""
-    edge = tags.new_full((tags.shape[1], 1), _OUTSIDE)
+    edge = tags.new_full((tags.shape[1], 1), OUTSIDE)
     tags = torch.cat([edge, tags.T, edge], dim=1)
     before, after = tags[:, :-1], tags[:, 1:]
-    goes_on = (before != _OUTSIDE) & (after == _INSIDE)
-    kinds, firsts = ((after != _OUTSIDE) & ~goes_on).nonzero().T
-    _, stops = ((before != _OUTSIDE) & ~goes_on).nonzero().T
+    goes_on = (before != OUTSIDE) & (after == INSIDE)
+    kinds, firsts = ((after != OUTSIDE) & ~goes_on).nonzero().T
+    _, stops = ((before != OUTSIDE) & ~goes_on).nonzero().T
     return torch.stack([firsts, stops, kinds], dim=1)

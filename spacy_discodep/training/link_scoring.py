@@ -1,0 +1,76 @@
+"""Scoring links against a treebank's. Pairs are of a predicted tree and a gold one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from spacy.scorer import PRFScore
+
+from ..extracts.links import links_of
+from ..trees import Tree
+from ..trees.links import LINK_KINDS, Link, states_same_fact
+from .diagnosis import ScoredArc, measure_calibration
+
+# The probability from which a link counts as sure.
+SURE = 0.8
+
+
+def judge_links(pairs: Iterable[tuple[Tree, Tree]]) -> Iterator[tuple[Link, bool]]:
+    """Give each predicted link and whether it is right, where the gold tree has links.
+
+    A link is right if it states the same fact as a gold one. Each gold link answers for
+    one predicted link, and the likelier ones go first.
+    """
+    for predicted, gold in pairs:
+        if gold.links is None:
+            continue
+        unfound = list(gold.links)
+        for link in sorted(
+            links_of(predicted), key=lambda link: -(link.probability or 0)
+        ):
+            match = next(
+                (true for true in unfound if states_same_fact(link, true)), None
+            )
+            if match is not None:
+                unfound.remove(match)
+            yield link, match is not None
+
+
+def count_links(pairs: Sequence[tuple[Tree, Tree]]) -> dict[str, PRFScore]:
+    """Count the right, the wrong and the missed links of each kind, and of "all"."""
+    counts = {kind: PRFScore() for kind in LINK_KINDS}
+    for _, gold in pairs:
+        for link in gold.links or ():
+            counts[link.kind].fn += 1
+    for link, is_right in judge_links(pairs):
+        if is_right:
+            counts[link.kind].tp += 1
+            counts[link.kind].fn -= 1
+        else:
+            counts[link.kind].fp += 1
+    return {"all": sum(counts.values(), PRFScore()), **counts}
+
+
+def describe_links(pairs: Sequence[tuple[Tree, Tree]]) -> dict[str, Any]:
+    """Give each kind's precision, recall and F1, the sides' length, and the calibration.
+
+    Overlap is a lenient test, so a score means little without the length of the sides.
+    """
+    scores: dict[str, Any] = {
+        kind: counts.to_dict() for kind, counts in count_links(pairs).items()
+    }
+    lengths = [
+        sum(len(tree.text[start:end].split()) for start, end in parts)
+        for tree, _ in pairs
+        for link in links_of(tree)
+        for parts in (link.antecedent_parts, link.consequent_parts)
+    ]
+    scores["side_words"] = fmean(lengths) if lengths else None
+    judged = [(link.probability, is_right) for link, is_right in judge_links(pairs)]
+    calibration = measure_calibration(
+        [ScoredArc(None, None, None, None, is_right, p) for p, is_right in judged]
+    )
+    scores["ece"] = calibration["ece"] if calibration else None
+    sure = [is_right for probability, is_right in judged if (probability or 0) >= SURE]
+    scores["sure"] = {"links": len(sure), "precision": fmean(sure) if sure else None}
+    return scores
