@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-PROSE = ("paragraph", "heading", "item", "quote")
+PROSE = ("paragraph", "heading", "item", "quote", "turn")
 # Each is one EDU, on which nothing depends. The encoder doesn't read them.
 LEAVES = ("code", "table", "other")
 # An entry is a list item with all that is nested in it. A message is a quoted mail.
