@@ -1,1 +1,1 @@
-"""Thinc glue: architectures, shims, encoders and word pieces."""
+"""The Thinc layers: architectures, shims around torch modules, encoders and word pieces."""

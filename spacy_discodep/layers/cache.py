@@ -10,13 +10,17 @@ import torch
 
 
 class VectorCache:
-    """A file for each window or document, named after all that its vectors depend on."""
+    """A folder with a file of vectors for each window or document."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
 
     def __call__(self, key: bytes, compute: Callable[[], torch.Tensor]) -> torch.Tensor:
+        """Give the vectors for a key, which are computed only if no file has them.
+
+        key: everything that the vectors depend on.
+        """
         path = self.folder / f"{hashlib.sha256(key).hexdigest()}.npy"
         if not path.exists():
             # Under another name until it is whole, since runs may share the folder.

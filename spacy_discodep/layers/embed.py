@@ -16,7 +16,7 @@ from .shims import ModuleShim, run_as_tok2vec
 def build_vectors_and_characters_v1(
     vector_width: int = 100, character_width: int = 50
 ) -> Model[list[Doc], list[Floats2d]]:
-    """The vocabulary's static vectors, beside a BiLSTM over each word's characters."""
+    """Build a layer of the vocabulary's static vectors, and a BiLSTM over characters."""
     static = StaticVectors(vector_width)
     static.init = partial(_init_vectors, static.init)
     vectors: Model = chain(static, ragged2list())
@@ -26,6 +26,7 @@ def build_vectors_and_characters_v1(
         "character_lstm",
         _forward,
         init=_init,
+        # Each of its two directions has half the width.
         dims={"nO": character_width // 2 * 2},
         shims=[ModuleShim(partial(CharacterLSTM, character_width))],
     )
@@ -33,6 +34,7 @@ def build_vectors_and_characters_v1(
 
 
 def _init_vectors(init: Callable, model: Model, X: list[Doc], Y: Any = None) -> None:
+    """Run spaCy's `init` of static vectors, or say how to get some if there are none."""
     if not X[0].vocab.vectors.size:
         raise ValueError(
             "This encoder needs static vectors. Set `vectors` in [initialize] to a "

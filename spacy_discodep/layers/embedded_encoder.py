@@ -15,9 +15,14 @@ from .shims import skip_random_init
 
 
 class EmbeddedEncoder:
-    """description: its "config" and its "tokenizer", as the weights file has them."""
+    """A small BERT and its tokeniser, made from what a weights file holds.
 
-    origin = revision = None
+    description: its "config" and its "tokenizer".
+    """
+
+    # It comes from no folder, and from no commit of the hub.
+    origin = None
+    revision = None
 
     def __init__(
         self, description: dict[str, Any], weights: Mapping[str, torch.Tensor]
@@ -26,26 +31,33 @@ class EmbeddedEncoder:
         config = CasedBertConfig(**description["config"])
         with torch.device("meta"), skip_random_init():
             self.transformer = CasedBert(config)
-        self._names = list(self.transformer.state_dict())
+        self._weight_names = list(self.transformer.state_dict())
         self.transformer.load_state_dict(weights, assign=True)
         tokenizer = Tokenizer.from_str(description["tokenizer"])
-        opening, closing = (tokenizer.token_to_id(n) or 0 for n in ("[CLS]", "[SEP]"))
-        self.cutter = PieceCutter(tokenizer, opening, closing, config.vocab_size)
+        self.cutter = PieceCutter(
+            tokenizer,
+            opening=tokenizer.token_to_id("[CLS]") or 0,
+            closing=tokenizer.token_to_id("[SEP]") or 0,
+            case_step=config.vocab_size,
+        )
 
     @property
     def weights(self) -> dict[str, torch.Tensor]:
-        """Without any adapters that were added since."""
+        """The encoder's weights, without any adapters that have been added to it."""
         state = self.transformer.state_dict()
-        return {name: state[name] for name in self._names}
+        return {name: state[name] for name in self._weight_names}
 
     def setup_hash(self) -> str:
+        """Give a digest of the tokeniser and the config."""
         text = json.dumps(self.description, sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the encoder as values that msgpack can save."""
         state = safetensors.torch.save(self.weights)
         return {"embedded": self.description, "state": state}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """Load what `to_dict` gave."""
         return cls(saved["embedded"], safetensors.torch.load(saved["state"]))

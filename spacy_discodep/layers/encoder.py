@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 import safetensors.torch
 import torch
 from spacy.tokens import Doc
-from thinc.api import ArgsKwargs, Model, Optimizer, torch2xp
+from thinc.api import ArgsKwargs, Model, Optimizer
 from thinc.types import Floats2d
 
 from ..models.encoders.precision import resolve_precision
@@ -20,7 +20,7 @@ from .base_encoder import (
     load_encoder,
 )
 from .embedded_encoder import EmbeddedEncoder
-from .shims import ModuleShim, run_as_tok2vec
+from .shims import ModuleShim, run_as_tok2vec, to_arrays
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 DType = Literal["auto", "float32", "bfloat16"]
@@ -38,17 +38,29 @@ def build_adapted_transformer_v1(
     bands: int = 0,
     save_encoder: bool = True,
 ) -> Tok2Vec:
-    """A frozen BERT-like encoder, trained through an adapter on each linear layer."""
-    settings = {"@architectures": "spacy-discodep.AdaptedTransformer.v1", **locals()}
+    """Build a frozen BERT-like encoder that learns through an adapter on each linear layer."""
     if rank < 1:
         raise ValueError(
             f"The rank of the adapters is {rank}. For an encoder without adapters, set "
             "`adapted_layers` to 0, or use spacy-discodep.FrozenTransformer.v1."
         )
-    if min(adapted_layers or 0, bands, window - 3) < 0:
+    if (adapted_layers or 0) < 0 or bands < 0 or window < 3:
         raise ValueError(
             "`adapted_layers` and `bands` must be 0 or more, and `window` 3 or more."
         )
+    architecture = {
+        "@architectures": "spacy-discodep.AdaptedTransformer.v1",
+        "name": name,
+        "rank": rank,
+        "window": window,
+        "learn_rate_scale": learn_rate_scale,
+        "transformer_config": transformer_config,
+        "train_dtype": train_dtype,
+        "revision": revision,
+        "adapted_layers": adapted_layers,
+        "bands": bands,
+        "save_encoder": save_encoder,
+    }
     adapt = partial(
         AdaptedTransformer,
         rank=rank,
@@ -62,7 +74,7 @@ def build_adapted_transformer_v1(
         init=_initialize,
         dims={"nO": None},
         attrs={"window": window},
-        shims=[EncoderShim(settings, adapt, transformer_config)],
+        shims=[EncoderShim(architecture, adapt)],
     )
 
 
@@ -74,8 +86,16 @@ def build_frozen_transformer_v1(
     save_encoder: bool = True,
     revision: str | None = None,
 ) -> Tok2Vec:
-    """The last layer of a BERT-like encoder, which is not trained."""
-    architecture = {"@architectures": "spacy-discodep.FrozenTransformer.v1", **locals()}
+    """Build a layer that gives the last vectors of a BERT-like encoder, and never learns."""
+    architecture = {
+        "@architectures": "spacy-discodep.FrozenTransformer.v1",
+        "name": name,
+        "window": window,
+        "by_sentence": by_sentence,
+        "dtype": dtype,
+        "save_encoder": save_encoder,
+        "revision": revision,
+    }
     freeze = partial(AdaptedTransformer, rank=0, bands=None)
     return Model(
         "frozen_transformer",
@@ -83,12 +103,18 @@ def build_frozen_transformer_v1(
         init=_initialize,
         dims={"nO": None},
         attrs={"window": window, "by_sentence": by_sentence, "frozen": True},
-        shims=[EncoderShim(architecture, freeze, {})],
+        shims=[EncoderShim(architecture, freeze)],
     )
 
 
 class EncoderShim(ModuleShim):
-    """Saves the base encoder and its tokeniser too, so a saved pipeline needs no hub."""
+    """The shim of a transformer layer: a base encoder, and the module that is built on it.
+
+    It saves the base encoder and its tokeniser too, so that a saved pipeline needs no hub.
+
+    architecture: the layer's config.
+    adapt: builds the module on the base encoder's transformer.
+    """
 
     architecture: dict[str, Any]
 
@@ -96,23 +122,22 @@ class EncoderShim(ModuleShim):
         self,
         architecture: dict[str, Any],
         adapt: Callable[[Any], AdaptedTransformer],
-        config: dict[str, Any],
     ) -> None:
         super().__init__(self._adapt, architecture)
         self.adapt = adapt
-        self.config = config
         self.base: BaseEncoder
         self.cache: Cache | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # For `n_process` under spawn: once it has run, a transformer holds closures.
-        return type(self), (self.architecture, self.adapt, self.config), self.to_bytes()
+        return type(self), (self.architecture, self.adapt), self.to_bytes()
 
     def __setstate__(self, state: bytes) -> None:
         self.from_bytes(state)
 
     @property
     def learns(self) -> bool:
+        """Whether training changes the layer's vectors."""
         return self.architecture.get("learn_rate_scale", 0) > 0
 
     @property
@@ -127,7 +152,7 @@ class EncoderShim(ModuleShim):
 
     @property
     def frozen_dtype(self) -> str:
-        """That of training, for the layers that don't learn."""
+        """The precision in which the layers that don't learn run during training."""
         dtype = self.architecture.get("train_dtype") or self.architecture["dtype"]
         return "auto" if dtype == "int8" else dtype
 
@@ -137,24 +162,26 @@ class EncoderShim(ModuleShim):
         self.build()
 
     def use_cache(self, cache: Cache) -> None:
-        """It is not saved, so a loaded pipeline has none."""
+        """Keep the frozen layers' vectors in a cache. A saved pipeline forgets this."""
         self.cache = cache
         if self.is_built:
             self.module.cache = cache if self.learns else None
 
     def encode(self, documents: list[Pieces], precision: str) -> list[torch.Tensor]:
+        """Give the token vectors of each document, without a gradient."""
         arithmetic = self.resolve(precision)
         if self.learns or self.cache is None:
             return self.predict(ArgsKwargs((documents, arithmetic), {}))
         # Nothing learns, so whole documents are cached, and not the frozen layers' part.
         trained = safetensors.torch.save(self.get_trained())
-        model = repr((self.module.base_hash, self.module.band_of, arithmetic)).encode()
-        model += hashlib.sha256(trained).digest()
+        settings = self.module.base_hash, self.module.band_of, arithmetic
+        model_key = repr(settings).encode() + hashlib.sha256(trained).digest()
 
         def fetch(pieces: Pieces, cache: Cache) -> torch.Tensor:
             ids = torch.cat([*pieces.windows, pieces.tokens.flatten()]).numpy()
             inputs = ArgsKwargs(([pieces], arithmetic), {})
-            return cache(model + ids.tobytes(), lambda: self.predict(inputs)[0].cpu())
+            key = model_key + ids.tobytes()
+            return cache(key, lambda: self.predict(inputs)[0].cpu())
 
         return [fetch(pieces, self.cache).to(self.device) for pieces in documents]
 
@@ -168,14 +195,18 @@ class EncoderShim(ModuleShim):
         self.module.forget_merged()
 
     def resolve(self, precision: str) -> str:
-        """The arithmetic that a precision stands for here. A `dtype` decides for "auto"."""
+        """Give the arithmetic that a precision stands for on this device.
+
+        For "auto", a FrozenTransformer's `dtype` decides.
+        """
         if precision == "auto":
             precision = self.architecture.get("dtype", precision)
         return resolve_precision(precision, self.device)
 
     def _load(self) -> BaseEncoder:
         settings = self.architecture
-        return load_encoder(settings["name"], settings["revision"], self.config)
+        config = settings.get("transformer_config", {})
+        return load_encoder(settings["name"], settings["revision"], config)
 
     def _adapt(self) -> AdaptedTransformer:
         module = self.adapt(self.base.transformer.float())
@@ -183,19 +214,26 @@ class EncoderShim(ModuleShim):
         return module
 
     def hashes(self) -> tuple[str, str]:
-        """Of the base encoder's weights, and of its tokeniser and config."""
+        """Give digests of the base encoder's weights, and of its tokeniser and config."""
         return self.module.base_hash, self.base.setup_hash()
 
-    def check_hashes(self, weights: str, setup: str | None) -> None:
-        ours = self.hashes()
-        if weights != ours[0] or setup not in (None, ours[1]):
-            part = "its tokeniser or its config differs"
-            part = part if weights == ours[0] else "its weights differ"
-            raise ValueError(
-                f"These weights were trained on another copy of {self.architecture['name']} "
-                f"than the encoder at {self.base.origin}: {part}. Check the encoder's name, "
-                "or remove that folder, so that the right one is downloaded."
-            )
+    def check_hashes(self, weights_hash: str, setup_hash: str | None) -> None:
+        """Raise a ValueError unless the base encoder has these digests.
+
+        setup_hash: with None, the tokeniser and the config are not checked.
+        """
+        actual_weights_hash, actual_setup_hash = self.hashes()
+        if weights_hash != actual_weights_hash:
+            difference = "its weights differ"
+        elif setup_hash not in (None, actual_setup_hash):
+            difference = "its tokeniser or its config differs"
+        else:
+            return
+        raise ValueError(
+            f"These weights were trained on another copy of {self.architecture['name']} "
+            f"than the encoder at {self.base.origin}: {difference}. Check the encoder's "
+            "name, or remove that folder, so that the right one is downloaded."
+        )
 
     def _to_dict(self) -> dict[str, Any]:
         if self.saves_encoder:
@@ -211,13 +249,14 @@ class EncoderShim(ModuleShim):
 
 
 def find_encoder_shim(tok2vec: Model) -> EncoderShim | None:
-    return next((s for s in tok2vec.shims if isinstance(s, EncoderShim)), None)
+    """Give the shim of one of our transformer layers, or None for any other layer."""
+    return next((shim for shim in tok2vec.shims if isinstance(shim, EncoderShim)), None)
 
 
 def predict_tensors(
     tok2vec: Model, docs: Sequence[Doc], precision: str
 ) -> list[torch.Tensor]:
-    """`tok2vec.predict` for one of these layers, in a chosen precision."""
+    """Do what `tok2vec.predict` does, in a chosen precision, and give tensors."""
     shim = cast(EncoderShim, tok2vec.shims[0])
     return shim.encode(_cut(tok2vec, docs), precision)
 
@@ -237,12 +276,12 @@ def _forward(
     shim = cast(EncoderShim, model.shims[0])
     if is_train and shim.learns:
         return run_as_tok2vec(model, _cut(model, docs), is_train)
-    dtype = shim.architecture.get("dtype", "float32")
-    tensors = predict_tensors(model, docs, shim.frozen_dtype if is_train else dtype)
-    return [cast(Floats2d, torch2xp(t, ops=model.ops)) for t in tensors], lambda _: []
+    dtype = shim.frozen_dtype if is_train else shim.architecture.get("dtype", "float32")
+    return to_arrays(model, predict_tensors(model, docs, dtype)), lambda d_vectors: []
 
 
 def _cut(model: Model, docs: Sequence[Doc]) -> list[Pieces]:
+    """Cut each Doc into windows of word pieces, by the layer's settings."""
     shim, attrs = cast(EncoderShim, model.shims[0]), model.attrs
     shim.require_built()
     by_sentence = attrs.get("by_sentence", False)

@@ -19,18 +19,25 @@ PINNED = {
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
-_PATIENCE = 10  # In seconds. Without one, the client would wait for good.
+# Without a timeout, the hub's client would wait for good.
+_TIMEOUT_SECONDS = 10
+# The patterns of the files that an encoder needs.
 _WEIGHTS = "model*.safetensors"
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 _SETTINGS = ("*token*.json", "merges.txt", "model.safetensors.index.json")
 
 
 def find_encoder(name: str, revision: str | None = None) -> Path:
-    """The folder of an encoder's files. The network is used only if there is none."""
-    copies = os.environ.get("DISCODEP_ENCODERS")
-    for folder in [*([Path(copies, Path(name).name)] if copies else []), Path(name)]:
-        if folder.is_dir():
-            return folder
+    """Give the folder of an encoder's files, downloading them only if there is none.
+
+    It looks in DISCODEP_ENCODERS, then takes the name as a folder, then looks in the cache.
+    """
+    if copies := os.environ.get("DISCODEP_ENCODERS"):
+        copy = Path(copies, Path(name).name)
+        if copy.is_dir():
+            return copy
+    if Path(name).is_dir():
+        return Path(name)
     wanted = revision or PINNED.get(name, "main")
     # Another program may have cached "main". A model's hashes tell if that will do.
     acceptable = [wanted, "main"] if wanted == PINNED.get(name) else [wanted]
@@ -40,16 +47,17 @@ def find_encoder(name: str, revision: str | None = None) -> Path:
             if isinstance(config, str) and not list_missing(Path(config).parent):
                 return Path(config).parent
     except HFValidationError:
-        raise OSError(f"There is no folder {name}. {_copy_it(name)}") from None
+        raise OSError(f"There is no folder {name}. {_offline_advice(name)}") from None
     return _download(name, wanted)
 
 
 def revision_of(folder: Path) -> str | None:
-    """The commit that a folder of the cache holds."""
+    """Give the commit that a folder of the cache holds, or None for any other folder."""
     return folder.name if folder.parent.name == "snapshots" else None
 
 
 def list_missing(folder: Path) -> list[str]:
+    """Name the parts of an encoder that a folder lacks."""
     return _list_missing([path.name for path in folder.iterdir() if path.exists()])
 
 
@@ -67,16 +75,19 @@ def _list_missing(files: list[str]) -> list[str]:
 
 
 def _download(name: str, revision: str) -> Path:
+    """Download an encoder's files into the cache, and give their folder."""
     # transformers is only ever given a folder. Given a name, it would ask the hub to
     # convert a repository that has no safetensors.
     try:
-        info = HfApi().model_info(name, revision=revision, timeout=_PATIENCE)
-        files = [f.rfilename for f in info.siblings or () if "/" not in f.rfilename]
+        info = HfApi().model_info(name, revision=revision, timeout=_TIMEOUT_SECONDS)
+        files = [sibling.rfilename for sibling in info.siblings or ()]
+        files = [file for file in files if "/" not in file]
         missing = _list_missing(files)
-        # The config comes last, since it is what marks the encoder as cached.
-        for pattern in (_WEIGHTS, *_VOCABULARIES, *_SETTINGS, "config.json"):
-            for file in fnmatch.filter([] if missing else files, pattern):
-                path = hf_hub_download(name, file, revision=revision)
+        if not missing:
+            # The config comes last, since it is what marks the encoder as cached.
+            for pattern in (_WEIGHTS, *_VOCABULARIES, *_SETTINGS, "config.json"):
+                for file in fnmatch.filter(files, pattern):
+                    path = hf_hub_download(name, file, revision=revision)
     except Exception as error:
         raise OSError(_explain(error, name, revision)) from error
     if missing:
@@ -88,6 +99,7 @@ def _download(name: str, revision: str) -> Path:
 
 
 def _explain(error: Exception, name: str, revision: str) -> str:
+    """Say why a download failed, and what to do about it."""
     if isinstance(error, RevisionNotFoundError):
         return f"The encoder {name} has no revision {revision}. Check `revision`."
     status = error.response.status_code if isinstance(error, HfHubHTTPError) else None
@@ -100,11 +112,11 @@ def _explain(error: Exception, name: str, revision: str) -> str:
         return f"Can't write the encoder {name} to the Hugging Face cache: {error}"
     return (
         f"The encoder {name} is not in the cache, and huggingface.co can't be reached "
-        f"({type(error).__name__}). Connect to the network once. {_copy_it(name)}"
+        f"({type(error).__name__}). Connect to the network once. {_offline_advice(name)}"
     )
 
 
-def _copy_it(name: str) -> str:
+def _offline_advice(name: str) -> str:
     return (
         f"Or copy the encoder's files into a folder named {Path(name).name}, and set "
         "DISCODEP_ENCODERS to the folder above that."

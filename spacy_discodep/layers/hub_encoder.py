@@ -29,18 +29,23 @@ _SETTINGS = (
 )
 # Its pieces show how a tokeniser treats case, accents, spaces and other scripts.
 _PROBE = "Don't  RE-enter the Café (№ 5)!\n\nUnbelievably, 3.50 € 今天 привет"
-_loading = RLock()
+# transformers' verbosity is global, so only one thread at a time may change it.
+_LOADING = RLock()
 
 
 class HubEncoder:
-    """origin: where it was read from, for messages."""
+    """A model of transformers, and its tokeniser.
+
+    origin: the folder that it was read from, for messages, or None if it came from a
+        saved pipeline.
+    """
 
     def __init__(self, transformer: Any, tokenizer: Any, origin: Path | None) -> None:
         self.transformer = transformer
         self.tokenizer = tokenizer
         self.origin = origin
         self.revision = origin and revision_of(origin)
-        # A copy, since transformers changes its own one's settings on each call.
+        # A copy, since transformers changes the original's settings on each call.
         backend = deepcopy(tokenizer.backend_tokenizer)
         self.cutter = PieceCutter(
             backend, tokenizer.cls_token_id, tokenizer.sep_token_id
@@ -48,7 +53,10 @@ class HubEncoder:
 
     @classmethod
     def load(cls, name: str, revision: str | None, config: dict[str, Any]) -> Self:
-        """config: more arguments for transformers' `from_pretrained`."""
+        """Load an encoder by its name on the hub, or by its folder.
+
+        config: more arguments for transformers' `from_pretrained`.
+        """
         config = {"dtype": "float32", "trust_remote_code": False, **config}
         # On CUDA, transformers would fetch kernels from the hub, and run them.
         config["use_kernels"] = False
@@ -79,10 +87,12 @@ class HubEncoder:
         return cls(transformer, tokenizer, folder)
 
     def setup_hash(self) -> str:
-        """A digest of the tokeniser and the config, whichever release saved them."""
+        """Give a digest of the tokeniser and the config, however they were saved."""
         model = json.loads(self.cutter.backend.to_str())["model"]
+        # Some releases of tokenizers write a merge as a string, and others as a pair.
         merges = [
-            m if isinstance(m, str) else " ".join(m) for m in model.get("merges", ())
+            merge if isinstance(merge, str) else " ".join(merge)
+            for merge in model.get("merges", ())
         ]
         settings = [getattr(self.transformer.config, key, None) for key in _SETTINGS]
         parts = [
@@ -90,11 +100,15 @@ class HubEncoder:
             merges,
             self.cutter.backend.encode(_PROBE, add_special_tokens=False).ids,
             [self.cutter.opening, self.cutter.closing],
-            [f"{v:.9f}" if isinstance(v, float) else v for v in settings],
+            [
+                f"{value:.9f}" if isinstance(value, float) else value
+                for value in settings
+            ],
         ]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the encoder and its tokeniser's files as values that msgpack can save."""
         with TemporaryDirectory() as folder:
             self.tokenizer.save_pretrained(folder)
             files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
@@ -107,6 +121,7 @@ class HubEncoder:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """Load what `to_dict` gave."""
         with TemporaryDirectory() as folder, _quietly():
             for name, contents in saved["tokenizer"].items():
                 if isinstance(contents, bytes):
@@ -118,10 +133,12 @@ class HubEncoder:
             encoder = cls(transformer, _load_tokenizer(Path(folder)), None)
         state = safetensors.torch.load(saved["state"])
         # The state has the adapters too, which are loaded once they have been added.
-        wanted = transformer.state_dict().items()
-        transformer.load_state_dict(
-            {k: own if k.startswith("pooler") else state[k] for k, own in wanted}
-        )
+        # It may lack the pooler, which is never used.
+        weights = {
+            name: blank if name.startswith("pooler") else state[name]
+            for name, blank in transformer.state_dict().items()
+        }
+        transformer.load_state_dict(weights)
         encoder.revision = saved.get("revision")
         return encoder
 
@@ -137,7 +154,7 @@ def _quietly() -> Iterator[None]:
     def hide(make_bar: Any, args: tuple, kwargs: dict[str, Any]) -> Any:
         return make_bar(*args, **{**kwargs, "disable": True})
 
-    with _loading, skip_random_init():
+    with _LOADING, skip_random_init():
         verbosity, hook = logging.get_verbosity(), logging.set_tqdm_hook(hide)
         logging.set_verbosity_error()
         try:

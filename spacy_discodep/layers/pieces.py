@@ -1,6 +1,8 @@
 """Cutting a Doc into windows of word pieces, so that none is lost."""
 
 import math
+from collections.abc import Sequence
+from enum import IntEnum
 from itertools import pairwise
 
 import numpy
@@ -10,11 +12,24 @@ from tokenizers import Tokenizer
 
 from ..models.encoders.transformer import Pieces
 
-_INSIDE_WORD, _WORD, _AFTER_STOP, _SENTENCE, _PARAGRAPH = range(5)
+# A window has one special piece at each end.
+_SPECIAL_PIECES = 2
+# Enough characters before a piece to see a full stop, a closing quote and a space.
+_LOOKBEHIND = 4
+
+
+class _Place(IntEnum):
+    """Where a piece starts, from the worst place for opening a window to the best."""
+
+    INSIDE_WORD = 0
+    WORD = 1
+    LOWER_CASE_AFTER_STOP = 2
+    SENTENCE = 3
+    PARAGRAPH = 4
 
 
 class PieceCutter:
-    """Any number of threads may share one.
+    """Tokenises a Doc for a transformer. Any number of threads may share one.
 
     opening, closing: the ids of the special pieces around a window.
     case_step: what a piece's id grows by with a capital, and again with all capitals.
@@ -26,71 +41,98 @@ class PieceCutter:
         self.backend = backend
         self.backend.no_truncation()
         self.backend.no_padding()
+        # So that "[SEP]" in a user's text is just text.
         self.backend.encode_special_tokens = True
-        self.opening, self.closing, self.case_step = opening, closing, case_step
+        self.opening = opening
+        self.closing = closing
+        self.case_step = case_step
 
     def __call__(self, doc: Doc, window: int, *, by_sentence: bool = False) -> Pieces:
-        """Cut a Doc into windows of at most `window` pieces, the special ones included."""
+        """Cut a Doc into windows of at most `window` pieces, the special ones included.
+
+        by_sentence: open a window at every sentence, going by the punctuation.
+        """
         text = doc.text
-        encoded = self.backend.encode(text, add_special_tokens=False)
-        offsets, ids = encoded.offsets, numpy.array(encoded.ids, dtype="int64")
-        if self.case_step and offsets:
-            cases = [
-                text[a : a + 1].isupper() + text[a:b].isupper() for a, b in offsets
-            ]
-            ids += self.case_step * numpy.array(cases)
-        starts, ends = numpy.array(offsets, dtype="int64").reshape(-1, 2).T
+        ids, starts, ends = self._tokenize(text)
         token_starts, lengths = doc.to_array(["IDX", "LENGTH"]).astype("int64").T
         if "\n\n" in text:
             # Most tokenisers drop whitespace, and would run a heading into its paragraph.
             breaks = token_starts[doc.to_array("ORTH") == doc.vocab.strings["\n\n"]]
-            places = starts.searchsorted(breaks, side="right")
-            ids = numpy.insert(ids, places, self.closing)
-            starts = numpy.insert(starts, places, breaks)
-            ends = numpy.insert(ends, places, breaks + 1)
+            indices = starts.searchsorted(breaks, side="right")
+            ids = numpy.insert(ids, indices, self.closing)
+            starts = numpy.insert(starts, indices, breaks)
+            ends = numpy.insert(ends, indices, breaks + 1)
+
+        # Each token has the pieces that overlap it, from `first` up to `stop`.
         first = numpy.maximum.accumulate(ends).searchsorted(token_starts, side="right")
         stop = numpy.maximum(first, starts.searchsorted(token_starts + lengths))
+
+        size = window - _SPECIAL_PIECES
         cuts = [0, len(ids)]
-        if by_sentence or len(ids) > window - 2:
-            ranks = [_rank(text, start) for start in starts.tolist()]
-            cuts = _cut_windows(ranks, window - 2, by_sentence)
+        if by_sentence or len(ids) > size:
+            places = [_judge_place(text, start) for start in starts.tolist()]
+            cuts = _cut_windows(places, size, by_sentence)
         windows = [
-            torch.from_numpy(numpy.r_[self.opening, ids[a:b], self.closing])
-            for a, b in pairwise(cuts)
+            torch.from_numpy(numpy.r_[self.opening, ids[start:end], self.closing])
+            for start, end in pairwise(cuts)
         ]
         return Pieces(windows, torch.from_numpy(numpy.stack([first, stop], axis=1)))
 
+    def _tokenize(
+        self, text: str
+    ) -> tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]:
+        """Give the ids of a text's pieces, and the characters where they start and end."""
+        encoded = self.backend.encode(text, add_special_tokens=False)
+        offsets = encoded.offsets
+        ids = numpy.array(encoded.ids, dtype="int64")
+        if self.case_step and offsets:
+            # 0 for "bill", 1 for "Bill" and 2 for "BILL".
+            cases = [
+                text[start : start + 1].isupper() + text[start:end].isupper()
+                for start, end in offsets
+            ]
+            ids += self.case_step * numpy.array(cases)
+        starts, ends = numpy.array(offsets, dtype="int64").reshape(-1, 2).T
+        return ids, starts, ends
 
-def _cut_windows(ranks: list[int], size: int, by_sentence: bool) -> list[int]:
-    forced = [
-        i for i, rank in enumerate(ranks) if by_sentence and i and rank >= _SENTENCE
-    ]
+
+def _judge_place(text: str, start: int) -> _Place:
+    """Tell what a piece opens, going by the characters alone."""
+    before = text[max(0, start - _LOOKBEHIND) : start]
+    if before.endswith("\n\n"):
+        return _Place.PARAGRAPH
+    if before.endswith(("。", "！", "？")):
+        return _Place.SENTENCE
+    # A space after a hyphen may be a wrapped line, which must not move a window.
+    if not before[-1:].isspace() or before.rstrip().endswith("-"):
+        return _Place.INSIDE_WORD
+    if not before.rstrip(" \"'”’)").endswith((".", "!", "?")):
+        return _Place.WORD
+    return _Place.LOWER_CASE_AFTER_STOP if text[start].islower() else _Place.SENTENCE
+
+
+def _cut_windows(places: Sequence[_Place], size: int, by_sentence: bool) -> list[int]:
+    """Give the piece at which each window starts, and then the number of pieces."""
+    forced = []
+    if by_sentence:
+        forced = [i for i in range(1, len(places)) if places[i] >= _Place.SENTENCE]
     cuts = [0]
-    for start, end in pairwise([0, *forced, len(ranks)]):
-        cuts += [start + cut for cut in _cuts(ranks[start:end], size)[1:]]
+    for start, end in pairwise([0, *forced, len(places)]):
+        cuts += [start + cut for cut in _cut_evenly(places[start:end], size)]
     return cuts
 
 
-def _rank(text: str, start: int) -> int:
-    """How good a place this is to open a window, going by the characters alone."""
-    before = text[max(0, start - 4) : start]
-    if before.endswith("\n\n"):
-        return _PARAGRAPH
-    if before.endswith(("。", "！", "？")):
-        return _SENTENCE
-    # A space after a hyphen may be a wrapped line, which must not move a window.
-    if not before[-1:].isspace() or before.rstrip().endswith("-"):
-        return _INSIDE_WORD
-    if not before.rstrip(" \"'”’)").endswith((".", "!", "?")):
-        return _WORD
-    return _AFTER_STOP if text[start].islower() else _SENTENCE
+def _cut_evenly(places: Sequence[_Place], size: int) -> list[int]:
+    """Give the ends of windows of about equal length, cut at the best places.
 
-
-def _cuts(ranks: list[int], size: int) -> list[int]:
-    """Cut at the best-ranked places, into windows of about equal length."""
-    cuts = [0]
-    while (left := len(ranks) - cuts[-1]) > size:
-        even = cuts[-1] + left / math.ceil(left / size)
-        allowed = range(cuts[-1] + (size + 1) // 2, cuts[-1] + size + 1)
-        cuts.append(max((ranks[i], -abs(i - even), i) for i in allowed)[2])
-    return [*cuts, len(ranks)]
+    Every window but the last is at least half full. Of equally good places, the one that
+    is nearest to an even division wins.
+    """
+    ends = []
+    start = 0
+    while (remaining := len(places) - start) > size:
+        even_end = start + remaining / math.ceil(remaining / size)
+        allowed = range(start + (size + 1) // 2, start + size + 1)
+        _, _, start = max((places[end], -abs(end - even_end), end) for end in allowed)
+        ends.append(start)
+    return [*ends, len(places)]

@@ -1,7 +1,7 @@
 """The join between Thinc and our torch modules."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self, cast
 
@@ -47,8 +47,8 @@ class skip_random_init(TorchFunctionMode):
 @contextmanager
 def flush_denormals() -> Iterator[None]:
     """Treat tiny numbers as 0, since many processors are far slower on them."""
-    # torch has no getter for this setting.
-    was_flushing = not torch.tensor(1e-30, device="cpu") * 1e-10
+    # torch has no getter for this setting, so see whether a tiny product comes out as 0.
+    was_flushing = (torch.tensor(1e-30, device="cpu") * 1e-10).item() == 0
     torch.set_flush_denormal(True)
     try:
         yield
@@ -57,11 +57,12 @@ def flush_denormals() -> Iterator[None]:
 
 
 class ModuleShim(PyTorchShim):
-    """Builds its module once the sizes are known, and saves it without pickle.
+    """A shim that builds its module once the sizes are known, and saves it without pickle.
 
     The module is in training mode only while it runs for an update, so threads that
     predict can share it.
 
+    make: builds the module from its sizes.
     architecture: the config that builds the layer, if all of that is ours.
     """
 
@@ -90,13 +91,15 @@ class ModuleShim(PyTorchShim):
         return self._model
 
     def require_built(self) -> None:
+        """Raise a ValueError that names the ways out, if there is no module yet."""
         if not self.is_built:
             raise ValueError(
                 "This discourse model has no weights yet. Train it with `spacy train`, "
                 "call nlp.initialize(), or leave out `model` to use shipped weights."
             )
 
-    def build(self, **sizes: Any) -> None:
+    def build(self, **sizes: int) -> None:
+        """Make a new module with random weights, in place of any that it had."""
         self.cfg = sizes
         # An optimiser keeps its moments by this number, and those of old weights won't fit.
         self.id = Shim(None).id
@@ -113,16 +116,21 @@ class ModuleShim(PyTorchShim):
             self.module.eval()
 
     def get_trained(self) -> dict[str, torch.Tensor]:
-        """What training sets: the weights that are not frozen, and the module's statistics."""
-        weights = [(n, w) for n, w in self.module.named_parameters() if w.requires_grad]
-        weights += self.module.named_buffers(recurse=False)
-        return {name: weight.detach() for name, weight in weights}
+        """Give what training sets: the unfrozen weights, and the module's statistics."""
+        trained = {
+            name: weight
+            for name, weight in self.module.named_parameters()
+            if weight.requires_grad
+        }
+        trained.update(self.module.named_buffers(recurse=False))
+        return {name: weight.detach() for name, weight in trained.items()}
 
     def set_trained(self, weights: Mapping[str, torch.Tensor]) -> None:
-        ours = {name: weight.shape for name, weight in self.get_trained().items()}
-        theirs = {name: weight.shape for name, weight in weights.items()}
-        if ours != theirs:
-            name, _ = min(ours.items() ^ theirs.items())
+        """Load weights with just the names and shapes that `get_trained` gives."""
+        expected = {name: weight.shape for name, weight in self.get_trained().items()}
+        given = {name: weight.shape for name, weight in weights.items()}
+        if given != expected:
+            name, _ = min(given.items() ^ expected.items())
             raise ValueError(
                 f"The weights don't fit this architecture, starting at {name}. "
                 "Give the model the sizes that the weights were trained with."
@@ -140,7 +148,8 @@ class ModuleShim(PyTorchShim):
     def _to_dict(self) -> dict[str, Any]:
         # Copied, because cuDNN keeps an LSTM's weights in one shared buffer.
         weights = {
-            name: w.to("cpu", copy=True) for name, w in self.get_trained().items()
+            name: weight.to("cpu", copy=True)
+            for name, weight in self.get_trained().items()
         }
         return {"sizes": self.cfg, "weights": safetensors.torch.save(weights)}
 
@@ -153,14 +162,19 @@ class ModuleShim(PyTorchShim):
 def run_as_tok2vec(
     model: Model, inputs: Any, is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
-    """The forward pass of a layer whose module gives a tensor for each document."""
+    """Run the forward pass of a layer whose module gives a tensor for each document."""
     shim = cast(ModuleShim, model.shims[0])
     shim.require_built()
     vectors, backprop_torch = shim(ArgsKwargs((inputs,), {}), is_train)
 
     def backprop(d_vectors: list[Floats2d]) -> list:
-        gradients = [xp2torch(d, device=shim.device) for d in d_vectors]
+        gradients = [xp2torch(array, device=shim.device) for array in d_vectors]
         backprop_torch(ArgsKwargs((vectors,), {"grad_tensors": gradients}))
         return []
 
-    return [cast(Floats2d, torch2xp(v, ops=model.ops)) for v in vectors], backprop
+    return to_arrays(model, vectors), backprop
+
+
+def to_arrays(model: Model, tensors: Iterable[torch.Tensor]) -> list[Floats2d]:
+    """Convert each document's tensor into an array of the layer's backend."""
+    return [cast(Floats2d, torch2xp(tensor, ops=model.ops)) for tensor in tensors]

@@ -13,24 +13,29 @@ from ..models.parsers.base import Parser, fetch
 
 @dataclass
 class WordVectors:
-    """A vector for each word. Offsets are characters of the user's text."""
+    """A vector for each word of a text, and where in the user's text each word lies."""
 
     text: str
     starts: Tensor  # [words]
     ends: Tensor  # [words]
     vectors: Tensor  # [words, width]
-    # [words, 2], on the host, if the model has that head.
+    # [words, 2], on the CPU: the logits that a word opens an EDU, and a sentence.
+    # It is None if the model has no boundary head.
     boundaries: Tensor | None = None
 
     @classmethod
     def of(cls, text: NormalizedText, token_vectors: Tensor) -> Self:
+        """Pick the words' vectors from those of all the normalised copy's tokens."""
         return cls(text.original, *_unzip(text.offsets), token_vectors[text.rows])
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def overlapping(self, spans: Sequence[tuple[int, int]]) -> Tensor:
-        """[spans, 2]: the range of words, never empty, that each span touches."""
+        """Give the range of words that each span of characters touches: [spans, 2].
+
+        No range is empty: a span that touches no word gets the next one, or else the last.
+        """
         starts, ends = _unzip(spans)
         first = torch.searchsorted(self.ends, starts, right=True)
         first = first.clamp(max=len(self) - 1)

@@ -23,8 +23,9 @@ def make_join_paragraphs_v1(
         yield example
         if random.random() < level:
             tree = doc_to_tree(example.reference)
-            # As many spaces, so that the offsets hold.
-            if (text := re.sub(r"\s", " ", tree.text)) != tree.text:
+            # Each character of whitespace becomes one space, so that the offsets hold.
+            text = re.sub(r"\s", " ", tree.text)
+            if text != tree.text:
                 joined = replace(tree, text=text, paragraphs=None)
                 yield Example(nlp.make_doc(text), tree_to_doc(joined, nlp))
 

@@ -11,7 +11,7 @@ from ..annotation import storage
 
 
 def make_gold_edu_corpus_v1(path: Path | None) -> Callable[[Language], list[Example]]:
-    """DocBin files whose Docs keep their EDUs, sentences and paragraphs, but no arcs."""
+    """Make a reader of DocBins that gives the pipeline gold EDUs, sentences and paragraphs."""
 
     # Initialising a pipeline asks for the examples many times.
     @cache
@@ -26,9 +26,11 @@ def make_gold_edu_corpus_v1(path: Path | None) -> Callable[[Language], list[Exam
 
 
 def give_edus(example: Example) -> Example:
-    if not (size := len(example.reference.spans.get(storage.EDUS, ()))):
+    """Give an example whose predicted Doc is the reference, without arcs or clusters."""
+    n_edus = len(example.reference.spans.get(storage.EDUS, ()))
+    if not n_edus:
         return example
     doc = example.reference.copy()
-    storage.write_arcs(doc, [None] * size, [None] * size)
+    storage.write_arcs(doc, [None] * n_edus, [None] * n_edus)
     storage.drop(doc, storage.CLUSTERS)
     return Example(doc, example.reference)

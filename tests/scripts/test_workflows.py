@@ -16,7 +16,7 @@ from weasel.util import load_project_config
 from spacy_discodep.corpus import write_trees
 from spacy_discodep.pretrained.file import WeightsFile
 from spacy_discodep.pretrained.names import shipped_names
-from spacy_discodep.training.resuming import _get_weights
+from spacy_discodep.training.snapshots import get_weights
 
 FEW_STEPS = " --training.max_steps 2 --training.eval_frequency 2"
 MODEL = "--components.discourse_parser.model"
@@ -160,7 +160,7 @@ def test_recipe_averages_its_checkpoints(corpora, run_workflow, tiny, name):
     early = srsly.read_msgpack(run / "checkpoints/step-2")["weights"]
     pipelines = [spacy.load(run / "model-last"), spacy.load(run / "model-mean")]
     assert ["performance" in nlp.meta for nlp in pipelines] == [True, False]
-    last, mean = map(_get_weights, pipelines)
+    last, mean = map(get_weights, pipelines)
     assert any((early[key] != last[key]).any() for key in last)
     for key in last:
         numpy.testing.assert_allclose(2 * mean[key], early[key] + last[key])
