@@ -55,8 +55,10 @@ def test_docbin_opens_whole(release):
     if release == "0.1":
         assert [doc._.edu_clusters for doc in docs] == [[0, 1, 2, 1], [0, 1, 2]]
     parts = attrgetter("id", "sentences", "paragraphs", "attachments")
-    for ours, theirs in zip(read_trees([docbin]), read_trees([jsonl]), strict=True):
-        assert parts(ours) == parts(theirs)
+    for from_docbin, from_jsonl in zip(
+        read_trees([docbin]), read_trees([jsonl]), strict=True
+    ):
+        assert parts(from_docbin) == parts(from_jsonl)
 
 
 @each_release
@@ -121,7 +123,7 @@ def test_segmenter_that_was_saved_without_its_model_says_so():
         ("trained", ["discourse_parser"]),
     ],
 )
-def test_pipeline_of_an_earlier_default_keeps_its_own_model(folder, exclude, tmp_path):
+def test_pipeline_of_an_earlier_default_keeps_its_model(folder, exclude, tmp_path):
     """These were saved when the default had other weights, and another embedded encoder."""
     nlp = spacy.load(STORED / "format-3" / folder, exclude=exclude)
     nlp.to_disk(tmp_path)

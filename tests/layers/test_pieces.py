@@ -1,3 +1,5 @@
+"""Cutting a text into windows of word pieces."""
+
 import pytest
 import spacy
 import torch
@@ -22,7 +24,7 @@ def cutter(tokenizer):
 
 
 @given(st.text("abc .,\n-", max_size=300), st.integers(4, 40))
-def test_windows_hold_each_piece_once_and_each_word_gets_its_own(
+def test_windows_hold_each_piece_once_and_each_word_gets_its_pieces(
     tokenizer, cutter, text, window
 ):
     reading = read_normalized(NLP(text), line_paragraphs=False)

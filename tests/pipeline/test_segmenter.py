@@ -1,3 +1,5 @@
+"""The segmenter's sources of EDUs."""
+
 import pytest
 import spacy
 
@@ -55,7 +57,7 @@ def test_text_outside_a_span_group_still_gets_edus():
 @pytest.mark.parametrize(
     ("overwrite", "expected"), [(False, ["a, b"]), (True, ["a,", "b"])]
 )
-def test_own_source_overwrites_only_if_asked(overwrite, expected):
+def test_custom_source_overwrites_only_if_asked(overwrite, expected):
     nlp = add(spacy.blank("en"), "commas.v1", overwrite)
     doc = nlp.make_doc("a, b")
     doc._.edus = [doc[:]]

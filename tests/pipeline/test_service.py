@@ -4,6 +4,7 @@ import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
+from unittest.mock import Mock
 
 import numpy
 import pytest
@@ -32,15 +33,15 @@ def test_threads_get_the_trees_of_one_thread_from_the_first_call(
     pipeline, texts, analysis, monkeypatch, request, precision
 ):
     expected = list(map(analysis, map(pipeline(*NAMES, precision=precision), texts)))
-    loads, load = [], HubEncoder.load
-    monkeypatch.setattr(HubEncoder, "load", lambda *a: loads.append(a) or load(*a))
+    load = Mock(wraps=HubEncoder.load)
+    monkeypatch.setattr(HubEncoder, "load", load)
     interval = sys.getswitchinterval()
     request.addfinalizer(lambda: sys.setswitchinterval(interval))
     sys.setswitchinterval(1e-5)
     nlp = pipeline(*NAMES, precision=precision)
     with ThreadPoolExecutor(4, initializer=Barrier(4).wait) as pool:
         assert list(map(analysis, pool.map(nlp, texts))) == expected
-    assert len(loads) == 1
+    load.assert_called_once()
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16", "int8"])
@@ -50,10 +51,14 @@ def test_tagger_alone_is_deterministic_and_obeys_the_precision(
     if precision == "int8" and not has_int8():
         pytest.skip("torch lacks oneDNN")
     used, forward = set(), AdaptedTransformer.forward
-    monkeypatch.setattr(
-        AdaptedTransformer, "forward", lambda *a: used.add(a[2]) or forward(*a)
-    )
-    alone, beside = (pipeline(*n, precision=precision) for n in (NAMES[1:2], NAMES[1:]))
+
+    def note_precision(self, documents, precision):
+        used.add(precision)
+        return forward(self, documents, precision)
+
+    monkeypatch.setattr(AdaptedTransformer, "forward", note_precision)
+    alone = pipeline("edu_cluster_tagger", precision=precision)
+    beside = pipeline("edu_cluster_tagger", "discourse_parser", precision=precision)
     beside.disable_pipe("discourse_parser")
     first, *others = (
         [doc._.edu_clusters for doc in nlp.pipe(texts)]
@@ -92,12 +97,10 @@ def test_loading_and_parsing_leave_global_state_alone(
 def test_model_stays_in_evaluation_mode_after_an_update(pipeline, train):
     nlp = pipeline()
     train(nlp, steps=1)
-    shims = [
-        shim for node in nlp.get_pipe(NAMES[2]).model.walk() for shim in node.shims
-    ]
-    assert not any(
-        module.training for shim in shims for module in shim.module.modules()
-    )
+    for layer in nlp.get_pipe("discourse_parser").model.walk():
+        for shim in layer.shims:
+            assert not any(module.training for module in shim.module.modules())
+    # Tiny numbers count again, too.
     assert (torch.tensor(1e-30) * 1e-10).item() > 0
 
 

@@ -156,14 +156,45 @@ def test_segmenter_follows_a_sourced_or_replaced_parser(
     assert edus(nlp, trees) == [[tree.text] for tree in trees]
 
 
-@pytest.mark.parametrize("is_ours", [False, True])
+def test_segmenter_that_is_sourced_before_a_parser_keeps_its_model(
+    pipeline, never_cuts, trees
+):
+    source = pipeline(pretrained=never_cuts)
+    source.add_pipe(SEGMENTER, first=True)
+    nlp = pipeline()
+    nlp.add_pipe(SEGMENTER, source=source, first=True)
+    assert edus(nlp, trees) == edus(source, trees) == [[tree.text] for tree in trees]
+
+
+def test_components_keep_their_model_when_the_parser_is_removed(
+    pipeline, never_cuts, trees
+):
+    nlp = pipeline(TAGGER, PARSER)
+    nlp.add_pipe(SEGMENTER, first=True, config={"pretrained": never_cuts})
+    with nlp.select_pipes(enable=[TAGGER]):
+        before = edus(nlp, trees)
+    nlp.remove_pipe(PARSER)
+    with nlp.select_pipes(enable=[TAGGER]):
+        assert edus(nlp, trees) == before == [tree.edu_texts for tree in trees]
+
+
+def test_disabled_segmenter_follows_a_parser_that_is_added(never_cuts, trees):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(SEGMENTER)
+    with nlp.select_pipes(disable=[SEGMENTER]):
+        nlp.add_pipe(PARSER, config={"pretrained": never_cuts})
+    assert edus(nlp, trees) == [[tree.text] for tree in trees]
+
+
+@pytest.mark.parametrize("is_transformer", [False, True])
 def test_segmenter_that_cant_be_loaded_alone_says_so(
-    pipeline, tiny_model, train, tmp_path, is_ours
+    pipeline, tiny_model, train, tmp_path, is_transformer
 ):
     tok2vec = {"@architectures": "spacy.HashEmbedCNN.v2", "pretrained_vectors": None}
     tok2vec |= {"width": 8, "depth": 1, "embed_size": 50, "window_size": 1}
     tok2vec |= {"maxout_pieces": 2, "subword_features": False}
-    if is_ours:
+    if is_transformer:
+        # A weights file may not have these settings, so only the parser can save it.
         settings = {"hidden_act": "gelu_new", "add_pooling_layer": False}
         tok2vec = tiny_model["tok2vec"] | {"transformer_config": settings}
     nlp = pipeline(

@@ -135,11 +135,13 @@ def test_what_is_exported_loads_again(
     train(nlp, trees[:1], steps=20)
     file = export_parser(nlp, nlp.get_pipe("discourse_parser"), trees, n_clusters=2)
     for quantize in (False, True):
-        file.write(tmp_path / "own.safetensors", quantize=quantize)
-        loaded = pipeline(pretrained=str(tmp_path / "own.safetensors"))
-        ours, theirs = loaded(trees[0].text), nlp(trees[0].text)
-        assert ours._.disc_heads == theirs._.disc_heads
-        assert ours._.disc_rel_probs == pytest.approx(theirs._.disc_rel_probs, abs=0.03)
+        file.write(tmp_path / "exported.safetensors", quantize=quantize)
+        loaded = pipeline(pretrained=str(tmp_path / "exported.safetensors"))
+        again, original = loaded(trees[0].text), nlp(trees[0].text)
+        assert again._.disc_heads == original._.disc_heads
+        assert again._.disc_rel_probs == pytest.approx(
+            original._.disc_rel_probs, abs=0.03
+        )
 
 
 @pytest.mark.parametrize(
@@ -152,8 +154,8 @@ def test_what_is_exported_loads_again(
 def test_what_could_not_be_loaded_is_not_exported(
     pipeline, tiny_model, train, trees, encoder, message
 ):
-    own = {key: tiny_model["tok2vec"][key] for key in ("@architectures", "name")}
-    nlp = pipeline(pretrained=None, model=tiny_model | {"tok2vec": own | encoder})
+    tok2vec = {key: tiny_model["tok2vec"][key] for key in ("@architectures", "name")}
+    nlp = pipeline(pretrained=None, model=tiny_model | {"tok2vec": tok2vec | encoder})
     train(nlp, steps=0)
     with pytest.raises(ValueError, match=message):
         export_parser(nlp, nlp.get_pipe("discourse_parser"), trees, n_clusters=2)

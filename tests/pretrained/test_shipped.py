@@ -18,7 +18,7 @@ from spacy_discodep.training.evaluation import evaluate, predict
 TEXT = "The mayor said that the bridge will close unless it is repaired."
 # All but the default download their encoders.
 MODELS = [
-    pytest.param(name, marks=[] if name == "general" else pytest.mark.slow)
+    name if name == "general" else pytest.param(name, marks=pytest.mark.slow)
     for name in shipped_names()
 ]
 FIRST_RUN = """
@@ -79,7 +79,7 @@ def test_first_run_needs_no_network_no_compiler_and_no_transformers(root, tmp_pa
     subprocess.run(command, cwd=tmp_path, env=os.environ | empty, check=True)
 
 
-def test_default_ties_signals_to_their_arcs(default):
+def test_default_gives_signals_to_their_arcs(default):
     doc = default(TEXT)
     found = [[(s.text, s.label_) for s in edu._.disc_signals] for edu in doc._.edus]
     assert found == [
@@ -130,9 +130,9 @@ def test_export_of_the_default_holds_its_encoder(
     discodep(
         "export", "general", root / "assets/treebank", "--n-clusters", 2, "-o", path
     )
-    ours, theirs = make(pretrained=str(path))(TEXT), default(TEXT)
-    assert ours._.disc_rels == theirs._.disc_rels
-    assert ours._.disc_probs == pytest.approx(theirs._.disc_probs, abs=0.01)
+    exported, original = make(pretrained=str(path))(TEXT), default(TEXT)
+    assert exported._.disc_rels == original._.disc_rels
+    assert exported._.disc_probs == pytest.approx(original._.disc_probs, abs=0.01)
 
 
 def test_segmenter_of_the_default_loads_from_bytes_without_its_parser(no_hub):

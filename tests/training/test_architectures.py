@@ -121,12 +121,13 @@ def test_every_decoder_gives_one_tree_with_probabilities(make, trees, decoder):
 
 def test_frozen_encoder_reads_each_document_once(make, trees, tmp_path, monkeypatch):
     read = []
-    run = AdaptedTransformer._run_frozen
-    monkeypatch.setattr(
-        AdaptedTransformer,
-        "_run_frozen",
-        lambda *a: read.append(a[1].tolist()) or run(*a),
-    )
+    run_frozen = AdaptedTransformer._run_frozen
+
+    def note_window(self, window, *arguments):
+        read.append(window.tolist())
+        return run_frozen(self, window, *arguments)
+
+    monkeypatch.setattr(AdaptedTransformer, "_run_frozen", note_window)
     for _ in range(2):
         nlp = make_cache_vectors_v1(tmp_path / "vectors")(make())
         fit(nlp, trees, 3)

@@ -1,3 +1,5 @@
+"""A run of `spacy train` goes on after it was killed."""
+
 import io
 
 import pytest
