@@ -19,8 +19,8 @@ from spacy.language import Language
 
 from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.corpus.reader import Reader
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.corpus.records import Reader
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.tree import hide_arcs
 

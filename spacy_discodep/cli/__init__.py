@@ -22,7 +22,7 @@ from .train import train
 
 app = typer.Typer(
     name="discodep",
-    help="Discourse dependency parsing for spaCy.",
+    help="Find how the statements of a text depend on each other, and use those trees.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -50,7 +50,7 @@ def _options(
         ),
     ] = False,
 ) -> None:
-    pass
+    """Take the options that come before a command."""
 
 
 def _format_warning(message: Warning | str, *args: object, **kwargs: object) -> str:
@@ -58,6 +58,7 @@ def _format_warning(message: Warning | str, *args: object, **kwargs: object) -> 
 
 
 def main() -> None:
+    """Run the command line, and turn an error into one message and exit status 1."""
     for stream in (sys.stdout, sys.stderr):
         # On Windows, a pipe would get the old code page, which lacks most characters.
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():

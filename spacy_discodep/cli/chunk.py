@@ -1,73 +1,107 @@
 """discodep chunk"""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from ..corpus.files import write_parts
+from ..corpus.files import visible_files
+from ..corpus.reader import MAX_LENGTH
 from ..corpus.recipe import Recipe, blank
+from ..corpus.tables import FlatRecord
 from ..extracts import chunking
 from ..extracts.salience import count_words
 from ..formats.reading import STANDARD_STREAM
 from ..trees import Tree
 from ..trees.blocks import headings_at
 from . import options
+from .corpus import Corpus
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 
 def chunk(
     inputs: options.Documents,
-    max_size: Annotated[int, options.count("The most words, or tokens, in a chunk.")],
+    max_size: Annotated[
+        int, options.count("Put at most so many words, or tokens, in a chunk.")
+    ],
     tokenizer: Annotated[
         str | None,
-        options.name("Count the tokens of this Hugging Face model or folder."),
+        options.name(
+            "Count the tokens of this Hugging Face model or folder, not words."
+        ),
     ] = None,
-    output: Annotated[Path, options.output("A JSONL file, or -.")] = STANDARD_STREAM,
+    output: Annotated[
+        Path, options.output("Write this JSONL file, or standard output if it is -.")
+    ] = STANDARD_STREAM,
     pretrained: options.Pretrained = None,
     pipeline: options.Pipeline = None,
     source: options.DocumentFormat = None,
     markup: options.Markup = None,
     lang: options.Lang = None,
     text_field: options.TextField = None,
+    line_paragraphs: options.LineParagraphs = False,
+    max_length: options.MaxLength = MAX_LENGTH,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Cut documents into chunks for retrieval, as JSONL. Text is parsed first."""
-    recipe = Recipe(pretrained, pipeline, lang=lang)
-    trees = options.parsed_trees(
-        inputs, recipe, source, markup, text_field, output, [".jsonl", ".ndjson"]
+    """Cut documents into chunks for retrieval, as JSONL.
+
+    A document that has no tree is parsed first.
+    """
+    settings = options.given(line_paragraphs=line_paragraphs)
+    recipe = Recipe(pretrained, pipeline, settings=settings, lang=lang)
+    corpus = Corpus(
+        inputs,
+        output,
+        overwrite,
+        recipe,
+        source,
+        markup,
+        text_field,
+        max_length,
+        other_inputs=visible_files(Path(tokenizer)) if tokenizer else [],
     )
+    corpus.guard.check(output)
     size = count_words if tokenizer is None else _token_counter(tokenizer)
     nlp = blank(lang or "en")
-    records = (own for tree in trees for own in _records(tree, nlp, max_size, size))
-    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    write_parts(output, map(str.encode, lines))
+
+    def make_records(trees: Iterable[Tree]) -> Iterator[FlatRecord]:
+        for tree in trees:
+            yield from _chunk_records(tree, nlp, max_size, size)
+
+    corpus.write_records(make_records)
 
 
-def _records(
-    tree: Tree, nlp: Any, max_size: int, size: Callable[[str], int]
-) -> Iterator[dict[str, Any]]:
+def _chunk_records(
+    tree: Tree, nlp: "Language", max_size: int, size: Callable[[str], int]
+) -> Iterator[FlatRecord]:
     from ..annotation.convert import tree_to_doc
 
-    words = (token for token in tree_to_doc(tree, nlp) if not token.is_space)
-    tokens = [(token.idx, token.idx + len(token)) for token in words]
+    # Outside the zone, the vocabulary would keep every word of the corpus.
+    with nlp.memory_zone():
+        words = (token for token in tree_to_doc(tree, nlp) if not token.is_space)
+        tokens = [(token.idx, token.idx + len(token)) for token in words]
     chunks = chunking.chunk_text(tree, tokens, max_size, size)
     headings = headings_at(tree.blocks, [start for start, _ in chunks])
     columns = chunking.column_names(tree, chunks)
     for number, (start, end) in enumerate(chunks):
-        yield {
+        text = tree.text[start:end]
+        record = {
             "id": tree.id,
             "chunk": number,
             "start": start,
             "end": end,
-            "size": size(tree.text[start:end]),
+            "size": size(text),
             "headings": headings[number],
-            **({"columns": columns[number]} if number in columns else {}),
-            "text": tree.text[start:end],
-            "fields": {key: v for key, v in tree.fields.items() if key != "id"},
         }
+        if number in columns:
+            record["columns"] = columns[number]
+        fields = {key: value for key, value in tree.fields.items() if key != "id"}
+        yield {**record, "text": text, "fields": fields}
 
 
 def _token_counter(name: str) -> Callable[[str], int]:
-    """The count includes the special tokens, as a model's limit does."""
+    """Make a function that counts a text's tokens, with the special ones as a model does."""
     from transformers import AutoTokenizer
 
     try:

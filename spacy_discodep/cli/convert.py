@@ -6,70 +6,96 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, echo
+from typer import Option
 
-from ..corpus import read_trees, write_trees
-from ..corpus.files import guard_output
-from ..corpus.kinds import extensions_of
-from ..corpus.treebanks import find_treebank_files, is_folder, output_format
+from ..corpus.guard import Guard
+from ..corpus.outputs import Output, mark_outputs
+from ..corpus.treebanks import check_output, output_format, read_trees, save_trees
 from ..trees import ROOT, Tree, TreeError
 from ..trees import detokenize as detokenize_tree
 from ..trees.relations import rst_dt_class
 from . import options
+from .messages import report_skipped, tell
+from .treebanks import Treebank
 
 
 class Relations(StrEnum):
+    """The sets of relations that labels can be mapped to."""
+
     RST_DT = "rst-dt"
 
 
 def convert(
     inputs: options.Treebanks,
-    output: Annotated[Path, options.output("A file, a folder for a file each, or -.")],
+    output: Annotated[
+        Path,
+        options.output(
+            "Write this file, a file for each document in this folder, or standard "
+            "output if it is -."
+        ),
+    ],
     source: options.TreebankFormat = None,
     target: options.Target = None,
     convention: Annotated[
-        str, Option(help="How constituents become dependencies: li, chain or hirao.")
+        str,
+        options.name("Turn constituents into arcs by this rule: li, chain or hirao."),
     ] = "li",
     skip_invalid: options.SkipInvalid = False,
     detokenize: Annotated[
-        bool, Option("--detokenize", help="Give tokenised English natural spacing.")
+        bool,
+        options.flag("--detokenize", "Give tokenised English its natural spacing."),
     ] = False,
     relations: Annotated[
         Relations | None, Option(help="Map RST-DT's labels to its 18 classes.")
     ] = None,
-    lang: Annotated[str, Option(help="The language of a DocBin's tokeniser.")] = "en",
+    lang: Annotated[
+        str, options.name("Make a DocBin with the tokeniser of this language.", "CODE")
+    ] = "en",
     overwrite: options.Overwrite = False,
 ) -> None:
     """Convert treebanks from one format to another."""
+    files = Treebank(inputs, source, skip_invalid).files
+    format = output_format(output, target)
+    guard = Guard(files, overwrite)
+    check_output(output, guard)
     skipped = []
 
     def skip(error: TreeError) -> None:
         skipped.append(error)
-        options.report_skipped(error)
+        report_skipped(error)
 
-    files = find_treebank_files(inputs, source)
-    if not is_folder(output):
-        guard_output(output, files, *extensions_of(output_format(output, target)))
-    report = skip if skip_invalid else None
-    trees = read_trees(files, format=source, convention=convention, on_invalid=report)
+    trees = read_trees(
+        files,
+        format=source,
+        convention=convention,
+        on_invalid=skip if skip_invalid else None,
+    )
     if detokenize:
         trees = map(detokenize_tree, trees)
     if relations is Relations.RST_DT:
         trees = _with_rst_dt_classes(trees)
-    write_trees(
-        trees, output, format=target, lang=lang, inputs=files, overwrite=overwrite
-    )
+    try:
+        save_trees(trees, output, format, guard, lang)
+    finally:  # A run that is stopped may have written some files of a folder.
+        mark_outputs(guard.written, Output.TREES, inputs)
     if skipped:
-        echo(f"Invalid documents skipped: {len(skipped)}.", err=True)
+        tell(f"Invalid documents skipped: {len(skipped)}.")
 
 
 def _with_rst_dt_classes(trees: Iterable[Tree]) -> Iterator[Tree]:
+    """Replace each label by its class, and at the end report the labels that have none."""
     unknown = set()
+
+    def to_class(label: str | None) -> str | None:
+        if not label or label == ROOT:
+            return label
+        if (name := rst_dt_class(label)) is None:
+            unknown.add(label)
+        return name or label
+
     for tree in trees:
-        classes = {r: rst_dt_class(r) for r in tree.relations if r and r != ROOT}
-        unknown |= {label for label, name in classes.items() if name is None}
-        relations = [r and (classes.get(r) or r) for r in tree.relations]
-        yield replace(tree, relations=relations, relation_probabilities=None)
+        classes = [to_class(label) for label in tree.relations]
+        yield replace(tree, relations=classes, relation_probabilities=None)
     if unknown:
         labels = ", ".join(sorted(unknown))
-        echo(f"These are not RST-DT's labels, and were kept: {labels}.", err=True)
+        tell(f"These are not RST-DT's labels, and were kept: {labels}.")

@@ -1,38 +1,50 @@
 """discodep export"""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from ..corpus.files import atomic_write, guard_output
+from ..corpus.guard import Guard
 from ..corpus.recipe import Recipe
-from ..corpus.treebanks import read_trees
 from . import options
+from .treebanks import Treebank
 
 
 def export(
-    pipeline: Annotated[str, Argument(help="A trained pipeline, or a model.")],
+    pipeline: Annotated[
+        str, Argument(help="The trained pipeline, or the shipped model, to export.")
+    ],
     inputs: options.Treebanks,
-    output: Annotated[Path, options.output("The .safetensors file to write.")],
-    dev: Annotated[Path | None, Option(help="Held-out trees to calibrate on.")] = None,
+    output: Annotated[Path, options.output("Write this .safetensors file.")],
+    dev: Annotated[
+        Path | None, Option(help="Calibrate the probabilities on these held-out trees.")
+    ] = None,
     source: options.TreebankFormat = None,
     skip_invalid: options.SkipInvalid = False,
-    n_clusters: Annotated[int, options.count("Clusters for edu_cluster_tagger.")] = 50,
-    license: Annotated[str | None, Option(help="If not the inherited licence.")] = None,
+    n_clusters: Annotated[
+        int, options.count("Fit so many clusters for edu_cluster_tagger.")
+    ] = 50,
+    license: Annotated[
+        str | None, Option(help="State this licence, instead of the inherited one.")
+    ] = None,
     quantize: Annotated[
-        bool, Option("--quantize", help="Store in 8 bits, for half the size.")
+        bool, options.flag("--quantize", "Store weights in 8 bits, for half the size.")
     ] = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Make a trained parser a small file for `pretrained`, with clusters fitted on trees."""
+    """Turn a trained parser into one small file, which --pretrained takes.
+
+    The clusters of edu_cluster_tagger are fitted on the treebank.
+    """
     if output.suffix != ".safetensors":
         raise ValueError(f"{output}: the name of the output must end in .safetensors.")
-    on_invalid = options.report_skipped if skip_invalid else None
-    read = partial(read_trees, format=source, on_invalid=on_invalid)
-    trees, held_out = read(inputs), list(read([dev] if dev else []))
     recipe = Recipe.named(pipeline)
-    guard_output(output, recipe.files(), ".safetensors")
+    treebank = Treebank(inputs, source, skip_invalid)
+    dev_treebank = Treebank([dev] if dev else [], source, skip_invalid)
+    guard = Guard([*recipe.files(), *treebank.files, *dev_treebank.files], overwrite)
+    guard.check(output)
+    trees, held_out = treebank.trees(), list(dev_treebank.trees())
     nlp = recipe.load()
 
     from ..training.export import export_parser
@@ -43,6 +55,6 @@ def export(
     if held_out:
         echo(f"The temperature is {file.architecture['temperature']}.")
         echo(f"That of relations is {file.architecture['relation_temperature']}.")
-    with atomic_write(output) as temporary:
-        file.write(temporary, quantize=quantize)
+    with guard.writing(output) as draft:
+        file.write(draft, quantize=quantize)
     echo(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")

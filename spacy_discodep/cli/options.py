@@ -1,83 +1,121 @@
-"""The options that several commands share, and the documents that they describe."""
+"""The arguments and options that several commands share."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
+from typer.models import OptionInfo
 
-from ..corpus.files import guard_output
-from ..corpus.predictions import pair_trees
-from ..corpus.recipe import Recipe
-from ..corpus.records import Reader
 from ..corpus.treebanks import WRITABLE
-from ..formats.reading import STANDARD_STREAM
-from ..trees import Tree
-from ..view.terminal import printable
 
 
-def name(help: str, metavar: str = "NAME", *flags: str) -> Any:
+def name(help: str, metavar: str = "NAME", *flags: str) -> OptionInfo:
+    """Declare an option whose value is a name."""
     return Option(*flags, metavar=metavar, help=help)
 
 
-def count(help: str, *flags: str) -> Any:
+def count(help: str, *flags: str) -> OptionInfo:
+    """Declare an option whose value is 1 or more."""
     return Option(*flags, min=1, help=help)
 
 
-def output(help: str) -> Any:
+def probability(help: str) -> OptionInfo:
+    """Declare an option whose value lies between 0 and 1."""
+    return Option(min=0, max=1, help=help)
+
+
+def flag(flag: str, help: str) -> OptionInfo:
+    """Declare an option that takes no value."""
+    return Option(flag, help=help)
+
+
+def output(help: str) -> OptionInfo:
+    """Declare -o."""
     return Option("--output", "-o", help=help)
 
 
-_INPUTS = "Files, folders of them, or - for stdin."
-_FORMATS = "text, html, eml, csv, tsv, jsonl, or a format that convert reads."
+def given(**settings: str | bool | None) -> dict[str, str | bool]:
+    """Keep those of the parser's settings that the user has changed."""
+    return {key: value for key, value in settings.items() if value}
 
-Documents = Annotated[list[Path], Argument(metavar="INPUT...", help=_INPUTS)]
-Treebanks = Annotated[list[Path], Argument(metavar="TREEBANK...", help=_INPUTS)]
-DocumentFormat = Annotated[str | None, name(_FORMATS, "FORMAT", "--from")]
-TreebankFormat = Annotated[
-    str | None, name("Override the inputs' extensions.", "FORMAT", "--from")
+
+Documents = Annotated[
+    list[Path],
+    Argument(
+        metavar="INPUT...",
+        help="Files of texts or trees, folders of them, or - for standard input.",
+    ),
 ]
-Target = Annotated[str | None, name(", ".join(WRITABLE) + ".", "FORMAT", "--to")]
-Markup = Annotated[str | None, name("text, markdown or email, whatever the extension.")]
-Lang = Annotated[str | None, name("The tokeniser's language, en by default.", "CODE")]
-TextField = Annotated[str | None, name("The column or JSONL key that holds the text.")]
-Pretrained = Annotated[str | None, name("A shipped model, or an exported file.")]
-Pipeline = Annotated[str | None, name("A spaCy pipeline.", "NAME_OR_PATH")]
-Decoder = Annotated[str | None, name("hierarchical, eisner, mst or right-branching.")]
-Precision = Annotated[str | None, name("auto, float32, bfloat16 or int8.")]
-GpuId = Annotated[int, Option("--gpu-id", "-g", help="A GPU, or -1 for the CPU.")]
+Treebanks = Annotated[
+    list[Path],
+    Argument(
+        metavar="TREEBANK...",
+        help="Files of trees, folders of them, or - for standard input.",
+    ),
+]
+
+DocumentFormat = Annotated[
+    str | None,
+    name(
+        "Read the inputs in this format, whatever their extensions: text, html, eml, "
+        "csv, tsv, jsonl, or a format that convert reads.",
+        "FORMAT",
+        "--from",
+    ),
+]
+TreebankFormat = Annotated[
+    str | None,
+    name(
+        "Read the inputs in this format, whatever their extensions.", "FORMAT", "--from"
+    ),
+]
+Markup = Annotated[
+    str | None,
+    name("Read each text as text, markdown or email, whatever its extension."),
+]
+TextField = Annotated[
+    str | None, name('Take the text from this column or JSONL key, instead of "text".')
+]
+MaxLength = Annotated[
+    int, count("Reject a document that has more characters than this.")
+]
 SkipInvalid = Annotated[
-    bool, Option("--skip-invalid", help="List bad documents, and go on.")
+    bool,
+    flag("--skip-invalid", "List the bad documents and go on, instead of stopping."),
+]
+
+Pretrained = Annotated[
+    str | None,
+    name("Parse with this shipped model or exported file. The default is general."),
+]
+Pipeline = Annotated[
+    str | None, name("Parse with this spaCy pipeline instead.", "NAME_OR_PATH")
+]
+Lang = Annotated[
+    str | None, name("Use the tokeniser of this language. The default is en.", "CODE")
+]
+LineParagraphs = Annotated[
+    bool, flag("--line-paragraphs", "Make every line of a text a paragraph.")
+]
+Decoder = Annotated[
+    str | None,
+    name("Find trees with this decoder: hierarchical, eisner, mst or right-branching."),
+]
+Precision = Annotated[
+    str | None,
+    name("Run the encoder in this precision: auto, float32, bfloat16 or int8."),
+]
+GpuId = Annotated[
+    int, Option("--gpu-id", "-g", help="Use this GPU, or the CPU if it is -1.")
+]
+
+Target = Annotated[
+    str | None, name(f"Write this format: {', '.join(WRITABLE)}.", "FORMAT", "--to")
+]
+RecordsOutput = Annotated[
+    Path,
+    output("Write this .csv or .jsonl file, or JSONL to standard output if it is -."),
 ]
 Overwrite = Annotated[
-    bool, Option("--overwrite", help="Replace treebank files that differ.")
+    bool, flag("--overwrite", "Replace outputs that exist. An input is never replaced.")
 ]
-
-
-def report_skipped(error: Exception | str) -> None:
-    echo(f"Skipped {printable(str(error))}", err=True)
-
-
-def given(**settings: Any) -> dict[str, Any]:
-    """Those of the parser's settings that the user has changed."""
-    return {key: value for key, value in settings.items() if value not in (None, False)}
-
-
-def parsed_trees(
-    inputs: list[Path],
-    recipe: Recipe,
-    source: str | None,
-    markup: str | None,
-    text_field: str | None,
-    output: Path = STANDARD_STREAM,
-    extensions: Sequence[str] = (),
-) -> Iterator[Tree]:
-    """The tree of each document: the one that it has, unless a model is named.
-
-    A bad document is an error, and what a folder holds that isn't read is reported.
-    output, extensions: where and what the command writes, for `guard_output`.
-    """
-    reader = Reader(source, markup, text_field, on_skip=report_skipped)
-    guard_output(output, files := reader.find(inputs), *extensions)
-    pairs = pair_trees(reader.trees(files), recipe)
-    return (own if predicted is None else predicted for own, predicted in pairs)

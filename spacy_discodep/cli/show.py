@@ -1,24 +1,32 @@
 """discodep show"""
 
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-from ..corpus.files import guard_output, write_parts
+from ..corpus.outputs import is_page
 from ..corpus.predictions import pair_trees
 from ..corpus.recipe import Recipe
-from ..corpus.records import Reader
 from ..formats.reading import STANDARD_STREAM
+from ..trees import Tree
 from ..view.terminal import printable
 from . import options
+from .corpus import Corpus
 
+# A browser is slow to open a page with more text than this.
 MAX_CHARACTERS = 2_000_000
-_PAGE = Path("trees.html")
+# In pixels, as `render` draws by default.
+_SVG_WIDTH = 800
+_DEFAULT_PAGE = Path("trees.html")
 
 
 def show(
     inputs: options.Documents,
-    output: Annotated[Path, options.output("An .html page, an .svg, or -.")] = _PAGE,
+    output: Annotated[
+        Path,
+        options.output("Write this .html page or .svg, or standard output if it is -."),
+    ] = _DEFAULT_PAGE,
     pretrained: options.Pretrained = None,
     pipeline: options.Pipeline = None,
     source: options.DocumentFormat = None,
@@ -26,30 +34,46 @@ def show(
     markup: options.Markup = None,
     lang: options.Lang = None,
     text_field: options.TextField = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Write a page on which to read, fold and prune trees. Text is parsed first.
+    """Write a web page on which you can read, fold and prune trees.
 
-    For a treebank, --pretrained or --pipeline sets predicted trees beside the gold ones.
+    A document that has no tree is parsed first. If you name a model, its prediction is
+    shown beside each tree that was given.
     """
     from ..view.page import make_page
     from ..view.svg import draw
 
     recipe = Recipe(pretrained, pipeline, lang=lang)
-    reader = Reader(source, markup, text_field, on_skip=options.report_skipped)
-    guard_output(output, files := reader.find(inputs), ".html", ".htm", ".svg")
-    documents, characters = [], 0
-    for document in islice(reader.trees(files), first):
-        documents.append(document)
-        if (characters := characters + len(document[0].text)) > MAX_CHARACTERS:
-            raise ValueError(
-                f"A page holds {MAX_CHARACTERS:,} characters of text, which is "
-                f"{len(documents) - 1:,} of these documents. Pass --first with at most that."
-            )
-    is_svg = output.suffix.lower() == ".svg"
-    if is_svg and len(documents) != 1:
-        raise ValueError(f"{output}: an SVG holds one document. Pass --first 1.")
-    trees = list(pair_trees(documents, recipe))
-    page = draw(trees[0][1] or trees[0][0], 800) if is_svg else make_page(trees, lang)
-    write_parts(output, [page.encode()])
+    # A page that this command wrote holds nobody's work.
+    overwrite = overwrite or is_page(output)
+    corpus = Corpus(inputs, output, overwrite, recipe, source, markup, text_field)
+    corpus.guard.check(output)
+    documents = _fit_on_a_page(islice(corpus.reader.trees(corpus.files), first))
+    if output.suffix.lower() == ".svg":
+        if len(documents) != 1:
+            raise ValueError(f"{output}: an SVG holds one document. Pass --first 1.")
+        [(tree, predicted)] = pair_trees(documents, recipe)
+        content = draw(predicted or tree, _SVG_WIDTH)
+    else:
+        content = make_page(list(pair_trees(documents, recipe)), lang)
+    corpus.guard.write(output, [content.encode()])
     if output != STANDARD_STREAM:
         print(printable(f"Wrote {output}."))
+
+
+def _fit_on_a_page(
+    documents: Iterable[tuple[Tree, str | None]],
+) -> list[tuple[Tree, str | None]]:
+    """List the documents, or refuse as soon as they are too much for a page."""
+    taken: list[tuple[Tree, str | None]] = []
+    characters = 0
+    for tree, markup in documents:
+        characters += len(tree.text)
+        if characters > MAX_CHARACTERS:
+            raise ValueError(
+                f"A page holds {MAX_CHARACTERS:,} characters of text, which is "
+                f"{len(taken):,} of these documents. Pass --first with at most that."
+            )
+        taken.append((tree, markup))
+    return taken

@@ -3,25 +3,22 @@
 import json
 from typing import Annotated
 
-from typer import Option
-
-from ..corpus.treebanks import read_trees
 from ..trees.measures import describe
 from ..view.tables import print_stats
-from .options import SkipInvalid, TreebankFormat, Treebanks, report_skipped
+from . import options
+from .treebanks import Treebank
 
 
 def stats(
-    inputs: Treebanks,
-    source: TreebankFormat = None,
-    skip_invalid: SkipInvalid = False,
+    inputs: options.Treebanks,
+    source: options.TreebankFormat = None,
+    skip_invalid: options.SkipInvalid = False,
     as_json: Annotated[
-        bool, Option("--json", help="Print the figures as JSON.")
+        bool, options.flag("--json", "Print the figures as JSON.")
     ] = False,
 ) -> None:
     """Count the relations of a treebank or a parsed corpus, and measure its trees."""
-    on_invalid = report_skipped if skip_invalid else None
-    figures = describe(read_trees(inputs, format=source, on_invalid=on_invalid))
+    figures = describe(Treebank(inputs, source, skip_invalid).trees())
     if as_json:
         print(json.dumps(figures, indent=2))
     else:

@@ -5,17 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from ..corpus.recipe import Recipe
-from ..corpus.treebanks import read_trees, write_trees
+from ..corpus.files import visible_files
+from ..corpus.guard import Guard
+from ..corpus.recipe import Recipe, require_gpu
+from ..corpus.treebanks import write_trees
+from ..jobs.training import PipelineFolder
 from ..pretrained.names import MULTILINGUAL
 from ..trees import Tree
 from . import options
-from .options import count, name, report_skipped
+from .treebanks import Treebank
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_SCORES = {
+# Each row of the printed table, with where its value is in the scores.
+_ROWS = {
     "UAS, gold EDUs": ("gold_edus", "disc_uas"),
     "LAS, gold EDUs": ("gold_edus", "disc_las"),
     "Segmentation F1": ("raw_text", "edu_f"),
@@ -26,73 +30,106 @@ _SCORES = {
 
 def train(
     inputs: options.Treebanks,
-    output: Annotated[Path, options.output("The folder for the pipeline.")],
+    output: Annotated[
+        Path, options.output("Write the pipeline into this new or empty folder.")
+    ],
     dev: Annotated[
-        Path | None, Option(help="Trees to score on. By default, a tenth is held out.")
+        Path | None,
+        Option(help="Score on these trees. By default, a tenth of yours are held out."),
     ] = None,
     pretrained: Annotated[
-        str | None, name("The model to start from: by default, one that suits --lang.")
+        str | None,
+        options.name(
+            "Start from this model. The default is general, or multilingual if --lang "
+            "is not en."
+        ),
     ] = None,
-    encoder: Annotated[str | None, name("Start anew, on this encoder.")] = None,
+    encoder: Annotated[
+        str | None,
+        options.name(
+            "Start from random weights instead, on this Hugging Face encoder."
+        ),
+    ] = None,
     lang: options.Lang = None,
-    steps: Annotated[int | None, count("Of 500 words. By default, ten passes.")] = None,
-    overrides: Annotated[str, name("As for spacy train.", "ARGUMENTS")] = "",
+    steps: Annotated[
+        int | None,
+        options.count(
+            "Train for so many steps. The default makes about ten passes over your trees."
+        ),
+    ] = None,
+    overrides: Annotated[
+        str,
+        options.name(
+            'Change the config as for spacy train, such as "--training.dropout 0.2".',
+            "ARGUMENTS",
+        ),
+    ] = "",
     source: options.TreebankFormat = None,
     skip_invalid: options.SkipInvalid = False,
     gpu_id: options.GpuId = -1,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Train a pipeline on your own trees. Run it again to go on after an interruption."""
+    """Train a pipeline on your trees.
+
+    If the run is stopped, the same command resumes it.
+    """
     if pretrained is not None and encoder is not None:
         raise ValueError("Pass --pretrained or --encoder, not both.")
     if pretrained is None and encoder is None and lang not in (None, "en"):
         pretrained = MULTILINGUAL
-    output = output.resolve()
-    run = output / "training"
-    is_empty = not output.exists() or (output.is_dir() and not any(output.iterdir()))
-    if not is_empty and not (run / "dev.spacy").exists():
-        raise ValueError(f"{output} holds something else. Give a new or empty folder.")
+    start = Recipe(pretrained, gpu_id=gpu_id, lang=lang)
+    lang = lang or "en"
 
-    def read(paths: list[Path]) -> list[Tree]:
-        on_invalid = report_skipped if skip_invalid else None
-        trees = read_trees(paths, format=source, on_invalid=on_invalid)
-        if found := [tree for tree in trees if tree.edus]:
-            return found
-        raise ValueError(f"{paths[0]}: there is no document with EDUs.")
-
-    trees = read(inputs)
-
-    import spacy
+    treebank = Treebank(inputs, source, skip_invalid)
+    dev_treebank = Treebank([dev] if dev else [], source, skip_invalid)
+    model_files = visible_files(Path(encoder)) if encoder else start.files()
+    guard = Guard([*treebank.files, *dev_treebank.files, *model_files], overwrite)
+    folder = PipelineFolder(output, guard)
+    folder.check()
+    trees = _trees_with_edus(treebank, inputs[0])
 
     from ..training import custom
 
-    trees, held_out = (trees, read([dev])) if dev else custom.hold_out(trees)
+    if dev is None:
+        trees, held_out = custom.hold_out(trees)
+    else:
+        held_out = _trees_with_edus(dev_treebank, dev)
     steps = steps or custom.count_steps(trees)
     config = custom.make_config(
-        run,
+        folder.run,
         pretrained=pretrained,
         encoder=encoder,
-        lang=lang or "en",
+        lang=lang,
         steps=steps,
         signals=any(tree.signals for tree in trees),
         overrides=overrides,
     )
     if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
+        require_gpu(gpu_id)
+
     scores = {}
-    if encoder is None:
-        scores["Before"] = _score(
-            Recipe(pretrained, gpu_id=gpu_id, lang=lang).load(), held_out
+    with folder.running(custom.identify_run(config, trees, held_out)):
+        if encoder is None:
+            scores["Before"] = _score(start.load(), held_out)
+        write_trees(held_out, folder.run / "dev.spacy", lang=lang)
+        write_trees(trees, folder.run / "train.spacy", lang=lang)
+        echo(
+            f"Documents: {len(trees)} to train on, {len(held_out)} to score on. "
+            f"Steps: {steps}."
         )
-    write_trees(held_out, run / "dev.spacy", lang=lang or "en")
-    write_trees(trees, run / "train.spacy", lang=lang or "en")
-    echo(
-        f"Documents: {len(trees)} to train on, {len(held_out)} to score on. Steps: {steps}."
-    )
-    config.to_disk(run / "config.cfg")
-    nlp = custom.run_training(config, held_out, gpu_id)
-    custom.save(nlp, output, run)
-    _print_scores(scores | {"After": _score(nlp, held_out)})
-    echo(f"Wrote {output}. Open it with spacy.load(), or pass it as --pipeline.")
+        nlp = custom.run_training(config, folder.run, held_out, gpu_id)
+        scores["After"] = _score(nlp, held_out)
+        custom.save_without_text(nlp, folder.run / "finished")
+        folder.install(folder.run / "finished")
+    _print_scores(scores)
+    echo(f"Wrote {folder.path}. Open it with spacy.load(), or pass it as --pipeline.")
+
+
+def _trees_with_edus(treebank: Treebank, name: Path) -> list[Tree]:
+    trees = [tree for tree in treebank.trees() if tree.edus]
+    if not trees:
+        raise ValueError(f"{name}: there is no document with EDUs.")
+    return trees
 
 
 def _score(nlp: "Language", gold: list[Tree]) -> dict[str, Any]:
@@ -102,8 +139,9 @@ def _score(nlp: "Language", gold: list[Tree]) -> dict[str, Any]:
 
 
 def _print_scores(columns: dict[str, dict[str, Any]]) -> None:
+    """Print a small table, with a column for each title and its scores."""
     echo("\n" + " " * 16 + "".join(f"{title:>8}" for title in columns))
-    for row, (setting, key) in _SCORES.items():
+    for row, (setting, key) in _ROWS.items():
         values = (scores[setting][key] for scores in columns.values())
         cells = ("-" if value is None else f"{100 * value:.1f}" for value in values)
         echo(f"{row:<16}" + "".join(f"{cell:>8}" for cell in cells))

@@ -3,12 +3,16 @@
 from pathlib import Path
 
 from ..formats import registry
-from ..formats.registry import JSONL, Format, extension_of, format_named, format_of
+from ..formats.registry import JSONL, extension_of, format_named, format_of
 
-TEXT, HTML, EMAIL, CSV, TSV = "text", "html", "eml", "csv", "tsv"
+TEXT = "text"
+HTML = "html"
+EMAIL = "eml"
+CSV = "csv"
+TSV = "tsv"
 WHOLE = (TEXT, HTML, EMAIL)  # Such a file is one document.
 
-# Those that are not a treebank's format.
+# The extensions that are not those of a treebank's format.
 _KINDS = {
     **dict.fromkeys([".txt", ".text", ".log", ".md", ".markdown"], TEXT),
     **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
@@ -17,6 +21,7 @@ _KINDS = {
     ".tsv": TSV,
     ".ndjson": JSONL.name,
 }
+# Extensions that hold no plain prose, each group with what to do instead.
 _UNREADABLE = {
     ".pdf .docx .doc": "Make Docs of it with spacy-layout, and parse those.",
     ".xlsx .xls .ods .numbers .parquet": "Save it as CSV in UTF-8.",
@@ -31,7 +36,7 @@ _UNREADABLE_WITHOUT_FROM = {
 
 
 def kind_named(name: str) -> str:
-    """One of the kinds above, or the name of a treebank's format."""
+    """Give the kind that --from names: one of those above, or a treebank's format."""
     try:
         return _KINDS.get("." + name.lower().lstrip(".")) or format_named(name).name
     except ValueError:
@@ -42,16 +47,13 @@ def kind_named(name: str) -> str:
 
 
 def kind_of(path: Path) -> str | None:
+    """Give the kind that a file's extension tells, if it tells any."""
     format = format_of(path)
     return format.name if format else _KINDS.get(extension_of(path))
 
 
-def extensions_of(format: Format) -> list[str]:
-    return [*format.extensions, *(e for e in _KINDS if _KINDS[e] == format.name)]
-
-
 def markup_of(path: Path, kind: str) -> str | None:
-    """How a file's text is marked up, if its kind or its name tells."""
+    """Give the markup of a file's text, if its kind or its name tells."""
     if kind == EMAIL:
         return "email"
     is_markdown = kind == TEXT and extension_of(path) in (".md", ".markdown")
@@ -59,7 +61,10 @@ def markup_of(path: Path, kind: str) -> str | None:
 
 
 def refusal(path: Path, kind: str | None) -> str | None:
-    """Why a file must not be read as prose, where `kind` is what --from says."""
+    """Say why a file must not be read as prose, or give None.
+
+    kind: what --from says.
+    """
     extension = extension_of(path)
     refused = _UNREADABLE if kind else _UNREADABLE | _UNREADABLE_WITHOUT_FROM
     for extensions, advice in refused.items():

@@ -1,4 +1,4 @@
-"""The trees of any input: those that it has, or else a parser's."""
+"""Parsing documents one at a time, to set a prediction beside a given tree."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,22 +13,33 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 
+def needs_parsing(document: Tree, recipe: Recipe) -> bool:
+    """Tell whether to parse a document: if a model is named, or its text has no tree."""
+    if recipe.pretrained or recipe.pipeline:
+        return True
+    return not document.has_arcs and bool(document.text.strip())
+
+
 def pair_trees(
     documents: Iterable[tuple[Tree, str | None]], recipe: Recipe
 ) -> Iterator[tuple[Tree, Tree | None]]:
-    """Each tree, and beside a given one a prediction, if the recipe names a model.
+    """Yield each document's tree, and a prediction to compare it with or None.
+
+    A document without a tree is parsed, and has nothing to compare. One with a tree is
+    parsed only if the recipe names a model.
 
     documents: each with its markup, as `Reader.trees` gives them.
     """
-    load, check = cache(lambda: recipe.load()), LanguageCheck(recipe)
+    load = cache(lambda: recipe.load())
+    check_language = LanguageCheck(recipe)
     for document, markup in documents:
-        if document.has_arcs and not (recipe.pretrained or recipe.pipeline):
+        if not needs_parsing(document, recipe):
             yield document, None
             continue
 
         from ..annotation.convert import parse_trees
 
-        check(document.id, document.text)
+        check_language(document.id, document.text)
         with using_markup(load(), markup):
             [predicted] = parse_trees([document], load())
         yield (document, predicted) if document.has_arcs else (predicted, None)
@@ -36,13 +47,13 @@ def pair_trees(
 
 @contextmanager
 def using_markup(nlp: "Language", markup: str | None) -> Iterator[None]:
-    """Change the setting of the parser and any segmenter for a while, unless it is None."""
+    """Set the markup of the parser and any segmenter for a while. None changes nothing."""
     pipes = [pipe for _, pipe in nlp.pipeline if markup and hasattr(pipe, "markup")]
-    before = [pipe.markup for pipe in pipes]
+    settings = [pipe.markup for pipe in pipes]
     try:
         for pipe in pipes:
             pipe.markup = markup
         yield
     finally:
-        for pipe, own in zip(pipes, before, strict=True):
-            pipe.markup = own
+        for pipe, setting in zip(pipes, settings, strict=True):
+            pipe.markup = setting

@@ -1,11 +1,14 @@
 """Which pipeline to parse with, in a form that any process can load it from."""
 
 import hashlib
+import sys
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from ..pretrained import names
 from .files import digest_files, visible_files
 
 if TYPE_CHECKING:
@@ -16,8 +19,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recipe:
-    """settings: those of the parser to change.
+    """The options of a command that say which pipeline to load, and how.
 
+    pretrained: a shipped model, or an exported file.
+    pipeline: a spaCy pipeline's name or folder. With neither, the default model is used.
+    gpu_id: the GPU, or -1 for the CPU.
+    settings: the parser's settings to change.
     lang: the language of the tokeniser and the stop words, for a `pretrained` model.
     """
 
@@ -32,18 +39,24 @@ class Recipe:
             raise ValueError("Pass --pretrained or --pipeline, not both.")
 
     @classmethod
-    def named(cls, name: str, *others: Any) -> Self:
-        """From a name that is for `pretrained` if it can be, or else for `pipeline`."""
-        from ..pretrained.names import is_weights
-
-        source = (name, None) if is_weights(name) else (None, name)
-        return cls(*source, *others)
+    def named(
+        cls,
+        name: str,
+        gpu_id: int = -1,
+        settings: dict[str, Any] | None = None,
+        lang: str | None = None,
+    ) -> Self:
+        """Make a recipe from a name: a model's if it can be one, or else a pipeline's."""
+        if names.is_weights(name):
+            return cls(name, None, gpu_id, settings or {}, lang)
+        return cls(None, name, gpu_id, settings or {}, lang)
 
     def load(self) -> "Language":
+        """Load the pipeline with its weights, and apply the settings."""
         import spacy
 
         if self.gpu_id >= 0:
-            spacy.require_gpu(self.gpu_id)
+            require_gpu(self.gpu_id)
         if self.pipeline is None:
             nlp = blank(self.lang or "en")
             nlp.add_pipe("discourse_parser", config={"pretrained": self.pretrained})
@@ -59,13 +72,22 @@ class Recipe:
         parser.encode([])
         return nlp
 
+    def find_parser(self, nlp: "Language") -> "DiscourseParser":
+        """Give the first discourse parser of the loaded pipeline."""
+        from ..pipeline.parser import DiscourseParser
+
+        for _, pipe in nlp.pipeline:
+            if isinstance(pipe, DiscourseParser):
+                return pipe
+        raise ValueError(f"{self.pipeline} has no discourse_parser. Add one to it.")
+
     def precision(self) -> str:
-        """The precision that the setting stands for on this machine. No model is loaded."""
+        """Give the precision that the setting stands for here, without loading a model."""
         import torch
 
         from ..models.encoders.precision import resolve_precision
 
-        config = self._saved_parser()
+        config = self._saved_parser_config()
         setting = self.settings.get("precision") or config.get("precision") or "auto"
         encoder = (config.get("model") or {}).get("tok2vec")
         is_ours = encoder is None or "AdaptedTransformer" in encoder["@architectures"]
@@ -75,51 +97,44 @@ class Recipe:
         return resolve_precision(setting, torch.device("cpu"))
 
     def is_english(self) -> bool:
-        """Whether the model is a shipped one that knows only English."""
-        from ..pretrained.names import DEFAULT, is_english
-
-        config = self._saved_parser()
-        name = self.pretrained or config.get("pretrained") or DEFAULT
-        return not config.get("model") and is_english(name)
-
-    def _saved_parser(self) -> dict[str, Any]:
-        from spacy.util import load_config
-
-        for file in (file for file in self.files() if file.name == "config.cfg"):
-            for config in load_config(file, interpolate=True)["components"].values():
-                if config.get("factory") == "discourse_parser":
-                    return config
-        return {}
-
-    def find_parser(self, nlp: "Language") -> "DiscourseParser":
-        from ..pipeline.parser import DiscourseParser
-
-        for _, pipe in nlp.pipeline:
-            if isinstance(pipe, DiscourseParser):
-                return pipe
-        raise ValueError(f"{self.pipeline} has no discourse_parser. Add one to it.")
+        """Tell whether the model is a shipped one that knows only English."""
+        config = self._saved_parser_config()
+        name = self.pretrained or config.get("pretrained") or names.DEFAULT
+        return not config.get("model") and names.is_english(name)
 
     def fingerprint(self) -> str:
-        """A digest of the weights, the settings and this package's version."""
+        """Give a digest of the weights, the settings and this package's version."""
         settings = sorted(self.settings.items()), self.lang or "en"
         parts = digest_files(self.files()), settings, version("spacy-discodep")
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def files(self) -> list[Path]:
-        from spacy import util
-
-        from ..pretrained import names
-
+        """List the files of the model or pipeline. A name that `load` refuses has none."""
         if self.pipeline is None:
-            return [names.locate(self.pretrained or names.DEFAULT)]
+            name = self.pretrained or names.DEFAULT
+            return [names.locate(name)] if names.is_weights(name) else []
+
+        from spacy.util import get_package_path, is_package
+
         name = self.pipeline
-        folder = util.get_package_path(name) if util.is_package(name) else Path(name)
-        if files := [file for file in visible_files(folder) if file.suffix != ".pyc"]:
-            return files
-        raise ValueError(f"{self.pipeline}: there is no such pipeline.")
+        folder = get_package_path(name) if is_package(name) else Path(name)
+        return [file for file in visible_files(folder) if file.suffix != ".pyc"]
+
+    def _saved_parser_config(self) -> dict[str, Any]:
+        """Give the parser's section of the pipeline's config, which a model doesn't have."""
+        from spacy.util import load_config
+
+        for file in self.files():
+            if file.name != "config.cfg":
+                continue
+            for config in load_config(file, interpolate=True)["components"].values():
+                if config.get("factory") == "discourse_parser":
+                    return config
+        return {}
 
 
 def blank(lang: str) -> "Language":
+    """Make an empty pipeline, or explain why --lang can't be had."""
     import spacy
 
     try:
@@ -127,3 +142,28 @@ def blank(lang: str) -> "Language":
     except ImportError as error:
         problem = f"spaCy has no tokenizer ready for --lang {lang}"
         raise ValueError(f"{problem}; xx suits most languages. {error}") from None
+
+
+def require_gpu(gpu_id: int) -> None:
+    """Call `spacy.require_gpu`, but first say what has to be installed, if anything."""
+    import spacy
+
+    # Apple's GPU needs neither CUDA nor CuPy.
+    if sys.platform != "darwin" and (missing := missing_for_cuda()):
+        raise ValueError(f"A GPU was asked for, but {missing} Or pass --gpu-id -1.")
+    spacy.require_gpu(gpu_id)
+
+
+def missing_for_cuda() -> str | None:
+    """Say which package keeps this machine from using CUDA, and what to do about it."""
+    import torch
+
+    if not torch.backends.cuda.is_built():
+        return (
+            f"torch {torch.__version__} was built without CUDA. Install a build that "
+            "has it, as https://pytorch.org/get-started/locally/ shows."
+        )
+    if torch.version.cuda and find_spec("cupy") is None:
+        major = torch.version.cuda.split(".")[0]
+        return f"spaCy needs CuPy for it: pip install cupy-cuda{major}x."
+    return None

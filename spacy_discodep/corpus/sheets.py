@@ -14,7 +14,7 @@ from ..formats.source import decode
 from ..trees import TreeError
 
 # How far down the header may be, below a title and blank rows.
-_HEAD = 20
+_MAX_HEADER_LINE = 20
 _SEPARATORS = ",;\t|"
 # With one column there is no separator, and no comma or semicolon need be quoted.
 _NO_SEPARATOR = "\x1f"
@@ -24,7 +24,7 @@ _reader = partial(csv.reader, skipinitialspace=True)
 def read_rows(
     path: Path, text_field: str
 ) -> Iterator[tuple[int, dict[str, str] | TreeError]]:
-    """Each row's first line, and its cells by their columns' names or else its fault.
+    """Yield each row's first line, and its cells by column or else its fault.
 
     The column of texts is called `text_field` in them, whatever its letter case.
     """
@@ -32,9 +32,10 @@ def read_rows(
     with open_input(path) as stream:
         # A byte that isn't UTF-8 spoils only its own row.
         file = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
-        head = list(islice(file, _HEAD))
-        above, separator, names = _find_header(head, text_field)
-        lines, line = chain(head[above:], file), above + 1
+        head = list(islice(file, _MAX_HEADER_LINE))
+        header_line, separator, names = _find_header(head, text_field)
+        lines = chain(head[header_line:], file)
+        line = header_line + 1
         for raw, cells in _split_rows(lines, separator):
             try:
                 _check_bytes("".join(raw), line)
@@ -53,7 +54,7 @@ def read_rows(
 def _split_rows(
     lines: Iterator[str], separator: str
 ) -> Iterator[tuple[list[str], list[str] | None]]:
-    """The lines of each row, and its cells unless its quotation marks are in doubt."""
+    """Yield each row's lines, and its cells, or None if its quotation marks are in doubt."""
     while True:
         lines, ahead = tee(lines)
         rows = _reader(ahead, delimiter=separator, strict=True)
@@ -71,21 +72,23 @@ def _split_rows(
         raw = list(islice(lines, rows.line_num))
         # The mark that closes a cell may be another row's, if every line could be a row.
         could_be_rows = all("\t" in line for line in raw if line.strip())
-        swallows = any("\t" in cell for cell in cells or ()) and len(raw) > 1
-        yield raw, None if separator == "\t" and could_be_rows and swallows else cells
+        spans_cells = any("\t" in cell for cell in cells or ()) and len(raw) > 1
+        is_in_doubt = separator == "\t" and could_be_rows and spans_cells
+        yield raw, None if is_in_doubt else cells
 
 
 def _check_bytes(text: str, line: int) -> None:
+    """Raise the usual error if a text was read from bytes that aren't UTF-8."""
     decode(text.encode(errors="surrogateescape"), first_line=line)
 
 
 def _find_header(head: list[str], text_field: str) -> tuple[int, str, list[str]]:
-    """The lines up to and with the header, the separator, and the columns' names."""
+    """Give the header's line number, the separator, and the columns' names."""
     wanted = text_field.strip().casefold()
     widest = 0
     for number, line in enumerate(head, 1):
         _check_bytes(line, number)
-        separator = max(_SEPARATORS, key=lambda own: len(_split(line, own)))
+        separator = max(_SEPARATORS, key=lambda mark: len(_split(line, mark)))
         names = _split(line, separator)
         folded = [name.casefold() for name in names]
         width = sum(map(bool, names))
@@ -114,6 +117,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _name_cells(cells: list[str], names: list[str], text_field: str) -> dict[str, str]:
+    """Give a row's cells by column. A column without a name is called by its number."""
     has_text = text_field in names[: len(cells)]
     if not has_text or any(map(str.strip, cells[len(names) :])):
         raise TreeError(

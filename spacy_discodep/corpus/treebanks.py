@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..formats import reading, registry
 from ..formats.reading import STANDARD_STREAM, OnInvalid, open_input, reject
 from ..formats.registry import DISRPT, DOCBIN, JSONL, Format, format_named, format_of
 from ..trees import Tree, TreeError
-from .files import FileNames, Inputs, visible_files, write_parts
+from .files import FileNames, visible_files
+from .guard import Guard
 from .kinds import kind_of
 from .recipe import blank
 from .screening import check_punctuation
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-WRITABLE = [own.name for own in registry.FORMATS if own.write or own is DOCBIN]
+WRITABLE = [f.name for f in registry.FORMATS if f.write or f is DOCBIN]
 
 
 def read_trees(
@@ -37,14 +38,20 @@ def read_trees(
         Without it, the error is raised.
     require_edus: whether JSONL, CoNLL-U or a Doc that has no EDUs is an error.
     """
-    options: dict[str, Any] = {"on_invalid": on_invalid, "require_edus": require_edus}
+
+    def read_file(path: Path) -> Iterator[Tree]:
+        if reading.input_format(path, format) is DOCBIN:
+            return _read_docbin(path, on_invalid, require_edus)
+        return reading.read(
+            path,
+            format=format,
+            convention=convention,
+            on_invalid=on_invalid,
+            require_edus=require_edus,
+        )
+
     # All are found first, so that a wrong path fails at once and new output isn't read.
-    files = [
-        _read_docbin(path, **options)
-        if reading.input_format(path, format) is DOCBIN
-        else reading.read(path, format=format, convention=convention, **options)
-        for path in find_treebank_files(inputs, format)
-    ]
+    files = [read_file(path) for path in find_treebank_files(inputs, format)]
     return chain.from_iterable(files)
 
 
@@ -62,40 +69,58 @@ def write_trees(
     format: overrides the output's extension. A folder needs it.
     lang: the language whose tokenizer makes the Docs of a DocBin.
     inputs: files that must not be overwritten.
-    overwrite: if False, a file that differs from what would be written is kept, unless
-        it is JSONL or a DocBin. The others are written, and then an error names it.
+    overwrite: if False, a file that differs from what would be written is kept. The
+        others are written, and then a FileExistsError names it.
     """
     output = Path(output)
-    chosen = output_format(output, format)
-    protected, names, kept = Inputs(inputs), FileNames(), []
-    nlp = blank(lang) if chosen is DOCBIN else None
+    save_trees(
+        trees, output, output_format(output, format), Guard(inputs, overwrite), lang
+    )
 
-    def write(path: Path, trees: Iterable[Tree]) -> None:
-        protected.protect(path)
-        parts = _encode_docbin(trees, nlp) if nlp else _encode_text(trees, chosen)
-        if overwrite or chosen in (JSONL, DOCBIN) or not path.is_file():
-            return write_parts(path, parts)
-        with open_input(path) as file:
-            if file.read() != b"".join(parts):
-                kept.append(path)
 
-    if (first := next(trees := iter(trees), None)) is None:
+def save_trees(
+    trees: Iterable[Tree], output: Path, format: Format, guard: Guard, lang: str = "en"
+) -> None:
+    """Write trees as `write_trees` does, through the guard of a command."""
+    nlp = blank(lang) if format is DOCBIN else None
+
+    def encode(trees: Iterable[Tree]) -> Iterator[bytes]:
+        return _encode_docbin(trees, nlp) if nlp else _encode_text(trees, format)
+
+    trees = iter(trees)
+    first = next(trees, None)
+    if first is None:
         raise ValueError(f"{output}: there are no trees to write.")
     trees = chain([first], trees)
-    if is_folder(output):
-        for tree in trees:
-            write(output / (names.claim(tree.id) + chosen.extensions[0]), [tree])
-    else:
-        write(output, trees)
+    if not is_folder(output):
+        guard.write(output, encode(trees))
+        return
+
+    # The names come from the documents, so they could not be checked before the work.
+    names, kept = FileNames(), []
+    for tree in trees:
+        path = output / (names.claim(tree.id) + format.extensions[0])
+        try:
+            guard.write(path, encode([tree]))
+        except FileExistsError:
+            kept.append(str(path))
     if kept:
         raise FileExistsError(
             "These files exist and differ from what would be written, so they were kept. "
-            "Pass --overwrite, or choose another output.\n" + "\n".join(map(str, kept))
+            "Pass --overwrite, or choose another output.\n" + "\n".join(kept)
         )
 
 
+def check_output(output: Path, guard: Guard) -> None:
+    """Refuse, before the work, a file or folder that trees may not be written to."""
+    if is_folder(output):
+        guard.check_folder(output)
+    else:
+        guard.check(output)
+
+
 def find_treebank_files(inputs: Iterable[Path], format: str | None) -> list[Path]:
-    """The inputs, with each folder replaced by the treebank files under it."""
+    """Give the inputs, with each folder replaced by the treebank files under it."""
     found = []
     for path in map(Path, inputs):
         if path != STANDARD_STREAM and not path.exists():
@@ -105,13 +130,16 @@ def find_treebank_files(inputs: Iterable[Path], format: str | None) -> list[Path
 
 
 def _in_folder(folder: Path, format: str | None) -> list[Path]:
-    files = visible_files(folder)
+    formats = {path: format_of(path) for path in visible_files(folder)}
     if format is None:
-        found = _once_each([path for path in files if format_of(path)])
+        found = _once_each([path for path, known in formats.items() if known])
     else:
-        read = format_named(format).read  # Which rs3 and rs4 share.
-        found = [p for p in files if (own := format_of(p)) and own.read is read]
-        found = found or [path for path in files if not format_of(path)]
+        # By the reader, since rs3 and rs4 share one.
+        read = format_named(format).read
+        found = [
+            path for path, known in formats.items() if known and known.read is read
+        ]
+        found = found or [path for path, known in formats.items() if not known]
     if not found:
         raise ValueError(
             f"{folder}: no file in this folder has the extension of "
@@ -121,19 +149,27 @@ def _in_folder(folder: Path, format: str | None) -> list[Path]:
 
 
 def _once_each(files: list[Path]) -> list[Path]:
-    """Of DISRPT's files with the same documents, keep the one that tells most."""
-    keys = {path: (path.parent, registry.document_name(path)) for path in files}
-    best = {keys[p]: own for own in DISRPT[::-1] for p in files if format_of(p) is own}
+    """Of DISRPT's files that have the same documents, keep the one that tells most."""
+    stems = {path: path.parent / registry.document_name(path) for path in files}
+    best: dict[Path, Format] = {}
+    for format in DISRPT:
+        for path in files:
+            if format_of(path) is format:
+                best.setdefault(stems[path], format)
     return [
-        p for p in files if (own := format_of(p)) not in DISRPT or own is best[keys[p]]
+        path
+        for path in files
+        if format_of(path) not in DISRPT or format_of(path) is best[stems[path]]
     ]
 
 
 def is_folder(output: Path) -> bool:
+    """Tell whether an output is a folder, as any name without an extension is."""
     return output != STANDARD_STREAM and (output.is_dir() or not output.suffix)
 
 
 def output_format(output: Path, name: str | None) -> Format:
+    """Give the format to write: the one that is named, or else that of the extension."""
     format = format_named(name) if name else None
     if format is None and not is_folder(output):
         is_jsonl = output == STANDARD_STREAM or kind_of(output) == JSONL.name
@@ -145,6 +181,7 @@ def output_format(output: Path, name: str | None) -> Format:
 
 
 def encode_tree(tree: Tree, format: Format) -> bytes:
+    """Give the bytes of one document in a format other than DocBin."""
     assert format.write is not None
     if not tree.edus and format is not JSONL:
         raise TreeError(f"{format.name} needs at least one EDU. Write JSONL.")
@@ -177,6 +214,7 @@ def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:
 
 
 def read_docs(path: Path) -> Iterator["Doc"]:
+    """Read the Docs of a DocBin, with a vocabulary that only they use."""
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 

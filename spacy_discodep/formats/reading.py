@@ -1,6 +1,7 @@
 """From a file to its documents, with errors that say where they are."""
 
 import gzip
+import os
 import sys
 import zlib
 from codecs import BOM_UTF8
@@ -116,10 +117,16 @@ def describe_gzip_error(error: Exception) -> str:
 
 
 def with_id(tree: Tree, path: Path, row: int | None = None) -> Tree:
-    """Name a tree after its file, and any row of that, unless it has a name of its own."""
-    if tree.id is not None or path == STANDARD_STREAM:
+    """Name a tree after its file, and any row of that, unless it has a name already."""
+    if (tree.id or "").strip() or path == STANDARD_STREAM:
         return tree
-    return replace(tree, id=f"{path.as_posix()}:{row}" if row else document_name(path))
+    name = f"{path.as_posix()}:{row}" if row else document_name(path)
+    return replace(tree, id=as_text(name))
+
+
+def as_text(name: str | Path) -> str:
+    """Give a file's name or path, with any bytes that aren't UTF-8 spelled out."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
 def reject(message: str, on_invalid: OnInvalid) -> None:

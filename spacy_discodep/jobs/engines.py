@@ -9,32 +9,47 @@ from functools import partial
 from ..corpus.records import Record, Reject
 from ..corpus.screening import LanguageCheck
 from .processes import open_processes
+from .rejects import Tell, announce
 from .worker import Batch, Result, Submit, Worker
 
-# The characters in a batch. A crash loses the batches in hand, so each is little work.
-_CPU_BATCH, _GPU_BATCH = 4_000, 200_000
+# A crash loses the batches in hand, so on a CPU each has only a page or two.
+_CPU_BATCH_CHARACTERS = 4_000
+# A GPU needs many documents at once to be busy.
+_GPU_BATCH_CHARACTERS = 200_000
+# Even an empty document is some work, which counts as so many characters.
+_CHARACTERS_PER_DOCUMENT = 100
 
 
 @dataclass
 class Engine:
-    """ahead: how many batches may be under way. tell: shows the user a message."""
+    """Cuts records into batches, has them parsed, and gives the results in order.
+
+    submit: hands a batch to a worker, wherever that is.
+    ahead: how many batches may be under way.
+    gpu_id: the GPU that the workers use, or -1.
+    tell: shows the user each reject.
+    """
 
     submit: Submit
     ahead: int
     gpu_id: int
-    tell: Callable[[str], None]
+    tell: Tell
 
     def cut(
         self, records: Iterable[Record | Reject], shard_size: int = 0, start: int = 0
     ) -> Iterator[Batch]:
-        """Group records, never across two shards. `start` is the number of the first."""
-        limit = _GPU_BATCH if self.gpu_id >= 0 else _CPU_BATCH
+        """Group records into batches, none of which lies in two shards.
+
+        start: how many records came before these.
+        """
+        limit = _GPU_BATCH_CHARACTERS if self.gpu_id >= 0 else _CPU_BATCH_CHARACTERS
         batch: Batch = []
         size = 0
         for number, record in enumerate(records, start + 1):
             batch.append(record)
-            # Even an empty document is some work.
-            size += 100 + (len(record.text) if isinstance(record, Record) else 0)
+            size += _CHARACTERS_PER_DOCUMENT
+            if isinstance(record, Record):
+                size += len(record.text)
             if size >= limit or (shard_size and number % shard_size == 0):
                 yield batch
                 batch, size = [], 0
@@ -42,29 +57,34 @@ class Engine:
             yield batch
 
     def parse(self, worker: Worker, batches: Iterable[Batch]) -> Iterator[Result]:
-        """The results, in order."""
+        """Yield the result of each batch, in order."""
         pending: deque[Callable[[], Result]] = deque()
-        check = LanguageCheck(worker.recipe)
+        check_language = LanguageCheck(worker.recipe)
         for batch in batches:
             for record in batch:
                 if isinstance(record, Record):
-                    check(record.place, record.text)
+                    check_language(record.place, record.text)
             pending.append(self.submit(worker, batch))
             if len(pending) >= self.ahead:
-                yield self._report(pending.popleft()())
-        yield from (self._report(wait()) for wait in pending)
+                yield self._wait_for(pending.popleft())
+        yield from map(self._wait_for, pending)
 
-    def _report(self, result: Result) -> Result:
-        for reject in result.rejects:
-            self.tell(f"Rejected {reject.place}: {reject.reason}")
+    def _wait_for(self, get_result: Callable[[], Result]) -> Result:
+        result = get_result()
+        announce(result.rejects, self.tell)
         return result
 
 
 @contextmanager
 def open_engine(
-    size: int | None, ray: str | None, gpu_id: int | None, tell: Callable[[str], None]
+    size: int | None, ray: str | None, gpu_id: int | None, tell: Tell
 ) -> Iterator[Engine]:
-    """gpu_id: None is the CPU or, on a cluster, whatever that has."""
+    """Yield an engine that parses on a Ray cluster, in several processes, or in this one.
+
+    size: the number of processes, or the most Ray actors.
+    ray: the address of a cluster.
+    gpu_id: None is the CPU or, on a cluster, whatever that has.
+    """
     device = -1 if gpu_id is None else gpu_id
     if ray is not None:
         from .ray import open_cluster
@@ -75,4 +95,8 @@ def open_engine(
         with open_processes(size) as submit:
             yield Engine(submit, 2 * size, device, tell)
     else:
-        yield Engine(lambda w, batch: partial(w.parse, batch), 1, device, tell)
+        yield Engine(_submit_here, 1, device, tell)
+
+
+def _submit_here(worker: Worker, batch: Batch) -> Callable[[], Result]:
+    return partial(worker.parse, batch)

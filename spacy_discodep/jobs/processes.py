@@ -10,16 +10,22 @@ from threading import Thread
 
 from .worker import Batch, Result, Submit, Worker
 
+# In a worker process, the one that has loaded the pipeline.
 _worker: Worker | None = None
 
 
 @contextmanager
 def open_processes(size: int) -> Iterator[Submit]:
+    """Start so many processes, and yield the function that hands them a batch."""
     context = get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
+    # Each process watches one end of a pipe, and exits when the other end closes.
+    lifeline, parent_end = context.Pipe(duplex=False)
     try:
         # After an error the pipe closes first, so that the pool has nobody to wait for.
-        with ProcessPoolExecutor(size, context, _start, (lifeline,)) as pool, held:
+        with (
+            ProcessPoolExecutor(size, context, _start, (lifeline,)) as pool,
+            parent_end,
+        ):
             yield lambda worker, batch: pool.submit(_parse, worker, batch).result
             pool.shutdown(cancel_futures=True)  # Lets workers free their semaphores.
     except BrokenProcessPool:
@@ -39,12 +45,12 @@ def _start(lifeline: connection.Connection) -> None:
 
 
 def _exit_with_parent(lifeline: connection.Connection) -> None:
-    """The pipe closes when the job ends in any way, `kill -9` included."""
+    """End this process when the job ends in any way, `kill -9` included."""
     connection.wait([lifeline])
     os._exit(0)
 
 
 def _parse(worker: Worker, batch: Batch) -> Result:
     global _worker
-    _worker = _worker or worker  # The first keeps the pipeline that it has loaded.
+    _worker = _worker or worker
     return _worker.parse(batch)

@@ -1,20 +1,27 @@
-"""Parsing with no journal: to standard output, or into a treebank's format."""
+"""Parsing with no journal: to standard output, into a treebank's format, or for a command
+that goes on to use the trees.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from ..corpus.files import Inputs, write_parts
+from ..corpus.documents import tree_of_record
+from ..corpus.guard import Guard
+from ..corpus.outputs import rejects_of
+from ..corpus.predictions import needs_parsing
 from ..corpus.records import Record, Reject
-from ..corpus.treebanks import write_trees
+from ..corpus.screening import LanguageCheck
+from ..corpus.treebanks import check_output, save_trees
 from ..formats import jsonl
 from ..formats.reading import STANDARD_STREAM
 from ..formats.registry import DOCBIN, JSONL, Format
 from ..formats.source import Source
+from ..trees import Tree
 from ..view.terminal import tree_lines
 from .engines import Engine
-from .outputs import rejects_of
-from .worker import Worker, join
+from .rejects import Counts, Tally, open_tally
+from .worker import Result, Worker, join_parts
 
 
 def stream(
@@ -23,38 +30,71 @@ def stream(
     records: Iterable[Record | Reject],
     output: Path,
     format: Format | None,
-    inputs: list[Path],
-    overwrite: bool,
-) -> tuple[int, int]:
-    """Write records as they are parsed. Return how many are done, and how many rejected.
+    guard: Guard,
+) -> Counts:
+    """Parse records, and write each as soon as it is parsed.
 
     format: None prints indented trees.
     """
-    done = rejected = 0
-    rejects: list[bytes] = []
+    check_output(output, guard)
+    rejects = None if output == STANDARD_STREAM else rejects_of(output)
+    with open_tally(rejects, guard) as tally:
+        parts = _count(engine.parse(worker, engine.cut(records)), tally)
+        if format in (JSONL, DOCBIN):
+            guard.write(output, join_parts(parts, docbin=format is DOCBIN))
+        elif format is None:
+            _print_trees(_decode(parts))
+        else:
+            trees = _decode(parts)
+            # If every document is rejected, nothing is written.
+            if (first := next(trees, None)) is not None:
+                save_trees(chain([first], trees), output, format, guard)
+    return tally.counts
 
-    def parts() -> Iterator[bytes]:
-        nonlocal done, rejected
-        for result in engine.parse(worker, engine.cut(records)):
-            done, rejected = done + result.size, rejected + len(result.rejects)
-            if output != STANDARD_STREAM:
-                rejects.extend(reject.line().encode() for reject in result.rejects)
-            yield result.data
 
-    Inputs(inputs).protect(rejects_of(output))
-    trees = (jsonl.read(Source(line)) for part in parts() for line in part.splitlines())
-    if format is None:
-        for number, tree in enumerate(trees):
-            print("\n" * (number > 0) + "\n".join(tree_lines(tree)))
-    elif format in (JSONL, DOCBIN):
-        write_parts(output, join(parts(), format is DOCBIN))
-    elif (first := next(trees, None)) is not None:
-        found = chain([first], trees)
-        write_trees(
-            found, output, format=format.name, inputs=inputs, overwrite=overwrite
-        )
-    if rejects:
-        write_parts(rejects_of(output), rejects)
-    elif output != STANDARD_STREAM:
-        rejects_of(output).unlink(missing_ok=True)
-    return done, rejected
+def stored_or_parsed(
+    records: Iterable[Record | Reject], worker: Worker
+) -> Iterator[tuple[Record, Tree] | Reject]:
+    """Yield each record with its tree, or else a reject.
+
+    A record that has a tree is parsed only if a model is named. The worker loads its
+    pipeline on first use, so stored trees need none.
+    """
+    check_language = LanguageCheck(worker.recipe)
+    for record in records:
+        if isinstance(record, Reject):
+            yield record
+            continue
+        try:
+            stored = tree_of_record(record)
+        except ValueError as error:
+            yield Reject(record.place, str(error), record.text)
+            continue
+        if not needs_parsing(stored, worker.recipe):
+            yield record, stored
+            continue
+        check_language(record.place, record.text)
+        result = worker.parse([record])
+        yield from result.rejects
+        for tree in _decode([result.data]):
+            yield record, tree
+
+
+def _count(results: Iterable[Result], tally: Tally) -> Iterator[bytes]:
+    """Yield the data of each result, after adding it to the tally."""
+    for result in results:
+        tally.add(result.size, result.rejects)
+        yield result.data
+
+
+def _decode(parts: Iterable[bytes]) -> Iterator[Tree]:
+    for part in parts:
+        for line in part.splitlines():
+            yield jsonl.read(Source(line))
+
+
+def _print_trees(trees: Iterable[Tree]) -> None:
+    for number, tree in enumerate(trees):
+        if number > 0:
+            print()
+        print("\n".join(tree_lines(tree)))

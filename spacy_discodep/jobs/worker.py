@@ -1,17 +1,17 @@
 """Parsing a batch of records, in whichever process is asked to."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
+from ..corpus.documents import pack_doc, tree_of_doc, unpack_doc
 from ..corpus.predictions import using_markup
 from ..corpus.recipe import Recipe
-from ..corpus.records import Record, Reject, named_after
+from ..corpus.records import Record, Reject
 from ..corpus.treebanks import encode_tree
 from ..formats.registry import DOCBIN, JSONL, format_named
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Batch = list[Record | Reject]
 
+# A pipeline that fails on this is broken, whatever the document.
 _SIMPLE_TEXT = "It rained all day. We stayed in, because we had no coats."
 # torch, oneDNN, CUDA and Python's threads report a shortage as a plain RuntimeError.
 _SHORTAGE = re.compile(
@@ -30,18 +31,23 @@ _SHORTAGE = re.compile(
 
 @dataclass(frozen=True)
 class Result:
-    """What became of a batch."""
+    """What became of a batch.
+
+    size: the number of its records, rejects included.
+    data: the parsed documents, as lines of JSONL or as a DocBin. It may be empty.
+    """
 
     size: int
-    data: bytes  # Lines of JSONL, or a DocBin. It may be empty.
+    data: bytes
     rejects: list[Reject]
 
 
 @dataclass
 class Worker:
-    """Loads its pipeline when it first has something to parse.
+    """Parses batches. It loads its pipeline when it first has something to parse.
 
     output: the name of the format that the documents have to fit.
+    max_length: the most characters in a text.
     """
 
     recipe: Recipe
@@ -58,40 +64,42 @@ class Worker:
         return nlp
 
     def pinned(self, precision: str) -> "Worker":
-        """With a precision that no machine chooses anew, as it would for "auto"."""
+        """Give a worker with a fixed precision, where "auto" would depend on the machine."""
         settings = {**self.recipe.settings, "precision": precision}
         return replace(self, recipe=replace(self.recipe, settings=settings))
 
     def parse(self, batch: Batch) -> Result:
-        done: list[bytes | Reject] = []
-        for _, group in groupby(batch, lambda r: isinstance(r, Reject) or r.markup):
-            first, *others = group
-            if isinstance(first, Reject):
-                done += cast(list[Reject], [first, *others])
+        """Parse the records of a batch, and pass on the rejects that it came with."""
+        outcomes: list[bytes | Reject] = []
+        for kind, items in groupby(batch, type):
+            if kind is Reject:
+                outcomes += [item for item in items if isinstance(item, Reject)]
                 continue
-            # Outside the zone, the vocabulary would keep every word of the corpus.
-            with self.nlp.memory_zone(), using_markup(self.nlp, first.markup):
-                done += self._parse_or_reject(cast(list[Record], [first, *others]))
-        parts = [item for item in done if isinstance(item, bytes)]
-        data = b"".join(join(parts, self.output == DOCBIN.name)) if parts else b""
-        return Result(len(batch), data, [r for r in done if isinstance(r, Reject)])
+            records = [item for item in items if isinstance(item, Record)]
+            for markup, group in groupby(records, lambda record: record.markup):
+                # Outside the zone, the vocabulary would keep every word of the corpus.
+                with self.nlp.memory_zone(), using_markup(self.nlp, markup):
+                    outcomes += self._parse_or_reject(list(group))
+        parts = [item for item in outcomes if isinstance(item, bytes)]
+        rejects = [item for item in outcomes if isinstance(item, Reject)]
+        is_docbin = self.output == DOCBIN.name
+        data = b"".join(join_parts(parts, docbin=is_docbin)) if parts else b""
+        return Result(len(batch), data, rejects)
 
     def _parse_or_reject(self, records: list[Record]) -> list[bytes | Reject]:
-        """A document is blamed only if it fails alone, and on a second try."""
+        """Parse records together or, if that fails, one by one, to find which to blame."""
         with suppress(Exception):
             docs = self.nlp.pipe(map(self._make_doc, records))
             return list(map(self._encode, docs, records))
         return list(map(self._parse_alone, records))
 
     def _parse_alone(self, record: Record) -> bytes | Reject:
+        """Parse one record. Reject it if it is to blame, and else stop the job."""
         try:
             return self._encode(self.nlp(self._make_doc(record)), record)
         except Exception as error:
-            with suppress(Exception):  # A pipeline that fails on any text is broken.
-                if not _is_of_the_machine(error) and (
-                    isinstance(error, ValueError) or self.nlp(_SIMPLE_TEXT)
-                ):
-                    return Reject(record.place, str(error) or repr(error), record.text)
+            if self._is_fault_of_document(error):
+                return Reject(record.place, str(error) or repr(error), record.text)
             reason = "out of memory" if isinstance(error, MemoryError) else repr(error)
             raise OSError(
                 f"Stopped at {record.place}: {reason}. That is no fault of the document. "
@@ -99,26 +107,31 @@ class Worker:
                 "for this machine, a lower --max-length rejects it."
             ) from error
 
-    def _make_doc(self, record: Record) -> "Doc":
-        from spacy.tokens import DocBin
+    def _is_fault_of_document(self, error: Exception) -> bool:
+        if _is_of_the_machine(error):
+            return False
+        if isinstance(error, ValueError):
+            return True
+        try:
+            self.nlp(_SIMPLE_TEXT)
+        except Exception:
+            return False
+        return True
 
+    def _make_doc(self, record: Record) -> "Doc":
         from ..annotation.convert import tree_to_doc
 
         if isinstance(record.content, bytes):
-            return next(DocBin().from_bytes(record.content).get_docs(self.nlp.vocab))
+            return unpack_doc(record.content, self.nlp.vocab)
         doc = tree_to_doc(record.content, self.nlp)
         doc.user_data.update(record.content.fields)
         return doc
 
     def _encode(self, doc: "Doc", record: Record) -> bytes:
-        from spacy.tokens import DocBin
-
-        from ..annotation.convert import doc_to_tree
-
+        """Give a Doc as a DocBin or, for any other output, as a line of JSONL."""
         if self.output == DOCBIN.name:
-            return DocBin(store_user_data=True, docs=[doc]).to_bytes()
-        fields = {key: v for key, v in doc.user_data.items() if _is_field(key, v)}
-        tree = named_after(replace(doc_to_tree(doc), fields=fields), record.path)
+            return pack_doc(doc)
+        tree = tree_of_doc(doc, record.path)
         if self.output != JSONL.name:
             # This raises now what would stop the whole file from being written.
             encode_tree(tree, format_named(self.output))
@@ -129,8 +142,8 @@ class Worker:
 Submit = Callable[[Worker, Batch], Callable[[], Result]]
 
 
-def join(parts: Iterable[bytes], docbin: bool) -> Iterator[bytes]:
-    """The content of one file that holds the documents of all the parts."""
+def join_parts(parts: Iterable[bytes], *, docbin: bool) -> Iterator[bytes]:
+    """Yield the content of one file that holds the documents of all the parts."""
     if not docbin:
         yield from parts
         return
@@ -143,15 +156,8 @@ def join(parts: Iterable[bytes], docbin: bool) -> Iterator[bytes]:
     yield joined.to_bytes()
 
 
-def _is_field(key: Any, value: Any) -> bool:
-    with suppress(TypeError):
-        json.dumps(value)
-        return isinstance(key, str) and key not in ("text", "edus")
-    return False
-
-
 def _is_of_the_machine(error: BaseException) -> bool:
-    """Whether the error, or one that caused it, is of memory, a disk or the network."""
+    """Tell whether an error, or one that caused it, is of memory, a disk or the network."""
     return (
         isinstance(error, MemoryError | OSError)
         or (isinstance(error, RuntimeError) and bool(_SHORTAGE.search(str(error))))

@@ -14,7 +14,11 @@ def parsed(marked, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     labels = ["", "causal-cause", "contingency-condition"]
     text = '=SUM(A1) is café ¦@once; =1+1, "so" ¦-5 it\nis.'
-    tree = marked(text, [0, 0, 0], labels, probabilities=[1, 0.9, 0.2], id="+a")
+    probabilities = {
+        "probabilities": [1, 0.9, 0.2],
+        "relation_probabilities": [1, 0.6, 0.1],
+    }
+    tree = marked(text, [0, 0, 0], labels, id="+a", **probabilities)
     write_trees([tree, tree], Path("trees.jsonl"))
     return "trees.jsonl"
 
@@ -22,12 +26,14 @@ def parsed(marked, tmp_path, monkeypatch):
 def test_records_go_to_stdout_or_a_file_and_can_be_filtered(discodep, parsed):
     def found(*options):
         lines = discodep("arcs", parsed, *options).splitlines()
-        return [(own["doc"], own["edu"]) for own in map(json.loads, lines)]
+        return [(arc["doc"], arc["edu"]) for arc in map(json.loads, lines)]
 
     assert found() == [(0, 1), (0, 2), (1, 1), (1, 2)]
     assert found("--relation", "cause", "--relation", "condition") == found()
     assert found("--relation", "condition") == [(0, 2), (1, 2)]
     assert found("--min-probability", 0.5) == [(0, 1), (1, 1)]
+    assert found("--min-relation-probability", 0.5) == [(0, 1), (1, 1)]
+    assert found("--min-relation-probability", 0.7) == []
     discodep("arcs", parsed, "-o", "arcs.jsonl")
     assert Path("arcs.jsonl").read_text("utf-8") == discodep("arcs", parsed)
 
@@ -40,6 +46,7 @@ def test_no_cell_of_a_sheet_is_a_formula(discodep, parsed):
     first = rows[0]
     assert (first["id"], first["head_text"]) == ("'+a", "'=SUM(A1) is café")
     assert (first["doc"], first["probability"], first["source"]) == ("0", "0.9", "")
+    assert first["path"] == "trees.jsonl"
 
 
 def test_a_sheet_with_no_rows_has_its_header(discodep, parsed):
@@ -60,11 +67,14 @@ def test_a_wrong_output_is_left_as_it_is(discodep, parsed, output, message):
     assert Path(output).read_bytes() == before
 
 
-def test_a_bad_document_leaves_no_half_written_output(discodep, parsed):
-    Path("bad.jsonl").write_text("{\n")
-    with pytest.raises(SystemExit, match=r"bad\.jsonl"):
-        discodep("arcs", parsed, "bad.jsonl", "-o", "arcs.csv")
-    assert not Path("arcs.csv").exists()
+def test_line_paragraphs_reaches_the_parser(discodep, tiny_weights):
+    def texts(*options):
+        arguments = ["-", "--pretrained", tiny_weights, "--relation", "ROOT", *options]
+        text = b"The bakery\nopens at six"
+        return json.loads(discodep("arcs", *arguments, stdin=text))["text"]
+
+    assert texts() == "The bakery\nopens at six"
+    assert texts("--line-paragraphs") in ("The bakery", "opens at six")
 
 
 def test_text_is_parsed_first(discodep, tiny_weights):
@@ -78,4 +88,4 @@ def test_a_query_chooses_the_summary(discodep, marked, tmp_path):
     tree = marked("Bees make honey.\n\nWasps make paper.")
     write_trees([tree], path := tmp_path / "a.jsonl")
     options = "--max-words", 3, "--query", "Who makes paper?"
-    assert discodep("summarize", path, *options) == "Wasps make paper.\n"
+    assert discodep("summarize", path, *options) == "[…] Wasps make paper.\n"

@@ -26,6 +26,7 @@ def test_a_chunk_has_its_place_its_headings_and_its_documents_fields(discodep, p
         "headings": ["Bread", "Crust"],
         "text": "## Crust\n\nIt is dark.",
         "fields": {"url": "u"},
+        "path": parsed.as_posix(),
     }
 
 
@@ -71,7 +72,7 @@ def test_a_bad_tokeniser_or_output_is_refused(discodep, parsed):
 
 def test_summarize_keeps_whole_sentences_if_asked(discodep, marked, tmp_path):
     write_trees([marked("It rises, ¦and it bakes.")], path := tmp_path / "a.jsonl")
-    assert discodep("summarize", path, "--max-words", 3) == "It rises,\n"
+    assert discodep("summarize", path, "--max-words", 3) == "It rises, […]\n"
     assert discodep("summarize", path, "--max-words", 3, "--sentences") == "\n"
 
 

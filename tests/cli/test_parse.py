@@ -96,7 +96,9 @@ def test_piped_output_is_utf8_whatever_the_code_page(parse, monkeypatch):
 
 
 @pytest.mark.parametrize(("options", "marked"), [([], "b"), (["--markup", "text"], "")])
-def test_each_file_is_parsed_with_its_own_markup(parse, tmp_path, options, marked):
+def test_each_file_is_parsed_with_the_markup_of_its_kind(
+    parse, tmp_path, options, marked
+):
     for name in ("a.txt", "b.md", "c.txt"):
         (tmp_path / name).write_text("# The bakery\n\nIt opens at six.")
     parse(".", "-o", "out.jsonl", *options)
@@ -212,7 +214,7 @@ def test_help_and_the_refusal_of_a_long_text_do_not_wait_for_spacy(arguments, sa
     assert not imported & {"spacy", "torch", "transformers"}
 
 
-def test_markup_reaches_a_segmenter_that_has_its_own_model(tiny_weights):
+def test_markup_reaches_a_segmenter_that_has_no_parser(tiny_weights):
     import spacy
 
     from spacy_discodep.corpus.predictions import using_markup

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_discodep.corpus.records import Reader
+from spacy_discodep.corpus.reader import Reader
 
 CASES = Path(__file__).parents[1] / "cases/files"
 HEADERS = "other"
@@ -103,4 +103,4 @@ def test_speech_in_a_tsv_is_read_as_typed():
 
 def test_summary_of_a_mail_is_not_its_signature(discodep, tiny_weights):
     arguments = [CASES / "disclaimer.eml", "--pretrained", tiny_weights]
-    assert discodep("summarize", *arguments) == "We sign at ten tomorrow.\n"
+    assert discodep("summarize", *arguments) == "[…] We sign at ten tomorrow. […]\n"

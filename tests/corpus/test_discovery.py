@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.corpus.records import Reader
+from spacy_discodep.corpus.reader import Reader
 
 
 @pytest.fixture(autouse=True)
@@ -86,13 +86,13 @@ def test_job_counts_what_it_skips(parse, monkeypatch):
     assert "Documents parsed: 1.\nFiles skipped: 2." in messages
 
 
-def test_job_reads_neither_its_own_output_nor_an_earlier_one(parse):
+def test_job_reads_neither_its_output_nor_an_earlier_one(parse):
     outputs = [["o.jsonl"], ["o.spacy"], ["o.conllu"], ["o"], ["rsd", "--to", "rsd"]]
     for output in outputs * 2:
-        parse(".", "-o", *output)
+        parse(".", "-o", *output, "--overwrite")
         assert [tree.text for tree in read_trees([output[0]])] == ["It rains."]
     for _ in range(2):
-        parse(".", "-o", "o.ndjson")
+        parse(".", "-o", "o.ndjson", "--overwrite")
         assert Path("o.ndjson").read_bytes() == Path("o.jsonl").read_bytes()
 
 

@@ -11,7 +11,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.corpus.records import Reader, Reject
+from spacy_discodep.corpus.reader import Reader
+from spacy_discodep.corpus.records import Reject
 from spacy_discodep.formats import reading
 
 TEXT = 'Café, "closed";\nsorry.'
@@ -96,7 +97,7 @@ def test_sheet_reads_the_same_however_it_was_saved(read, content):
     assert record.content.fields == {"id": "7"}
 
 
-def test_sheet_of_one_column_needs_no_quotes_and_has_no_limit_of_its_own(read):
+def test_sheet_of_one_column_needs_no_quotes_and_takes_a_long_cell(read):
     texts = ["Well, yes; no.", "a" * 200_000]
     assert [r.text for r in read("a.csv", "\n".join(["text", *texts]))] == texts
 

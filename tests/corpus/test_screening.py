@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from spacy_discodep.corpus import write_trees
-from spacy_discodep.corpus.records import Reader, Reject
+from spacy_discodep.corpus.reader import Reader
+from spacy_discodep.corpus.records import Reject
 from spacy_discodep.corpus.screening import is_foreign
 from spacy_discodep.pretrained import names
 from spacy_discodep.trees import Tree

@@ -2,7 +2,7 @@
 
 import pytest
 
-from spacy_discodep.corpus.records import Reader
+from spacy_discodep.corpus.reader import Reader
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+import torch
 
 from spacy_discodep.jobs.worker import Result
 
@@ -62,7 +63,10 @@ def start(parse, write_corpus, tiny_weights):
 
 @pytest.fixture
 def cluster():
-    """The address of a Ray on this machine alone, its environment, and its process."""
+    """The address of a Ray on this machine alone, its environment, and its process.
+
+    It claims a GPU, as Ray does on a Mac. A job that used one without CUDA would fail.
+    """
     pytest.importorskip("ray", reason="needs Ray")
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -81,7 +85,7 @@ def cluster():
         }
         command = (
             f"start --head --block --node-ip-address 127.0.0.1 --port {port} --num-cpus 2 "
-            "--num-gpus 0 --include-dashboard false --disable-usage-stats "
+            "--num-gpus 1 --include-dashboard false --disable-usage-stats "
             "--object-store-memory 100000000 --temp-dir"
         )
         ray = [sys.executable, "-m", "ray.scripts.scripts"]
@@ -156,7 +160,10 @@ def test_killed_job_leaves_no_worker_and_resumes(start, parse, contents):
 
 
 @pytest.mark.slow
-def test_ray_survives_a_killed_actor(start, cluster, contents):
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
+def test_ray_uses_no_gpu_without_cuda_and_survives_a_killed_actor(
+    start, cluster, contents
+):
     address, environment, head = cluster
     job, rest = start("--ray", address, env=environment)
     actors = [

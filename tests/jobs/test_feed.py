@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 import srsly
 
-from spacy_discodep.corpus.records import Reader, Reject
+from spacy_discodep.corpus.reader import Reader
+from spacy_discodep.corpus.records import Reject
 from spacy_discodep.jobs.feed import Feed
 from spacy_discodep.jobs.worker import Worker
 

@@ -11,9 +11,10 @@ import spacy
 import srsly
 from spacy.tokens import DocBin, Span
 
+from spacy_discodep.corpus.guard import Guard
+from spacy_discodep.corpus.reader import Reader
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.corpus.records import Reader
-from spacy_discodep.jobs import job, journal
+from spacy_discodep.jobs import journal
 from spacy_discodep.jobs.worker import Worker
 from spacy_discodep.pipeline import parsing
 
@@ -96,7 +97,7 @@ def test_fields_of_a_record_become_user_data(parse):
     ("owner", "name", "error"),
     [
         (Worker, "parse", KeyboardInterrupt),
-        (job, "write_parts", OSError(errno.ENOSPC, "No space left on device")),
+        (Guard, "write", OSError(errno.ENOSPC, "No space left on device")),
     ],
     ids=["ctrl-c", "full disk"],
 )
@@ -200,8 +201,41 @@ def test_missing_shard_or_journal_is_noticed(interrupted):
     ):
         interrupted()
     shutil.rmtree("out/.discodep")
-    with pytest.raises(SystemExit, match="no journal"):
+    with pytest.raises(SystemExit, match=r"part-000000\.jsonl exists.*--overwrite"):
         interrupted()
+
+
+def test_overwrite_resumes_an_unfinished_job_and_replaces_a_finished_one(
+    interrupted, write_corpus, contents, fail
+):
+    calls = fail(Worker, "parse", None)
+    interrupted("--overwrite")
+    assert len(calls) == 3
+    write_corpus(1)
+    with pytest.raises(SystemExit, match=r"other input.*--overwrite"):
+        interrupted()
+    interrupted("--overwrite")
+    assert list(contents(Path("out"))) == ["part-000000.jsonl"]
+
+
+@pytest.mark.parametrize("options", [[], ["--restart"]])
+@pytest.mark.parametrize("name", ["part-000003.jsonl", "rejects.ndjson"])
+def test_file_that_the_job_did_not_write_is_kept(interrupted, name, options):
+    Path("out", name).write_text("Mine.")
+    with pytest.raises(SystemExit, match=f"{name} exists.*--overwrite"):
+        interrupted(*options)
+    assert Path("out", name).read_text() == "Mine."
+
+
+def test_job_that_is_stopped_after_writing_its_file_ends_without_a_flag(
+    parse, write_corpus, fail, tmp_path
+):
+    write_corpus(2)
+    fail(journal.Journal, "finish", 1)
+    with pytest.raises(SystemExit):
+        parse("in.jsonl", "-o", "out.jsonl")
+    parse("in.jsonl", "-o", "out.jsonl")
+    assert {path.name for path in tmp_path.iterdir()} == {"in.jsonl", "out.jsonl"}
 
 
 def test_two_runs_do_not_share_an_output(interrupted):
