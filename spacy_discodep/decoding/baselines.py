@@ -6,8 +6,14 @@ from collections.abc import Sequence
 def right_branching(sentences: Sequence[int], paragraphs: Sequence[int]) -> list[int]:
     """Chain the EDUs of each sentence, the sentences of each paragraph, and paragraphs.
 
-    The arguments number each EDU's sentence and paragraph. A unit's first EDU
-    stands for it, so EDU 0 is the root, and its own head.
+    This is the baseline RB_RB_RB of Zhang et al. (2021). A unit's first EDU stands for it.
+
+    Args:
+        sentences: The number of each EDU's sentence.
+        paragraphs: The number of each EDU's paragraph.
+
+    Returns:
+        Each EDU's head. EDU 0 is the root, and its own head.
     """
     if len(sentences) != len(paragraphs):
         raise ValueError(

@@ -1,7 +1,8 @@
 """The decoders' input in one form, and what can be wrong with it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,7 +15,9 @@ Units = Tensor | Sequence[Sequence[int]]
 
 # The level of a document's two ends.
 TOP_LEVEL = np.iinfo(np.int64).max
-SKIPPED, TRIED = -2, -1
+# The gaps that stand for faults in sentence and paragraph numbers.
+_DECREASING = -1
+_INSIDE_SENTENCE = -2
 
 
 class ScoreBatch(NamedTuple):
@@ -26,36 +29,24 @@ class ScoreBatch(NamedTuple):
     numbered: bool  # Whether `gaps` were made from sentence and paragraph numbers.
 
     def edu_mask(self) -> Tensor:
-        """[batch, n], false in the padding."""
+        """Give a mask [batch, n] that is false in the padding."""
         positions = torch.arange(self.scores.shape[1], device=self.scores.device)
         return positions < self.lengths[:, None]
 
     def arc_mask(self) -> Tensor:
-        """[batch, n, n], false in the padding."""
+        """Give a mask [batch, n, n] that is false in the padding."""
         edus = self.edu_mask()
         return edus[:, :, None] & edus[:, None, :]
 
     def heads_of(self, arcs: Tensor) -> Tensor:
-        """[batch, n], given a 1 for each [dependent, head] of the trees."""
+        """Give the heads [batch, n] of trees that have a 1 at [batch, dependent, head]."""
         positions = torch.arange(arcs.shape[1], device=arcs.device)
         return torch.where(self.edu_mask(), (arcs.long() * positions).sum(2), positions)
 
     def numpy(self) -> tuple[ndarray, ...]:
-        """The three tensors on the host."""
+        """Give the scores, lengths and gaps as arrays on the host."""
         lengths, gaps = self.lengths.numpy(force=True), self.gaps.numpy(force=True)
         return to_host(self.scores), lengths, gaps
-
-
-class PrunedChart(NamedTuple):
-    """What is left to search for arcs and constituents together."""
-
-    arcs: Tensor  # [batch, dependent, head]
-    spans: Tensor  # [batch, first, last]
-    wanted: Tensor  # The same: SKIPPED, TRIED, or a head that the span must keep.
-    lows: Tensor  # [batch, last]: the first EDU that may be a span's head.
-    highs: Tensor  # [batch, first]: the last.
-    before: Tensor  # [batch, head, first]: its best arc out leftwards, or as the root.
-    after: Tensor  # [batch, head, last]: its best arc out rightwards.
 
 
 def make_batch(
@@ -65,7 +56,10 @@ def make_batch(
     paragraphs: Units | None = None,
     gaps: Units | None = None,
 ) -> ScoreBatch:
-    """Check types and shapes, and fill in what was left out. No value is read."""
+    """Check the types and shapes of TreeDistribution's arguments, and fill in the rest.
+
+    No value is read, so the host doesn't wait for a device.
+    """
     if not isinstance(scores, Tensor) or not scores.is_floating_point():
         found = scores.dtype if isinstance(scores, Tensor) else type(scores).__name__
         raise ValueError(f"scores must be a floating-point tensor, not {found}.")
@@ -100,41 +94,47 @@ def make_batch(
     return ScoreBatch(scores, lengths, gaps, bool(numbers))
 
 
-_DECREASING, _INSIDE_SENTENCE = -1, -2
-
-
 def _gaps_between(sentences: Tensor, paragraphs: Tensor) -> Tensor:
-    """Gaps from unit numbers. A fault becomes a negative gap, for `check_values`."""
+    """Give the gaps [batch, n] that unit numbers stand for.
+
+    A fault in the numbers becomes a negative gap, for `check_values` to name.
+    """
     # On short documents, torch would take longer over this than over decoding.
-    xp: Any = np if sentences.is_cpu else torch
-    units = xp.stack([xp.asarray(sentences), xp.asarray(paragraphs)])
-    sentence, paragraph = xp.sign(units - xp.roll(units, 1, 2))
-    levels = xp.where(paragraph > sentence, _INSIDE_SENTENCE, sentence + paragraph)
-    decreases = xp.minimum(sentence, paragraph) < 0
-    return torch.as_tensor(xp.where(decreases, _DECREASING, levels))
+    arrays: ModuleType = np if sentences.is_cpu else torch
+    units = arrays.stack([arrays.asarray(sentences), arrays.asarray(paragraphs)])
+    sentence_step, paragraph_step = arrays.sign(units - arrays.roll(units, 1, 2))
+    gaps = sentence_step + paragraph_step
+    gaps = arrays.where(paragraph_step > sentence_step, _INSIDE_SENTENCE, gaps)
+    decreases = arrays.minimum(sentence_step, paragraph_step) < 0
+    return torch.as_tensor(arrays.where(decreases, _DECREASING, gaps))
 
 
 def stack_squares(squares: Sequence[Tensor]) -> Tensor:
-    """[batch, n, n], padded with zeros."""
+    """Stack square matrices into [batch, n, n], padded with zeros."""
     size = max(map(len, squares))
-    return torch.stack([pad(own, (0, size - len(own)) * 2) for own in squares])
+    padded = []
+    for square in squares:
+        extra = size - len(square)
+        padded.append(pad(square, (0, extra, 0, extra)))
+    return torch.stack(padded)
 
 
 def to_host(scores: Tensor) -> ndarray:
-    """Contiguous float64, always, so that kernels compile once."""
+    """Give scores as a contiguous float64 array, so that a kernel is compiled just once."""
     if scores.dtype not in (torch.float32, torch.float64):
         scores = scores.float()  # NumPy has no bfloat16, and MPS no float64.
     return np.ascontiguousarray(scores.numpy(force=True), np.float64)
 
 
 def from_host(array: ndarray, like: Tensor) -> Tensor:
-    """The way back, to the type and device of `like`."""
+    """Give an array as a tensor with the type and device of `like`."""
     return torch.from_numpy(array).to(like.dtype).to(like.device)
 
 
 def _integers(
     name: str, values: Lengths | Units, shape: tuple[int, ...], device: torch.device
 ) -> Tensor:
+    """Give an argument as a contiguous int64 tensor, or raise a ValueError that names it."""
     if not isinstance(values, Tensor):
         try:
             array = np.array(values)
@@ -160,30 +160,49 @@ def _integers(
 
 
 def check_values(batch: ScoreBatch, has_tree: Tensor) -> None:
-    """Raise for the first document that can't be decoded, else read just one flag."""
+    """Raise a ValueError that names the first document that can't be decoded, and why.
+
+    If there is none, the host reads just one flag from the device.
+
+    Args:
+        has_tree: [batch], whether the decoder found a tree.
+    """
     scores, lengths, gaps, numbered = batch
     n = scores.shape[1]
-    gaps = (gaps * batch.edu_mask())[:, 1:]
+    gaps = gaps.where(batch.edu_mask(), 0)[:, 1:]
     bad_scores = ~(scores < torch.inf) & batch.arc_mask()
-    problems = {
-        f"has a length outside 0 to {n}, the size of scores.": (
-            (lengths < 0) | (lengths > n)
+    problems = [
+        (
+            (lengths < 0) | (lengths > n),
+            f"has a length outside 0 to {n}, the size of scores.",
         ),
-        "has a negative gap. Use 0 inside the smallest unit, and pass lengths if it "
-        "is padded.": (gaps < 0).any(1) & (not numbered),
-        "has sentence or paragraph numbers that decrease. Count both from the start "
-        "of the document, and pass lengths if it is padded.": (
-            (gaps == _DECREASING).any(1)
+        (
+            (gaps < 0).any(1) & (not numbered),
+            "has a negative gap. Use 0 inside the smallest unit, and pass lengths if it "
+            "is padded.",
         ),
-        "has a paragraph boundary inside a sentence. Start a new sentence there too.": (
-            (gaps == _INSIDE_SENTENCE).any(1)
+        (
+            (gaps == _DECREASING).any(1),
+            "has sentence or paragraph numbers that decrease. Count both from the start "
+            "of the document, and pass lengths if it is padded.",
         ),
-        "has a score that is NaN or +inf. Scores must be finite, or -inf to forbid "
-        "an arc.": bad_scores.flatten(1).any(1),
-        "has no possible tree: each one needs an arc whose score is -inf. Forbid "
-        "fewer arcs, or relax the constraints.": ~has_tree,
-    }
-    found = torch.stack(list(problems.values()), dim=1)
+        (
+            (gaps == _INSIDE_SENTENCE).any(1),
+            "has a paragraph boundary inside a sentence. Start a new sentence there too.",
+        ),
+        (
+            bad_scores.flatten(1).any(1),
+            "has a score that is NaN or +inf. Scores must be finite, or -inf to forbid "
+            "an arc.",
+        ),
+        (
+            ~has_tree,
+            "has no possible tree: each one needs an arc whose score is -inf. Forbid "
+            "fewer arcs, or relax the constraints.",
+        ),
+    ]
+    flags, messages = zip(*problems, strict=True)
+    found = torch.stack(flags, dim=1)
     if not found.is_meta and found.any():
         document, problem = found.nonzero()[0].tolist()
-        raise ValueError(f"Document {document} of the batch {list(problems)[problem]}")
+        raise ValueError(f"Document {document} of the batch {messages[problem]}")

@@ -1,4 +1,4 @@
-"""The public face of Hierarchical Eisner."""
+"""The distribution over trees, which chooses a back end of Hierarchical Eisner."""
 
 import os
 from functools import cached_property, partial
@@ -8,15 +8,23 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import eisner_numba, eisner_torch, jit
+from . import eisner_numba, eisner_torch
 from .batch import Lengths, Units, make_batch
 
 
 class TreeDistribution:
     """Projective trees with one root, each weighted by exp(sum of its arc scores).
 
+    The algorithm is Hierarchical Eisner, from Zhang et al. (2021), "Adapting Unsupervised
+    Syntactic Parsing Methodology for Discourse Dependency Parsing". It is exact.
+
     Results are computed when first read, and lie on the device of `scores`. Bad
     shapes raise ValueError at once; bad values do when a result is read.
+
+    Example:
+        >>> trees = TreeDistribution(torch.zeros(1, 4, 4), sentences=[[0, 0, 1, 1]])
+        >>> trees.log_partition.exp().round()
+        tensor([12.])
 
     Args:
         scores: [batch, dependent, head]. The diagonal scores being the root, and
@@ -48,12 +56,12 @@ class TreeDistribution:
 
     @cached_property
     def argmax(self) -> Tensor:
-        """[batch, n], the best tree. The root and the padding are their own heads."""
-        return self._decode(add=False)[0].to(self._scores.device)
+        """The best tree's heads, [batch, n]. The root and the padding head themselves."""
+        return self._decode(summing=False)[0].to(self._scores.device)
 
     @property
     def log_partition(self) -> Tensor:
-        """[batch], the log of the total weight. Its gradient is `marginals`."""
+        """The log of the total weight, [batch]. Its gradient is `marginals`."""
         log_partition = self._export(self._sums[0])
         if not self._scores.requires_grad:
             return log_partition
@@ -61,19 +69,25 @@ class TreeDistribution:
 
     @property
     def marginals(self) -> Tensor:
-        """Like `scores`, each arc's probability, and 0 in the padding. No gradient."""
+        """Each arc's probability, shaped like `scores`, with 0 in the padding.
+
+        It has no gradient.
+        """
         return self._without_gradient(self._export(self._sums[1], self._scores.dtype))
 
     @property
     def entropy(self) -> Tensor:
-        """[batch], in nats. No gradient."""
+        """The entropy in nats, [batch]. It has no gradient."""
         return self._without_gradient(self._export(self._entropy))
 
     @cached_property
     def _sums(self) -> tuple[Tensor, Tensor]:
-        # Cached outside the graph, so that a first read under no_grad() can't cut
-        # later reads off from it.
-        return self._decode(add=True)
+        """The log-partition and the marginals, in float64.
+
+        They are cached outside the graph, so that a first read under no_grad() can't cut
+        later reads off from it.
+        """
+        return self._decode(summing=True)
 
     @cached_property
     def _entropy(self) -> Tensor:
@@ -89,7 +103,7 @@ class TreeDistribution:
         return (total - origin.sum((1, 2)) - expected).clamp(min=0)
 
     def _export(self, result: Tensor, dtype: torch.dtype | None = None) -> Tensor:
-        """A copy that the caller may change, on the device of `scores`."""
+        """Give a copy that the caller may change, on the device of `scores`."""
         # A long document's totals would overflow half precision.
         dtype = dtype or torch.promote_types(self._scores.dtype, torch.float32)
         return result.to(dtype=dtype, copy=True).to(self._scores.device)
@@ -101,16 +115,16 @@ class TreeDistribution:
 
 
 def _choose_backend(device: torch.device) -> ModuleType:
+    """Give the module whose `decode` suits this device."""
     if device.type == "cuda" and os.environ.get("DISCODEP_TRITON") == "1":
         from . import eisner_triton
 
         return eisner_triton
-    compiles = device.type == "cpu" and not jit.uncompiled.get()
-    return eisner_numba if compiles else eisner_torch
+    return eisner_numba if device.type == "cpu" else eisner_torch
 
 
 class WithGradient(torch.autograd.Function):
-    """Ties the log-partition to `scores`."""
+    """Gives a log-partition its gradient by the scores, which is the marginals."""
 
     @staticmethod
     def forward(ctx: Any, scores: Tensor, total: Tensor, marginals: Tensor) -> Tensor:
@@ -123,8 +137,9 @@ class WithGradient(torch.autograd.Function):
 
 
 class _WithoutGradient(torch.autograd.Function):
-    """Joins the graph only to refuse: detached, a result would drop out of a loss's
-    gradient unnoticed.
+    """Makes it an error to differentiate a result.
+
+    A result that was merely detached would drop out of a loss's gradient unnoticed.
     """
 
     @staticmethod

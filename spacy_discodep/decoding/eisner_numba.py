@@ -1,5 +1,15 @@
 """Hierarchical Eisner on the CPU, compiled by Numba.
 
+The chart is that of Eisner (1996), "Three New Probabilistic Models for Dependency
+Parsing", and the constraint that of Zhang et al. (2021), for any number of levels. A
+complete span is a head with all its descendants on one side, up to some gap:
+
+    splits[first, last] = the sum, over the gaps between the two EDUs, of
+        complete[first to the gap] * complete[last back to the gap]
+    arc[head, dependent] = splits[the two, in order] * the arc's weight
+    complete[head to a gap] = the sum, over the outermost dependents, of
+        arc[head, dependent] * complete[dependent to that gap]
+
 Gap g lies before EDU g. Its level is 0 inside the smallest unit, higher between larger
 units, and highest at the ends of the document. A span's level is that of the highest
 gap inside it. The constraint is then:
@@ -21,36 +31,56 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy import ndarray
 from torch import Tensor
 
-from . import lanes, scaled
-from .batch import TOP_LEVEL, ScoreBatch
-from .jit import helper, kernel
+from . import eisner_torch, lanes, scaled
+from .batch import TOP_LEVEL, ScoreBatch, check_values
+from .jit import Kernel, helper
 from .lanes import Lanes, blocks, until
 from .scaled import Scaled
 from .threads import decode_in_threads
+from .warmup import is_ready
 
 
-def decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
-    """If `add`, the log-partition and the marginals. Otherwise the best heads alone."""
-    if add:
-        results = np.zeros(batch.lengths.shape), np.zeros(batch.scores.shape)
-        return decode_in_threads(sum_trees_kernel, batch, strict, *results)
-    heads = np.empty(batch.gaps.shape, np.int64)
-    return decode_in_threads(best_heads_kernel, batch, strict, heads)
+def decode(batch: ScoreBatch, strict: bool, summing: bool) -> tuple[Tensor, ...]:
+    """Sum over the trees of each document, or else find the best one.
+
+    Returns:
+        If `summing`, the log-partition [batch] and the marginals [batch, dependent,
+        head]. Otherwise just the heads [batch, n].
+    """
+    size, n, _ = batch.scores.shape
+    outputs: tuple[ndarray, ...]
+    if summing:
+        kernel, outputs = sum_trees_kernel, (np.zeros(size), np.zeros((size, n, n)))
+    else:
+        kernel, outputs = best_heads_kernel, (np.empty((size, n), np.int64),)
+    inputs = batch.numpy()
+    if not is_ready(kernel, *inputs, strict, *outputs):
+        return eisner_torch.decode(batch, strict, summing)
+    first_bad = decode_in_threads(kernel, inputs, strict, outputs)
+    if first_bad < size:
+        # Finding out why takes longer than decoding a small batch, so it waits until now.
+        check_values(batch, has_tree=torch.arange(size) != first_bad)
+    return tuple(map(torch.from_numpy, outputs))
 
 
 # The rows of a document's layout, which has a column for each gap.
 LEVEL = 0
 REACH = 1  # The nearest gap on its left that is higher, or 0.
 NEXT = 2  # The nearest gap on its left that is at least as high.
-ENDS = 3  # Scratch space, for `_list_left_ends`
-STOPS = 4  # and for both that and `_list_right_stops`.
+ENDS = 3  # Scratch space for `_list_left_ends`.
+STOPS = 4  # Scratch space for that, and for `_list_right_stops`.
 
 
 class Chart(NamedTuple):
-    """A number per span."""
+    """A number for each span, in tables that are [plane, row, column].
+
+    Plane 0 has the scores or exponents, and plane 1 the mantissas. The comments give the
+    row and the column.
+    """
 
     complete: ndarray  # [gap, head]
     splits: ndarray  # [last, first]: an arc's span, without the arc's score
@@ -59,11 +89,14 @@ class Chart(NamedTuple):
     weights: ndarray  # [way, first]: those two arcs alone, for the `last` in hand
 
 
-@kernel
+@Kernel
 def best_heads_kernel(
     scores: ndarray, lengths: ndarray, gaps: ndarray, strict: bool, heads: ndarray
 ) -> int:
-    """Fill `heads`, and return the number of documents before the first bad one."""
+    """Fill `heads` [batch, n], and give the number of documents before a bad one.
+
+    The first three arguments are the arrays of a ScoreBatch.
+    """
     layout, chart = _allocate(scores.shape[1], np.int64(1))
     for doc in range(len(lengths)):
         n = lengths[doc]
@@ -80,7 +113,7 @@ def best_heads_kernel(
     return len(lengths)
 
 
-@kernel
+@Kernel
 def sum_trees_kernel(
     scores: ndarray,
     lengths: ndarray,
@@ -89,7 +122,10 @@ def sum_trees_kernel(
     log_partition: ndarray,
     marginals: ndarray,
 ) -> int:
-    """Fill the last two, and return the number of documents before a bad one."""
+    """Fill `log_partition` [batch] and `marginals` [batch, dependent, head].
+
+    The other arguments and the result are as for `best_heads_kernel`.
+    """
     size = scores.shape[1]
     layout, chart = _allocate(size, np.int64(2))
     usage = np.zeros((2 * size + 3, lanes.padded(size)))
@@ -109,6 +145,7 @@ def sum_trees_kernel(
 
 @helper(inline=False)
 def _allocate(n: int, planes: int) -> tuple[ndarray, Chart]:
+    """Make a layout and a chart, which serve all the documents of up to n EDUs."""
     block = np.zeros((4, planes, n + 1, lanes.padded(n)))
     weights = np.zeros((planes, 2, lanes.padded(n)))
     layout = np.empty((STOPS + 1, n + 1), np.int64)
@@ -157,8 +194,9 @@ def _list_left_ends(layout: ndarray, head: int, strict: bool) -> int:
 
 @helper()
 def _list_right_stops(layout: ndarray, last: int, strict: bool) -> None:
-    """Say which heads may take each EDU as the outermost dependent of a complete
-    span that ends after `last`: those before its stop.
+    """List a stop for each EDU, for the complete spans that end after `last`.
+
+    Only the heads before its stop may take that EDU as their outermost dependent.
     """
     stop, level = last, 0
     for dependent in range(last, layout[REACH, last + 1], -1):
@@ -172,54 +210,70 @@ def _list_right_stops(layout: ndarray, last: int, strict: bool) -> None:
 # Inlined, so that each kernel keeps only its own semiring.
 @helper()
 def _inside(
-    scores: ndarray, n: int, layout: ndarray, strict: bool, add: bool, chart: Chart
+    scores: ndarray, n: int, layout: ndarray, strict: bool, summing: bool, chart: Chart
 ) -> Scaled:
-    """Fill `chart` with each span's best score or, if `add`, its total weight."""
+    """Fill `chart`, and give the best score or, if `summing`, the total weight.
+
+    It goes by each span's last EDU: first the arcs and the leftward complete spans of
+    that EDU, from the inside out, and then the rightward complete spans that end there.
+    """
     complete, splits, rightwards, leftwards, weights = chart
-    zero, one = np.int64(0), np.int64(1)  # Numba would compile again for each constant.
+    # Numba would compile a helper again for each literal that it is given.
+    zero, one = np.int64(0), np.int64(1)
     for last in range(n):
+        # Unsigned, so that Numba leaves out its test for a negative index.
         for first in range(np.uint64(last)):
             weights[0, 0, first] = scores[last, first]
             weights[0, 1, first] = scores[first, last]
         for k in blocks(zero, last):
             lanes.store(splits, (0, last, k), -np.inf)
-            if add:
+            if summing:
                 _exponentiate(weights, zero, k)
                 _exponentiate(weights, one, k)
         for i in range(_list_left_ends(layout, last, strict)):
             gap, span = layout[ENDS, i], scaled.ONE
             if gap < last:
-                span = _dot(leftwards, last, complete, gap, gap, layout[STOPS, i], add)
-            _push(splits, last, complete, gap, layout[REACH, gap], gap, span, add)
-            _store(complete, gap, last, span, add)
+                span = _dot(
+                    leftwards, last, complete, gap, gap, layout[STOPS, i], summing
+                )
+            _push(splits, last, complete, gap, layout[REACH, gap], gap, span, summing)
+            _store(complete, gap, last, span, summing)
             # These splits now have all their terms. So have any that a block
             # overshoots into, which it writes again unchanged.
             for k in blocks(layout[NEXT, gap], gap):
-                _multiply(splits, last, weights, zero, rightwards, last, k, add)
-                _multiply(splits, last, weights, one, leftwards, last, k, add)
+                _multiply(splits, last, weights, zero, rightwards, last, k, summing)
+                _multiply(splits, last, weights, one, leftwards, last, k, summing)
 
         gap, reach = last + 1, layout[REACH, last + 1]
         for k in blocks(reach, gap):  # Zero, but for the empty span of `last`.
             lanes.store(
                 complete, (0, gap, k), until(k, last, lanes.repeat(-np.inf), 0.0)
             )
-            if add:
+            if summing:
                 lanes.store(complete, (1, gap, k), 1.0)
         _list_right_stops(layout, last, strict)
         for edu in range(last, reach, -1):
-            span = _normalized(complete, gap, edu, add)
-            _push(complete, gap, rightwards, edu, reach, layout[STOPS, edu], span, add)
-        if add:
+            span = _normalized(complete, gap, edu, summing)
+            _push(
+                complete, gap, rightwards, edu, reach, layout[STOPS, edu], span, summing
+            )
+        if summing:
             for edu in range(reach, last):
-                _store(complete, gap, edu, _normalized(complete, gap, edu, add), add)
+                _store(
+                    complete,
+                    gap,
+                    edu,
+                    _normalized(complete, gap, edu, summing),
+                    summing,
+                )
 
     for root in range(n):
         weights[0, 0, root] = scores[root, root]
     for k in blocks(zero, n):
-        if add:
+        if summing:
             _exponentiate(weights, zero, k)
-        _multiply(complete, zero, weights, zero, leftwards, n, k, add)
-    return _dot(leftwards, n, complete, n, zero, n, add)
+        _multiply(complete, zero, weights, zero, leftwards, n, k, summing)
+    return _dot(leftwards, n, complete, n, zero, n, summing)
 
 
 @helper(inline=False)
@@ -238,7 +292,9 @@ def _outside(
     each `last`. Leftward arcs and splits need one row each, for the `last` in hand.
     """
     complete, splits, rightwards, leftwards, _ = chart
-    right_rows, left_row, split_row = n + 1, 2 * n + 1, 2 * n + 2
+    right_rows = n + 1  # The first of them.
+    left_row = 2 * n + 1
+    split_row = 2 * n + 2
     zero = np.int64(0)
     for row in range(split_row):
         for k in blocks(zero, n):
@@ -298,6 +354,7 @@ def _backtrack(
     for edu in range(n):
         if leftwards[0, n, edu] + complete[0, n, edu] > best:
             best, root = leftwards[0, n, edu] + complete[0, n, edu], edu
+    # The complete spans that are still to be opened, each as its head and its gap.
     stack = np.empty((2 * n, 2), np.int64)
     stack[0, 0], stack[0, 1] = root, 0
     stack[1, 0], stack[1, 1] = root, n
@@ -307,6 +364,7 @@ def _backtrack(
         if head <= gap <= head + 1:
             top -= 1
             continue
+        # The span's outermost dependent.
         start, stop = min(head + 1, gap), max(head, gap)
         if strict and head < gap:
             start = _highest_gaps(layout, head, gap - 1)[0]
@@ -319,6 +377,7 @@ def _backtrack(
                 best, dependent = arc + complete[0, gap, edu], edu
         heads[dependent] = head
 
+        # Where the arc to it splits.
         start, other = _highest_gaps(layout, min(head, dependent), max(head, dependent))
         best, split = -np.inf, start
         while other >= start:
@@ -334,7 +393,7 @@ def _backtrack(
 
 @helper()
 def _highest_gaps(layout: ndarray, first: int, last: int) -> tuple[int, int]:
-    """The first and the last of the highest gaps between two EDUs."""
+    """Give the first and the last of the highest gaps between two EDUs."""
     while layout[REACH, last] > first:
         last = layout[REACH, last]
     gap = last
@@ -345,6 +404,7 @@ def _highest_gaps(layout: ndarray, first: int, last: int) -> tuple[int, int]:
 
 @helper()
 def _exponentiate(table: ndarray, row: int, k: int) -> None:
+    """Turn the block of scores at table[row, k] into scaled weights."""
     exponent, mantissa = scaled.exp(lanes.load(table, (0, row, k)))
     lanes.store(table, (0, row, k), exponent)
     lanes.store(table, (1, row, k), mantissa)
@@ -352,41 +412,52 @@ def _exponentiate(table: ndarray, row: int, k: int) -> None:
 
 @helper()
 def _probability(usage: ndarray, row: int, table: ndarray, i: int, k: int) -> Lanes:
+    """Give the probabilities of the block at table[i, k], whose usage is in `row`."""
     return lanes.load(usage, (row, k)) * lanes.load(table, (1, i, k))
 
 
-# The two semirings.
+# The two semirings. If `summing`, these add and multiply scaled numbers. Otherwise they
+# take the maximum of scores, and add them.
 
 
 @helper()
-def _normalized(table: ndarray, row: int, column: int, add: bool) -> Scaled:
-    if add:
+def _normalized(table: ndarray, row: int, column: int, summing: bool) -> Scaled:
+    if summing:
         return scaled.normalize(table[0, row, column], table[1, row, column])
     return table[0, row, column], 1.0
 
 
 @helper()
-def _store(table: ndarray, row: int, column: int, value: Scaled, add: bool) -> None:
+def _store(table: ndarray, row: int, column: int, value: Scaled, summing: bool) -> None:
     table[0, row, column] = value[0]
-    if add:
+    if summing:
         table[1, row, column] = value[1]
 
 
 @helper()
 def _multiply(
-    a: ndarray, i: int, b: ndarray, j: int, out: ndarray, row: int, k: int, add: bool
+    a: ndarray,
+    i: int,
+    b: ndarray,
+    j: int,
+    out: ndarray,
+    row: int,
+    k: int,
+    summing: bool,
 ) -> None:
+    """Set the block out[row, k] to a[i, k] * b[j, k]."""
     lanes.store(out, (0, row, k), lanes.load(a, (0, i, k)) + lanes.load(b, (0, j, k)))
-    if add:
+    if summing:
         mantissa = lanes.load(a, (1, i, k)) * lanes.load(b, (1, j, k))
         lanes.store(out, (1, row, k), mantissa)
 
 
 @helper()
 def _dot(
-    a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int, add: bool
+    a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int, summing: bool
 ) -> Scaled:
-    if add:
+    """Give the sum of a[i, k] * b[j, k], for k from start to stop."""
+    if summing:
         return scaled.dot(a, i, b, j, start, stop)
     return scaled.top_exponent(a, i, b, j, start, stop), 1.0
 
@@ -394,9 +465,10 @@ def _dot(
 @helper()
 def _push(
     a: ndarray, i: int, b: ndarray, j: int,
-    start: int, stop: int, factor: Scaled, add: bool,
+    start: int, stop: int, factor: Scaled, summing: bool,
 ) -> None:  # fmt: skip
-    if add:
+    """Add b[j, k] * factor to each a[i, k], for k from start to stop."""
+    if summing:
         scaled.push(a, i, b, j, start, stop, factor)
     else:
         for k in blocks(start, stop):

@@ -1,7 +1,7 @@
 """Hierarchical Eisner in batched torch operations, for any device.
 
-A step handles all spans of one width in all documents. The constraint is the one
-that `eisner_numba` describes, applied as masks.
+A step handles all spans of one width in all documents. `eisner_numba` gives the
+recurrence, its papers and the constraint, which is applied here as masks.
 """
 
 import torch
@@ -10,22 +10,26 @@ from torch import Tensor
 from .batch import TOP_LEVEL, ScoreBatch, check_values
 
 
-def decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+def decode(batch: ScoreBatch, strict: bool, summing: bool) -> tuple[Tensor, ...]:
+    """Do the work of `eisner_numba.decode`, on the device of the scores."""
     size, n, _ = batch.scores.shape
     if n == 0:
         total = batch.scores.new_zeros(size)
         check_values(batch, has_tree=total.isfinite())
-        return (total, batch.scores) if add else (batch.gaps,)
-    chart = TensorChart(batch, strict, add)
+        return (total, batch.scores) if summing else (batch.gaps,)
+    chart = TensorChart(batch, strict, summing)
     total = chart.inside().masked_fill(batch.lengths == 0, 0)
     marginals = chart.outside()
     # Last, so that all the work is queued before the host waits for the flag.
     check_values(batch, has_tree=total.isfinite())
-    return (total, marginals) if add else (batch.heads_of(marginals),)
+    return (total, marginals) if summing else (batch.heads_of(marginals),)
 
 
 def span_levels(batch: ScoreBatch) -> tuple[Tensor, Tensor]:
-    """[batch, head, end] twice: a complete span's level, and whether it is pruned."""
+    """Give each complete span's level, and whether the constraint prunes that span.
+
+    Both are [batch, head, end], where `end` is the span's EDU furthest from its head.
+    """
     n = batch.gaps.shape[1]
     positions = torch.arange(n, device=batch.gaps.device)
     levels = batch.gaps[:, None].expand(-1, n, n).triu(1).cummax(2).values
@@ -38,22 +42,23 @@ def span_levels(batch: ScoreBatch) -> tuple[Tensor, Tensor]:
 
 
 class TensorChart:
-    """Each span's best score or, if `add`, its log total weight."""
+    """Holds each span's best score or, if `summing`, its log total weight."""
 
-    def __init__(self, batch: ScoreBatch, strict: bool, add: bool) -> None:
+    def __init__(self, batch: ScoreBatch, strict: bool, summing: bool) -> None:
         scores, lengths = batch.scores, batch.lengths
-        self.strict, self.add, self.n = strict, add, scores.shape[1]
+        self.strict = strict
+        self.summing = summing
+        self.n = scores.shape[1]
         self.scores = scores.double().masked_fill(~batch.arc_mask(), -torch.inf)
         positions = torch.arange(self.n, device=scores.device)
         self.is_last = positions == lengths[:, None] - 1
         self.levels, self.pruned = span_levels(batch)
 
-        # [batch, head, dependent] and [batch, head, end]
-        self.arcs = self.scores.new_zeros(scores.shape)
-        self.complete = self.scores.new_zeros(scores.shape)
+        self.arcs = self.scores.new_zeros(scores.shape)  # [batch, head, dependent]
+        self.complete = self.scores.new_zeros(scores.shape)  # [batch, head, end]
 
     def inside(self) -> Tensor:
-        """Fill the chart, and return each document's total."""
+        """Fill the chart, and return each document's total, as [batch]."""
         for width in range(1, self.n):
             split = self._reduce(self._split_terms(width))
             for reach in (width, -width):
@@ -65,7 +70,9 @@ class TensorChart:
         return self._reduce(self._root_terms())
 
     def outside(self) -> Tensor:
-        """Run `inside` backwards for the marginals.
+        """Run `inside` backwards, and give the marginals [batch, dependent, head].
+
+        For the best tree, they are 1 for its arcs and 0 for all others.
 
         Autograd would do the same, but keep O(n³) numbers per document to do it.
         """
@@ -91,10 +98,12 @@ class TensorChart:
         return arcs.mT.contiguous()
 
     def _split_terms(self, width: int) -> Tensor:
+        """Give [batch, span, split]: each way to make an arc's span."""
         # A split at too low a gap needs no mask: one of its halves is pruned.
         return torch.add(*_halves(self.complete, width))
 
     def _complete_terms(self, reach: int) -> Tensor:
+        """Give [batch, span, outermost dependent]: each way to make a complete span."""
         terms = _dependents(self.arcs, reach) + _remainders(self.complete, reach)
         if self.strict:
             level = _spans(self.levels, reach)[..., None]
@@ -102,14 +111,16 @@ class TensorChart:
         return terms
 
     def _root_terms(self) -> Tensor:
+        """Give [batch, root]: each way to make the whole tree."""
         rightwards = self.complete.masked_fill(~self.is_last[:, None], 0).sum(2)
         return _spans(self.scores, 0) + self.complete[:, :, 0] + rightwards
 
     def _reduce(self, terms: Tensor) -> Tensor:
-        return terms.logsumexp(-1) if self.add else terms.amax(-1)
+        return terms.logsumexp(-1) if self.summing else terms.amax(-1)
 
     def _shares(self, terms: Tensor) -> Tensor:
-        if self.add:
+        """Give each term's share in what `_reduce` makes of them."""
+        if self.summing:
             return terms.softmax(-1).nan_to_num(0)
         return torch.zeros_like(terms).scatter_(-1, terms.argmax(-1, keepdim=True), 1)
 
@@ -119,23 +130,23 @@ class TensorChart:
 
 
 def _spans(table: Tensor, reach: int) -> Tensor:
-    """[batch, span]: the cells [head, head + reach]."""
+    """View the cells [head, head + reach], as [batch, span]."""
     return table.diagonal(reach, 1, 2)
 
 
 def _halves(table: Tensor, width: int) -> tuple[Tensor, Tensor]:
-    """[batch, span, k] twice: the cells [first, k] and [last, k + 1]."""
+    """View the cells [first, k] and [last, k + 1], each as [batch, span, k]."""
     return _band(table, width, 0, 0), _band(table, width, width, 1)
 
 
 def _dependents(table: Tensor, reach: int) -> Tensor:
-    """[batch, span, k]: the cells [head, k], for every other EDU k of the span."""
+    """View the cells [head, k] for every other EDU k of a span, as [batch, span, k]."""
     row, column = (0, 1) if reach > 0 else (-reach, 0)
     return _band(table, abs(reach), row, column)
 
 
 def _remainders(table: Tensor, reach: int) -> Tensor:
-    """[batch, span, k]: the cells [k, head + reach], for the same k."""
+    """View the cells [k, head + reach] for the same EDUs k, as [batch, span, k]."""
     row, column = (1, reach) if reach > 0 else (0, 0)
     return _band(table, abs(reach), row, column, down=True)
 
@@ -143,7 +154,7 @@ def _remainders(table: Tensor, reach: int) -> Tensor:
 def _band(
     table: Tensor, width: int, row: int, column: int, down: bool = False
 ) -> Tensor:
-    """Runs of `width` cells, across or down, from each cell [row + i, column + i]."""
+    """View runs of `width` cells, across or down, from each cell [row + i, column + i]."""
     size, n, _ = table.shape
     strides = n * n, n + 1, n if down else 1
     return table.as_strided((size, n - width, width), strides, row * n + column)

@@ -1,8 +1,8 @@
 """Hierarchical Eisner as one Triton kernel: the chart, and the way back down it.
 
-A program owns a few documents, and takes their spans a width at a time, with a barrier
+A program decodes a few documents, and takes their spans a width at a time, with a barrier
 between the steps. A tile has a row for each span and a column for each of its terms.
-The constraint is the one that `eisner_numba` describes.
+`eisner_numba` gives the recurrence, its papers and the constraint.
 
 A document's chart is one block of float64: three [n, n] tables, then a row for the
 root. As on the CPU, every cell is a dot product of two contiguous runs of it. `runs` has
@@ -23,32 +23,35 @@ from torch import Tensor
 from .batch import ScoreBatch, check_values
 from .eisner_torch import span_levels
 
-ROWS, COLUMNS = 64, 32
+# The size of a tile, and the warps that share it. These have not been tuned on a card.
+ROWS = 64
+COLUMNS = 32
 WARPS = 8
 
 
-def decode(batch: ScoreBatch, strict: bool, add: bool) -> tuple[Tensor, ...]:
+def decode(batch: ScoreBatch, strict: bool, summing: bool) -> tuple[Tensor, ...]:
+    """Do the work of `eisner_numba.decode`, in one launch."""
     size, n, _ = batch.scores.shape
     scores = batch.scores.to(torch.float64).contiguous()
     chart, usage, notes = (scores.new_zeros(size, 3 * n * n + n) for _ in range(3))
     totals = scores.new_zeros(size)
     if size and n:
-        each = max(1, ROWS // n)
+        per_program = max(1, ROWS // n)
         # Triton launches on the current device, whatever its arguments are on.
         with torch.cuda.device_of(scores):
-            eisner[(triton.cdiv(size, each),)](
+            eisner[(triton.cdiv(size, per_program),)](
                 scores, batch.lengths.clamp(0, n), _skips(batch, strict),
-                chart, usage, notes, totals, size, n, each,
-                ADD=add, ROWS=ROWS, COLUMNS=COLUMNS, num_warps=WARPS,
+                chart, usage, notes, totals, size, n, per_program,
+                SUMMING=summing, ROWS=ROWS, COLUMNS=COLUMNS, num_warps=WARPS,
             )  # fmt: skip
     arcs = usage[:, : n * n].view(size, n, n).mT
     marginals = arcs + usage[:, 3 * n * n :].diag_embed()
     check_values(batch, has_tree=totals.isfinite())
-    return (totals, marginals.contiguous()) if add else (batch.heads_of(marginals),)
+    return (totals, marginals.contiguous()) if summing else (batch.heads_of(marginals),)
 
 
 def _skips(batch: ScoreBatch, strict: bool) -> Tensor:
-    """[batch, head, end]: the constraint on each complete span.
+    """Give the constraint on each complete span, as a number [batch, head, end].
 
     That many of the EDUs nearest to its head can't be its outermost dependent. For a
     pruned span it is n.
@@ -59,75 +62,89 @@ def _skips(batch: ScoreBatch, strict: bool) -> Tensor:
     if strict:
         # Signed, so that they ascend along each row.
         levels = levels.triu(1) - levels.tril(-1)
-        start, stop = (
-            torch.searchsorted(levels, levels, right=r) for r in (False, True)
-        )
+        start = torch.searchsorted(levels, levels)
+        stop = torch.searchsorted(levels, levels, right=True)
         head = torch.arange(n, device=levels.device)[:, None]
         skips = ((start - head - 1).triu(1) + (head - stop).tril(-1)).clamp(min=0)
     return skips.masked_fill(pruned, n).int().contiguous()
 
 
-@triton.jit(do_not_specialize=["size", "n", "each"])
+@triton.jit(do_not_specialize=["size", "n", "per_program"])
 def eisner(
     scores: tl.tensor, lengths: tl.tensor, skips: tl.tensor,
     chart: tl.tensor, usage: tl.tensor, notes: tl.tensor, totals: tl.tensor,
-    size: tl.int32, n: tl.int32, each: tl.int32,
-    ADD: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
+    size: tl.int32, n: tl.int32, per_program: tl.int32,
+    SUMMING: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
+    """Fill `totals` [size] and `usage`, for `scores` [size, n, n] and `lengths` [size].
+
+    Each program takes `per_program` documents.
+    """
     table = n.to(tl.int64) * n
     for width in range(1, n):
-        for tile in range(0, each * (n - width), ROWS):
-            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+        for tile in range(0, per_program * (n - width), ROWS):
+            doc, first, live = _spans(lengths, size, n, per_program, tile, width, ROWS)
             cell, runs = _split(doc, first, width, live, n)
-            split = _dot(chart, notes + cell, live, runs, ADD, COLUMNS)
+            split = _dot(chart, notes + cell, live, runs, SUMMING, COLUMNS)
             right, left = first * (n + 1) + width, first * (n + 1) + width * n
             for_right = tl.load(scores + doc * table + left, live)
             for_left = tl.load(scores + doc * table + right, live)
             tl.store(chart + _block(doc, n) + right, split + for_right, live)
             tl.store(chart + _block(doc, n) + left, split + for_left, live)
         tl.debug_barrier()
-        for tile in range(0, each * (n - width), ROWS):
-            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+        for tile in range(0, per_program * (n - width), ROWS):
+            doc, first, live = _spans(lengths, size, n, per_program, tile, width, ROWS)
             for side in tl.static_range(2):
                 cell, twin, runs = _complete(skips, doc, first, width, live, n, side)
-                value = _dot(chart, notes + cell, live, runs, ADD, COLUMNS)
+                value = _dot(chart, notes + cell, live, runs, SUMMING, COLUMNS)
                 tl.store(chart + cell, value, live)
                 tl.store(chart + twin, value, live)
         tl.debug_barrier()
 
-    _turn(
-        scores, lengths, chart, usage, notes, totals, size, n, each, ADD, ROWS, COLUMNS
+    _choose_root(
+        scores,
+        lengths,
+        chart,
+        usage,
+        notes,
+        totals,
+        size,
+        n,
+        per_program,
+        SUMMING,
+        ROWS,
+        COLUMNS,
     )
 
     for step in range(1, n):
         width = n - step
-        for tile in range(0, each * step, ROWS):
-            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+        for tile in range(0, per_program * step, ROWS):
+            doc, first, live = _spans(lengths, size, n, per_program, tile, width, ROWS)
             for side in tl.static_range(2):
                 cell, twin, runs = _complete(skips, doc, first, width, live, n, side)
                 mass = tl.load(usage + cell, live, 0) + tl.load(usage + twin, live, 0)
-                _spread(chart, usage, notes + cell, live, mass, runs, ADD, COLUMNS)
+                _spread(chart, usage, notes + cell, live, mass, runs, SUMMING, COLUMNS)
         tl.debug_barrier()
-        for tile in range(0, each * step, ROWS):
-            doc, first, live = _spans(lengths, size, n, each, tile, width, ROWS)
+        for tile in range(0, per_program * step, ROWS):
+            doc, first, live = _spans(lengths, size, n, per_program, tile, width, ROWS)
             cell, runs = _split(doc, first, width, live, n)
             mirror = cell + width * (n - 1)
             mass = tl.load(usage + cell, live, 0) + tl.load(usage + mirror, live, 0)
-            _spread(chart, usage, notes + cell, live, mass, runs, ADD, COLUMNS)
+            _spread(chart, usage, notes + cell, live, mass, runs, SUMMING, COLUMNS)
         tl.debug_barrier()
 
 
 @triton.jit
-def _turn(
+def _choose_root(
     scores: tl.tensor, lengths: tl.tensor,
     chart: tl.tensor, usage: tl.tensor, notes: tl.tensor, totals: tl.tensor,
-    size: tl.int32, n: tl.int32, each: tl.int32,
-    ADD: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
+    size: tl.int32, n: tl.int32, per_program: tl.int32,
+    SUMMING: tl.constexpr, ROWS: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
     """Choose the root, which ends the way up and begins the way down."""
     table = n.to(tl.int64) * n
-    for tile in range(0, each * n, ROWS):
-        doc, root, live = _spans(lengths, size, n, each, tile, 0, ROWS)
+    for tile in range(0, per_program * n, ROWS):
+        doc, root, live = _spans(lengths, size, n, per_program, tile, 0, ROWS)
         leftwards = _block(doc, n) + 2 * table + root
         score = tl.load(scores + doc * table + root * (n + 1), live)
         score += tl.load(chart + leftwards, live)
@@ -136,20 +153,20 @@ def _turn(
 
     # Now a row is a document.
     rows = tl.arange(0, ROWS).to(tl.int64)
-    docs = tl.program_id(0) * each + rows
-    stop = tl.load(lengths + docs, (rows < each) & (docs < size), 0)
+    docs = tl.program_id(0) * per_program + rows
+    stop = tl.load(lengths + docs, (rows < per_program) & (docs < size), 0)
     start, whole = tl.zeros_like(stop), stop > 0
     roots = _block(docs, n) + 3 * table
     runs = roots, roots - table + (stop - 1) * n, start, stop, n
-    total = _dot(chart, notes + roots, whole, runs, ADD, COLUMNS)
+    total = _dot(chart, notes + roots, whole, runs, SUMMING, COLUMNS)
     tl.store(totals + docs, total, whole)
     tl.debug_barrier()
     mass = (total > -float("inf")).to(tl.float64)
-    _spread(chart, usage, notes + roots, whole, mass, runs, ADD, COLUMNS)
+    _spread(chart, usage, notes + roots, whole, mass, runs, SUMMING, COLUMNS)
     tl.debug_barrier()
 
-    for tile in range(0, each * n, ROWS):
-        doc, root, live = _spans(lengths, size, n, each, tile, 0, ROWS)
+    for tile in range(0, per_program * n, ROWS):
+        doc, root, live = _spans(lengths, size, n, per_program, tile, 0, ROWS)
         leftwards = _block(doc, n) + 2 * table + root
         tl.store(usage + leftwards, tl.load(usage + leftwards + table, live), live)
     tl.debug_barrier()
@@ -157,19 +174,20 @@ def _turn(
 
 @triton.jit
 def _block(doc: tl.tensor, n: tl.int32) -> tl.tensor:
+    """Give the place where a document's chart begins."""
     return doc * n * (3 * n + 1)
 
 
 @triton.jit
 def _spans(
-    lengths: tl.tensor, size: tl.int32, n: tl.int32, each: tl.int32,
+    lengths: tl.tensor, size: tl.int32, n: tl.int32, per_program: tl.int32,
     tile: tl.int32, width: tl.int32, ROWS: tl.constexpr,
 ) -> tuple:  # fmt: skip
-    """Each row's document and first EDU, and whether there is such a span."""
+    """Give each row's document and first EDU, and whether there is such a span."""
     rows = tile + tl.arange(0, ROWS)
-    own, first = rows // (n - width), rows % (n - width)
-    doc = (tl.program_id(0) * each + own).to(tl.int64)
-    length = tl.load(lengths + doc, (own < each) & (doc < size), 0)
+    doc_in_program, first = rows // (n - width), rows % (n - width)
+    doc = (tl.program_id(0) * per_program + doc_in_program).to(tl.int64)
+    length = tl.load(lengths + doc, (doc_in_program < per_program) & (doc < size), 0)
     return doc, first.to(tl.int64), first + width < length
 
 
@@ -177,7 +195,7 @@ def _spans(
 def _split(
     doc: tl.tensor, first: tl.tensor, width: tl.int32, live: tl.tensor, n: tl.int32
 ) -> tuple:
-    """An arc's span: its cell, and its `runs`."""
+    """Give the cell and the `runs` of an arc's span."""
     cell = _block(doc, n) + first * (n + 1) + width
     a = cell - width + n.to(tl.int64) * n
     # A split at too low a gap needs no mask: one of its halves is pruned.
@@ -190,7 +208,7 @@ def _complete(
     skips: tl.tensor, doc: tl.tensor, first: tl.tensor, width: tl.int32,
     live: tl.tensor, n: tl.int32, RIGHTWARDS: tl.constexpr,
 ) -> tuple:  # fmt: skip
-    """The same for a complete span, which has a cell in two tables."""
+    """Give a complete span's cells in `by_head` and in `by_end`, and its `runs`."""
     table, last = n.to(tl.int64) * n, first + width
     start, stop = tl.zeros_like(first), tl.zeros_like(first) + width
     if RIGHTWARDS:
@@ -209,7 +227,7 @@ def _complete(
 def _terms(
     chart: tl.tensor, runs: tl.tuple, column: tl.int32, COLUMNS: tl.constexpr
 ) -> tuple:
-    """A tile of the terms chart[a + k] + chart[b + k], which are -inf out of range."""
+    """Give a tile of the terms chart[a + k] + chart[b + k], -inf out of range, and k."""
     a, b, start, stop, _ = runs
     k = (column + tl.arange(0, COLUMNS))[None, :]
     inside = (start[:, None] <= k) & (k < stop[:, None])
@@ -220,9 +238,9 @@ def _terms(
 @triton.jit
 def _dot(
     chart: tl.tensor, note: tl.tensor, live: tl.tensor, runs: tl.tuple,
-    ADD: tl.constexpr, COLUMNS: tl.constexpr,
+    SUMMING: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> tl.tensor:  # fmt: skip
-    """Each row's largest term or, if ADD, the log of the sum of their exponentials."""
+    """Give each row's largest term or, if SUMMING, the log-sum-exp of its terms."""
     best = tl.full(live.shape, -float("inf"), tl.float64)
     # The sum so far, relative to `best`, or else where `best` is.
     other = tl.zeros_like(best)
@@ -230,7 +248,7 @@ def _dot(
         terms, k = _terms(chart, runs, column, COLUMNS)
         largest = tl.max(terms, 1)
         better = tl.maximum(best, largest)
-        if ADD:
+        if SUMMING:
             shift = tl.where(better > -float("inf"), better, 0)
             added = tl.sum(tl.exp(terms - shift[:, None]), 1)
             other = other * tl.exp(best - shift) + added
@@ -238,7 +256,7 @@ def _dot(
             place = tl.max(tl.where(terms == largest[:, None], k, 0), 1)
             other = tl.where(largest > best, place.to(tl.float64), other)
         best = better
-    if ADD:
+    if SUMMING:
         # The sum is at least 1, unless there is no term.
         best += tl.log(tl.maximum(other, 1))
         other = best
@@ -249,7 +267,7 @@ def _dot(
 @triton.jit
 def _spread(
     chart: tl.tensor, usage: tl.tensor, note: tl.tensor, live: tl.tensor, mass: tl.tensor,
-    runs: tl.tuple, ADD: tl.constexpr, COLUMNS: tl.constexpr,
+    runs: tl.tuple, SUMMING: tl.constexpr, COLUMNS: tl.constexpr,
 ) -> None:  # fmt: skip
     """Pass each row's mass on to its terms.
 
@@ -258,7 +276,7 @@ def _spread(
     a, b, start, stop, width = runs
     used = live & (mass > 0)
     noted = tl.load(note, used, 0)
-    if ADD:
+    if SUMMING:
         runs = a, b, start, tl.where(used, stop, 0), width
         for column in range(0, width, COLUMNS):
             terms, k = _terms(chart, runs, column, COLUMNS)

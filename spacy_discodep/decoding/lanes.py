@@ -24,8 +24,10 @@ from numba.extending import (
 
 from .jit import helper
 
+# The float64 that fit in a vector of AVX2.
 WIDTH = 4
 
+# A block exists only in compiled code, so Python has no type for it.
 Lanes = Any
 
 # Untyped, because callers don't pass an intrinsic's first argument.
@@ -45,19 +47,19 @@ register_model(LanesType)(lambda models_, t: models.PrimitiveModel(models_, t, _
 
 @helper()
 def padded(size: int) -> int:
-    """How long a row must be for a block to begin at any of `size` places."""
+    """Give the length that a row must have, for a block to begin at any of `size` places."""
     return (size + 2 * WIDTH - 2) // WIDTH * WIDTH
 
 
 @helper()
 def blocks(start: int, stop: int) -> range:
-    """Where the blocks that cover a range begin."""
+    """Give the start of each of the blocks that cover a range."""
     return range(start, stop, WIDTH)
 
 
 @intrinsic
 def load(typing_context: Any, array: Any, index: Any) -> tuple:
-    """The block that begins at `array[index]`."""
+    """Give the block that begins at `array[index]`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=8)
@@ -67,6 +69,8 @@ def load(typing_context: Any, array: Any, index: Any) -> tuple:
 
 @intrinsic
 def store(typing_context: Any, array: Any, index: Any, block: Any) -> tuple:
+    """Write a block, from `array[index]` on."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
         builder.store(_widen(builder, values[2]), address, align=8)
@@ -76,6 +80,7 @@ def store(typing_context: Any, array: Any, index: Any, block: Any) -> tuple:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Emit a pointer to a block, for an intrinsic that takes an array and an index."""
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, values[0])
     index = cgutils.unpack_tuple(builder, values[1])
@@ -84,6 +89,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _widen(builder: Any, value: Any) -> Any:
+    """Emit a vector with four copies of a scalar. A vector stays as it is."""
     if isinstance(value.type, ir.VectorType):
         return value
     empty = ir.VectorType(value.type, WIDTH)(ir.Undefined)
@@ -94,6 +100,8 @@ def _widen(builder: Any, value: Any) -> Any:
 
 
 def _generator(build: Callable[..., Any]) -> Callable[..., Any]:
+    """Make Numba's code generator of a function that takes a builder and vectors."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return build(builder, *(_widen(builder, value) for value in values))
 
@@ -101,12 +109,14 @@ def _generator(build: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _operator(function: Callable[..., Any], instruction: str, *flags: str) -> None:
+    """Define one of Python's operators for lanes, as one of LLVM's instructions."""
+
     @type_callable(function)
     def typer(context: Any) -> Callable[..., Any]:
         return lambda a, b: _LANES if _LANES in (a, b) else None
 
     generate = _generator(
-        lambda ops, a, b: getattr(ops, instruction)(a, b, flags=flags)
+        lambda builder, a, b: getattr(builder, instruction)(a, b, flags=flags)
     )
     for kinds in (_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES):
         lower_builtin(function, *kinds)(generate)
@@ -121,12 +131,13 @@ _operator(operator.truediv, "fdiv")
 
 @intrinsic
 def repeat(typing_context: Any, value: Any) -> tuple:
+    """Give a block with four copies of a float."""
     return _LANES(value), _generator(lambda builder, value: value)
 
 
 @intrinsic
 def until(typing_context: Any, k: Any, stop: Any, block: Any, filler: Any) -> tuple:
-    """The block that begins at k, with `filler` from `stop` on."""
+    """Mask the block that begins at k: give it with `filler` from `stop` on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         k, stop, block, filler = values
@@ -145,7 +156,7 @@ def until(typing_context: Any, k: Any, stop: Any, block: Any, filler: Any) -> tu
 
 @intrinsic
 def if_above(typing_context: Any, value: Any, floor: Any, a: Any, b: Any) -> tuple:
-    """a where value > floor, and b elsewhere, as where `value` is NaN."""
+    """Give a where value > floor, and b elsewhere, which includes where it is NaN."""
 
     def build(builder: Any, value: Any, floor: Any, a: Any, b: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", value, floor), a, b)
@@ -155,17 +166,19 @@ def if_above(typing_context: Any, value: Any, floor: Any, a: Any, b: Any) -> tup
 
 @intrinsic
 def larger(typing_context: Any, a: Any, b: Any) -> tuple:
-    """Neither may be NaN."""
+    """Give the larger value in each lane. Neither may be NaN."""
     # LLVM would turn a comparison and a store into a masked store, which is slow on AMD.
     return _LANES(a, b), _generator(partial(_call, "maxnum", ("nnan", "nsz")))
 
 
 @intrinsic
 def rounded(typing_context: Any, value: Any) -> tuple:
+    """Give the nearest whole number in each lane."""
     return _LANES(value), _generator(partial(_call, "rint", ()))
 
 
 def _call(name: str, flags: tuple[str, ...], builder: Any, *values: Any) -> Any:
+    """Emit a call of one of LLVM's functions on vectors."""
     kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
     name = f"llvm.{name}.v{WIDTH}f64"
     function = cgutils.get_or_insert_function(builder.module, kind, name)
@@ -174,7 +187,7 @@ def _call(name: str, flags: tuple[str, ...], builder: Any, *values: Any) -> Any:
 
 @intrinsic
 def power_of_two(typing_context: Any, exponent: Any) -> tuple:
-    """For whole numbers from -1022 to 1023."""
+    """Give 2 ** exponent, for whole numbers from -1022 to 1023."""
 
     def build(builder: Any, exponent: Any) -> Any:
         # The large term moves the exponent, with its bias, to the lowest bits.
@@ -187,7 +200,7 @@ def power_of_two(typing_context: Any, exponent: Any) -> tuple:
 
 @intrinsic
 def unpack(typing_context: Any, block: Any) -> tuple:
-    """A tuple of four floats."""
+    """Give a block as a tuple of four floats."""
 
     def build(builder: Any, block: Any) -> Any:
         places = map(ir.IntType(32), range(WIDTH))
@@ -200,12 +213,15 @@ def unpack(typing_context: Any, block: Any) -> tuple:
 
 @helper()
 def total(block: Lanes) -> float:
+    """Give the sum of the four lanes."""
     a, b, c, d = unpack(block)
     return (a + c) + (b + d)
 
 
 @helper()
 def largest(block: Lanes) -> float:
+    """Give the largest of the four lanes."""
     a, b, c, d = unpack(block)
-    a, b = a if a > c else c, b if b > d else d
-    return a if a > b else b
+    even = a if a > c else c
+    odd = b if b > d else d
+    return even if even > odd else odd

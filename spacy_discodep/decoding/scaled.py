@@ -31,11 +31,13 @@ LOWEST_EXPONENT = -450.0
 NEGLIGIBLE = 2.0**LOWEST_EXPONENT
 
 LOG_2 = math.log(2)
+# The Taylor series of 2 ** x, from its last term. It is exact in float64 for |x| <= 1/2.
 EXP_SERIES = tuple(LOG_2**power / math.factorial(power) for power in range(12, -1, -1))
 
 
 @helper()
 def exp(scores: Lanes) -> tuple[Lanes, Lanes]:
+    """Give the exponents and the mantissas of e ** scores."""
     power = scores * (1 / LOG_2)
     exponent = lanes.rounded(power)
     rest = power - exponent
@@ -48,13 +50,15 @@ def exp(scores: Lanes) -> tuple[Lanes, Lanes]:
 
 @helper()
 def log(value: Scaled) -> float:
+    """Give the natural logarithm of a scaled number."""
     return value[0] * LOG_2 + math.log(value[1])
 
 
 @helper()
 def normalize(exponent: float, mantissa: float) -> Scaled:
-    """The same number, with a mantissa from 1 to 2."""
+    """Give the same number, with a mantissa from 1 to 2."""
     bits = np.float64(mantissa).view(np.int64)
+    # A float64 has 52 bits of fraction, and above them its exponent plus 1023.
     shift = (bits >> 52) - 1023
     return exponent + shift, np.int64(bits - (shift << 52)).view(np.float64)
 
@@ -63,7 +67,7 @@ def normalize(exponent: float, mantissa: float) -> Scaled:
 def top_exponent(
     a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int
 ) -> float:
-    """The largest exponent of the products a[i, k] * b[j, k]."""
+    """Give the largest exponent of the products a[i, k] * b[j, k]."""
     top = lanes.repeat(-np.inf)
     for k in blocks(start, stop):
         exponent = lanes.load(a, (0, i, k)) + lanes.load(b, (0, j, k))
@@ -73,7 +77,7 @@ def top_exponent(
 
 @helper()
 def dot(a: ndarray, i: int, b: ndarray, j: int, start: int, stop: int) -> Scaled:
-    """The sum of those products."""
+    """Give the sum of the products a[i, k] * b[j, k]."""
     top, total = top_exponent(a, i, b, j, start, stop), lanes.repeat(0.0)
     for k in blocks(start, stop):
         exponent = lanes.load(a, (0, i, k)) + lanes.load(b, (0, j, k))
@@ -133,7 +137,7 @@ def undo_push(
 
 @helper()
 def _ratio(exponent: Lanes, top: Lanes) -> Lanes:
-    """2 ** (exponent - top), or 0 if that is negligible or both are -inf."""
+    """Give 2 ** (exponent - top), or 0 if that is negligible or both are -inf."""
     power = exponent - top
     return lanes.if_above(power, LOWEST_EXPONENT, lanes.power_of_two(power), 0.0)
 

@@ -6,14 +6,24 @@ from numpy import ndarray
 from torch import Tensor
 
 from .batch import Lengths, check_values, make_batch
-from .jit import helper, kernel
+from .jit import Kernel, helper
+from .warmup import run_kernel
 
 
 def chu_liu_edmonds(scores: Tensor, *, lengths: Lengths | None = None) -> Tensor:
-    """The heads [batch, n] of each document's best spanning tree with one root.
+    """Find each document's best tree with one root, among trees whose arcs may cross.
 
-    Arguments, result and errors are as for `TreeDistribution.argmax`. It runs on
-    the CPU whatever the device of `scores`, in O(n²) time per document.
+    The algorithm is that of Chu and Liu (1965) and Edmonds (1967), in the O(n²) form of
+    Tarjan (1977). It runs on the CPU whatever the device of `scores`, and raises the
+    same errors as `TreeDistribution.argmax`.
+
+    Args:
+        scores: [batch, dependent, head]. The diagonal scores being the root, and
+            -inf forbids an arc.
+        lengths: [batch], the EDUs in each document. The padding may hold anything.
+
+    Returns:
+        The heads [batch, n]. The root and the padding are their own heads.
     """
     batch = make_batch(scores, lengths)
     size, n, _ = scores.shape
@@ -26,14 +36,15 @@ def chu_liu_edmonds(scores: Tensor, *, lengths: Lengths | None = None) -> Tensor
         weights = np.empty((2 * length, length + 1))
         weights[:length, :length] = host_scores[doc, :length, :length]
         weights[:length, length] = host_scores[doc].diagonal()[:length]
-        if not _span(weights, np.empty((3, 2 * length), np.int64), heads[doc]):
+        workspace = np.empty((3, 2 * length), np.int64)
+        if not run_kernel(_find_best_tree, weights, workspace, heads[doc]):
             has_tree[doc] = False
             check_values(batch, has_tree)
     return torch.from_numpy(heads).to(scores.device)
 
 
-@kernel
-def _span(weights: ndarray, workspace: ndarray, heads: ndarray) -> bool:
+@Kernel
+def _find_best_tree(weights: ndarray, workspace: ndarray, heads: ndarray) -> bool:
     """Fill `heads`, and return whether there is a tree.
 
     `weights` is [node, head]. The first n nodes are the EDUs and the rest are
@@ -47,7 +58,7 @@ def _span(weights: ndarray, workspace: ndarray, heads: ndarray) -> bool:
     outermost = workspace[2]  # [EDU]: the largest node that holds it
     for node in range(2 * n):
         parent[node] = outermost[node] = node
-    node, count, roots = 0, n, 0
+    node, count, roots = 0, n, 0  # The count of nodes grows with each cycle.
     while node < count:
         best, chosen[node] = -np.inf, n
         for head in range(n):
@@ -60,6 +71,7 @@ def _span(weights: ndarray, workspace: ndarray, heads: ndarray) -> bool:
                 return False
         for head in range(n + 1):
             weights[node, head] -= best
+        # Follow the chosen heads upwards. If they lead back here, there is a cycle.
         ancestor = node
         while chosen[ancestor] < n:
             ancestor = outermost[chosen[ancestor]]
@@ -71,7 +83,7 @@ def _span(weights: ndarray, workspace: ndarray, heads: ndarray) -> bool:
         node += 1
 
     # Open the cycles from the outside in: the member that loses least by it takes
-    # the cycle's head, and the others keep their own.
+    # the cycle's head, and the others keep theirs.
     for cycle in range(count - 1, n - 1, -1):
         head, best, entry = chosen[cycle], -np.inf, 0
         for member in range(cycle):

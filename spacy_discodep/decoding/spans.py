@@ -1,5 +1,11 @@
 """A CRF over the binary bracketings of a document.
 
+It is the model of Zhang, Zhou and Li (2020), "Fast and Accurate Neural CRF Constituency
+Parsing", and is summed exactly by the inside-outside algorithm:
+
+    inside[first, last] = the span's weight * the sum, over the splits k, of
+        inside[first, k] * inside[k + 1, last]
+
 `scores[first, last]` scores the span of those EDUs, both included. Only cells with
 first < last are read, and -inf forbids a span.
 """
@@ -15,11 +21,15 @@ from torch import Tensor
 from . import lanes, scaled
 from .batch import from_host, stack_squares, to_host
 from .distribution import WithGradient
-from .jit import kernel, uncompiled
+from .jit import Kernel
+from .warmup import is_ready
 
 
 def span_log_partition(scores: Tensor) -> Tensor:
-    """The log of the bracketings' total weight. Its gradient is `span_marginals`."""
+    """Give the log of the bracketings' total weight, for scores [first, last].
+
+    Its gradient is `span_marginals`.
+    """
     total, marginals = _sum_bracketings(scores)
     # A long document's total would overflow half precision.
     wide = torch.tensor(total, dtype=torch.promote_types(scores.dtype, torch.float32))
@@ -27,19 +37,29 @@ def span_log_partition(scores: Tensor) -> Tensor:
 
 
 def span_marginals(scores: Tensor) -> Tensor:
-    """Like `scores`, each span's probability, and 0 unless first < last. No gradient."""
+    """Give each span's probability [first, last], with 0 unless first < last.
+
+    The result has no gradient.
+    """
     return _sum_bracketings(scores)[1]
 
 
 def batch_span_marginals(scores: Tensor, lengths: Sequence[int]) -> Tensor:
-    """The same for [batch, first, last], without leaving a device that has float64."""
-    if not scores.is_mps and (uncompiled.get() or not scores.is_cpu):
-        return _sum_in_torch(scores, lengths)
-    parts = (span_marginals(scores[i, :n, :n]) for i, n in enumerate(lengths))
-    return stack_squares(list(parts))
+    """Give the `span_marginals` of a padded batch [batch, first, last].
+
+    The scores stay on their device, if that has float64.
+    """
+    matrix = np.empty((0, 0))  # The type of both of the kernel's arguments.
+    uses_host = scores.is_cpu or scores.is_mps
+    if not (uses_host and is_ready(_sum_in_chart, matrix, matrix)):
+        return _sum_in_torch(scores.cpu() if uses_host else scores, lengths).to(scores)
+    return stack_squares(
+        [span_marginals(scores[doc, :n, :n]) for doc, n in enumerate(lengths)]
+    )
 
 
 def _sum_bracketings(scores: Tensor) -> tuple[float, Tensor]:
+    """Give the log-partition and the marginals of one document, from the kernel."""
     host = to_host(scores)
     marginals = np.zeros(host.shape)
     total = _sum_in_chart(host, marginals) if len(host) > 1 else 0.0
@@ -55,31 +75,35 @@ def _sum_bracketings(scores: Tensor) -> tuple[float, Tensor]:
 
 
 def _sum_in_torch(scores: Tensor, lengths: Sequence[int]) -> Tensor:
-    """The marginals, a width at a time. Tables are [batch, first or last, width]."""
-    n, given = scores.shape[1], scores.double()
-    by_first, by_last, used_first, used_last, marginals = given.new_zeros(
-        5, *given.shape
-    )
+    """Give the marginals [batch, first, last], from a step for each width of span."""
+    n, weights = scores.shape[1], scores.double()
+    # Each table has a copy [batch, first, width] and a copy [batch, last, width], so that
+    # both halves of all of a span's splits are slices.
+    inside_by_first, inside_by_last = weights.new_zeros(2, *scores.shape)
+    mass_by_first, mass_by_last = weights.new_zeros(2, *scores.shape)
+    marginals = weights.new_zeros(scores.shape)
 
-    def halves(width: int) -> Tensor:
-        return by_first[:, :-width, :width] + by_last[:, width:, :width].flip(2)
+    def splits(width: int) -> Tensor:
+        left = inside_by_first[:, :-width, :width]
+        right = inside_by_last[:, width:, :width].flip(2)
+        return left + right
 
     for width in range(1, n):
-        total = halves(width).logsumexp(2) + given.diagonal(width, 1, 2)
-        by_first[:, :-width, width] = by_last[:, width:, width] = total
-    used_first[range(len(lengths)), 0, [length - 1 for length in lengths]] = 1
+        inside = splits(width).logsumexp(2) + weights.diagonal(width, 1, 2)
+        inside_by_first[:, :-width, width] = inside_by_last[:, width:, width] = inside
+    mass_by_first[range(len(lengths)), 0, [length - 1 for length in lengths]] = 1
     for width in range(n - 1, 0, -1):
-        used = used_first[:, :-width, width] + used_last[:, width:, width]
-        marginals.diagonal(width, 1, 2).copy_(used)
-        shares = halves(width).softmax(2) * used[..., None]
-        used_first[:, :-width, :width] += shares
-        used_last[:, width:, :width] += shares.flip(2)
+        mass = mass_by_first[:, :-width, width] + mass_by_last[:, width:, width]
+        marginals.diagonal(width, 1, 2).copy_(mass)
+        shares = splits(width).softmax(2) * mass[..., None]
+        mass_by_first[:, :-width, :width] += shares
+        mass_by_last[:, width:, :width] += shares.flip(2)
     return marginals.to(scores.dtype)
 
 
-@kernel
+@Kernel
 def _sum_in_chart(scores: ndarray, marginals: ndarray) -> float:
-    """Fill `marginals`, and return the log-partition, or NaN for a bad score."""
+    """Fill `marginals` [first, last], and return the log-partition, or NaN for a bad score."""
     size = len(scores) + 1
     # [gap, gap]. `inside` has each span both ways round, so that both halves of a
     # split are read along rows. `splits` leaves out the span's own score.

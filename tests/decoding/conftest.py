@@ -29,7 +29,7 @@ def triton_device(monkeypatch):
 
 
 def ancestors(heads, edu):
-    """The EDU and those above it, up to the root or once around a cycle."""
+    """List the EDU and those above it, up to the root or once around a cycle."""
     path = [edu]
     while heads[path[-1]] not in path:
         path.append(heads[path[-1]])
@@ -52,6 +52,7 @@ def is_projective(heads):
 
 
 def obeys(heads, units, strict):
+    """Say whether a tree keeps the hierarchical constraint, given each EDU's unit."""
     arcs = [(edu, head) for edu, head in enumerate(heads) if units[edu] != units[head]]
     unit_heads = [edu for edu, _ in arcs]
     unit_heads += [edu for edu, head in enumerate(heads) if edu == head]

@@ -45,18 +45,19 @@ def randn(*shape):
 
 
 def number_units(gaps):
-    """Unit numbers for gaps of 0 (no break), 1 (sentence) or 2 (paragraph)."""
+    """Give unit numbers for gaps of 0 (no break), 1 (sentence) or 2 (paragraph)."""
     return {
         name: list(itertools.accumulate((gap >= level for gap in gaps), initial=0))
         for name, level in [("sentences", 1), ("paragraphs", 2)]
     }
 
 
-def random_units(size, n):
+def random_units(size, n, levels=("sentences", "paragraphs")):
+    """Give random unit numbers [size, n] for these levels, as keyword arguments."""
     rows = [
         number_units(random.choices([0, 1, 2], [4, 2, 1], k=n - 1)) for _ in range(size)
     ]
-    return {name: torch.tensor([row[name] for row in rows]) for name in rows[0]}
+    return {name: torch.tensor([row[name] for row in rows]) for name in levels}
 
 
 def assert_matches(trees, doc, scores, allowed):
@@ -153,7 +154,7 @@ def test_ragged_batches_with_ties_and_forbidden_arcs_match_enumeration(
     device, enumerate_trees, levels, strict
 ):
     lengths = [1, 2, 3, 4, 5, 6, 6, 6] * 4
-    units = {k: v for k, v in random_units(len(lengths), 6).items() if k in levels}
+    units = random_units(len(lengths), 6, levels)
     scores = torch.full((len(lengths), 6, 6), torch.nan, dtype=torch.float64)
     allowed = []
     for doc, n in enumerate(lengths):
@@ -178,7 +179,7 @@ def test_ragged_batches_with_ties_and_forbidden_arcs_match_enumeration(
 def test_back_ends_agree_beyond_the_reach_of_enumeration(
     monkeypatch, levels, strict, scale
 ):
-    units = {k: v for k, v in random_units(3, 50).items() if k in levels}
+    units = random_units(3, 50, levels)
     scores = scale * randn(3, 50, 50)
     build = partial(TreeDistribution, scores, lengths=[37, 50, 9], strict=strict)
     compiled = build(**units)
@@ -423,8 +424,8 @@ def test_each_kernel_is_compiled_for_one_set_of_types():
     for dtype, n in itertools.product([torch.float16, torch.float64], [0, 1, 4]):
         trees = TreeDistribution(randn(2, n, n).to(dtype).mT, strict=n)
         assert trees.argmax.shape == trees.marginals.shape[:2]
-    assert len(eisner_numba.best_heads_kernel.signatures) == 1
-    assert len(eisner_numba.sum_trees_kernel.signatures) == 1
+    assert len(eisner_numba.best_heads_kernel.dispatcher.signatures) == 1
+    assert len(eisner_numba.sum_trees_kernel.dispatcher.signatures) == 1
 
 
 def test_a_document_is_not_disturbed_by_those_before_it():

@@ -1,11 +1,14 @@
+"""How kernels are compiled, and where they are kept."""
+
 import re
+import tempfile
 
 import numba
 import numpy as np
 from numba.core import caching
 
 from spacy_discodep.decoding import scaled
-from spacy_discodep.decoding.jit import kernel
+from spacy_discodep.decoding.jit import Kernel
 
 
 def double(x):
@@ -14,7 +17,7 @@ def double(x):
 
 def test_a_kernel_is_kept_on_disk(monkeypatch, tmp_path):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    assert kernel(double)(2) == 4
+    assert Kernel(double)(2) == 4
     assert list(tmp_path.rglob("*.nbc"))
 
 
@@ -24,9 +27,24 @@ def test_a_kernel_runs_where_nothing_is_writable(monkeypatch):
 
     # Numba tries each folder with a temporary file. File modes would not stop root.
     monkeypatch.setattr(caching.tempfile, "TemporaryFile", refuse)
-    compiled = kernel(double)
+    compiled = Kernel(double)
     assert compiled(2) == 4
-    assert compiled.stats.cache_path is None
+    assert compiled.cache_folder is None
+
+
+def test_a_read_only_install_keeps_its_kernels_in_a_temporary_folder(monkeypatch):
+    make_file = tempfile.TemporaryFile
+
+    def refuse_elsewhere(dir):
+        if "discodep-kernels-" not in dir:
+            raise PermissionError
+        return make_file(dir=dir)
+
+    monkeypatch.setattr(caching.tempfile, "TemporaryFile", refuse_elsewhere)
+    users_folder = numba.config.CACHE_DIR
+    assert Kernel(double)(2) == 4
+    assert Kernel(double).load((numba.int64,))
+    assert users_folder == numba.config.CACHE_DIR
 
 
 def test_a_loop_takes_whole_vectors_and_masks_the_last():

@@ -14,7 +14,7 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def on_the_device(*gains, **options):
-    """With the back end of a GPU, on a card if there is one."""
+    """Decode with the back end of a GPU, on a card if there is one."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(joint, "joint_numba", joint_torch)
         found = joint.best_bracketed_trees(*(g.to(DEVICE) for g in gains), **options)
@@ -37,7 +37,7 @@ def seed():
 
 
 def spans_of(heads, attachments):
-    """The spans that the attachments make, or None if one of them has a hole."""
+    """Give the spans that the attachments make, or None if one of them has a hole."""
     spans = []
 
     def grow(head):
@@ -59,6 +59,7 @@ def spans_of(heads, attachments):
 
 @functools.cache
 def bracketings_of(heads):
+    """List the spans of a tree under each order of attachment that leaves no hole."""
     families = [
         [d for d, h in enumerate(heads) if h == head != d] for head in set(heads)
     ]
@@ -102,11 +103,12 @@ def test_without_pruning_it_matches_enumeration(enumerate_trees, best_tree, n):
 
 
 def right_first(heads):
-    own = range(len(heads))
-    order = sorted(own, key=lambda edu: (edu < heads[edu], abs(edu - heads[edu])))
-    families = [[d for d in order if heads[d] == h != d] for h in own]
+    """Give the attachments with which each head takes its right dependents first."""
+    edus = range(len(heads))
+    order = sorted(edus, key=lambda edu: (edu < heads[edu], abs(edu - heads[edu])))
+    families = [[d for d in order if heads[d] == h != d] for h in edus]
     ranks = {d: rank for family in families for rank, d in enumerate(family, 1)}
-    return torch.tensor([ranks.get(edu, 0) for edu in own])
+    return torch.tensor([ranks.get(edu, 0) for edu in edus])
 
 
 @pytest.mark.parametrize("limit", [1, 4])

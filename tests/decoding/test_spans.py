@@ -50,8 +50,8 @@ def test_a_batch_on_a_device_gets_the_same_marginals():
     lengths, scores = [9, 1, 2, 6], 5 * torch.randn(4, 9, 9).double()
     device = "cuda" if torch.cuda.is_available() else "cpu"
     together = _sum_in_torch(scores.to(device), lengths).cpu()
-    for own, found, n in zip(scores, together, lengths, strict=True):
-        assert_close(found[:n, :n], span_marginals(own[:n, :n]))
+    for document, found, n in zip(scores, together, lengths, strict=True):
+        assert_close(found[:n, :n], span_marginals(document[:n, :n]))
 
 
 @pytest.mark.parametrize("n", [0, 1, 600])

@@ -19,7 +19,7 @@ from spacy_discodep.decoding.eisner_triton import COLUMNS, ROWS, WARPS, eisner
 
 types = ["*fp64", "*i64", "*i32", *["*fp64"] * 4, *["i32"] * 3, *["constexpr"] * 3]
 for add in False, True:
-    constants = {"ADD": add, "ROWS": ROWS, "COLUMNS": COLUMNS}
+    constants = {"SUMMING": add, "ROWS": ROWS, "COLUMNS": COLUMNS}
     source = triton.compiler.ASTSource(eisner, dict(zip(eisner.arg_names, types)), constants)
     target = GPUTarget("cuda", int(sys.argv[1]), 32)
     kernel = triton.compile(source, target, {"num_warps": WARPS})

@@ -11,7 +11,7 @@ from spacy_discodep.decoding.valence import Rules, count_rules, count_tree
 
 
 def generate(heads):
-    """A tree's rules, as the grammar's story tells them: inside out, and then a stop."""
+    """Count a tree's rules as the grammar makes them: inside out, and then a stop."""
     n = len(heads)
     attach, stop = torch.zeros(n, n, 2).double(), torch.zeros(n, 2, 2).double()
     for head in range(n):

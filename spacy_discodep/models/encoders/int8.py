@@ -10,16 +10,25 @@ import torch
 from numpy import ndarray
 from torch import Tensor
 
-from ...decoding.jit import kernel
+from ...decoding.jit import Kernel
 
-_LARGEST = 127
+# An input is an unsigned byte: this zero point, plus or minus at most _LARGEST.
 _ZERO = 128
+_LARGEST = 127
 # Processors without VNNI add two products in 16 bits, so 2 * 255 * this must fit there.
 _LARGEST_WEIGHT = 64
 
 
 class Int8Linear:
-    """Each output and each token has its own scale, so no token affects another."""
+    """A linear layer in int8, and optionally the GELU after it.
+
+    Each output and each token has its own scale, so no token affects another. This is
+    the vector-wise quantisation of Dettmers et al. (2022), "LLM.int8()".
+
+    Args:
+        weight: [outputs, inputs].
+        bias: [outputs].
+    """
 
     def __init__(self, weight: Tensor, bias: Tensor | None, then_gelu: bool = False):
         self.then_gelu = then_gelu
@@ -33,9 +42,11 @@ class Int8Linear:
     def __call__(self, inputs: Tensor) -> Tensor:
         integers, scales = _quantize(inputs)
         products = torch.ops.onednn.qlinear_pointwise(
-            integers, 1.0, _ZERO,
-            self.packed, self.scales, self.zeros,
-            None, 1.0, 0, torch.float32, "none", [], "",
+            integers, 1.0, _ZERO,  # The input, with its scale and zero point.
+            self.packed, self.scales, self.zeros,  # The same for the weight.
+            None,  # The bias is added below, after each token's scale.
+            1.0, 0, torch.float32,  # The output's scale, zero point and type.
+            "none", [], "",  # No activation.
         )  # fmt: skip
         torch.addcmul(self.bias, products, scales, out=products)
         if self.then_gelu:
@@ -44,15 +55,18 @@ class Int8Linear:
 
 
 def _quantize(values: Tensor) -> tuple[Tensor, Tensor]:
-    """[rows, width] unsigned bytes around _ZERO, and [rows, 1] scales."""
+    """Give unsigned bytes [rows, width] around _ZERO, and their scales [rows, 1]."""
     rows = np.ascontiguousarray(values.numpy(force=True), np.float32)
     integers, scales = _quantize_rows(rows.reshape(-1, rows.shape[-1]))
     return torch.from_numpy(integers), torch.from_numpy(scales)
 
 
-# Compiled, since torch would take five passes, and half as long as the product itself.
-@kernel
+@Kernel
 def _quantize_rows(rows: ndarray) -> tuple[ndarray, ndarray]:
+    """Do the work of `_quantize`.
+
+    torch would take five passes over the rows, and half as long as the product itself.
+    """
     integers = np.empty(rows.shape, np.uint8)
     scales = np.empty((len(rows), 1), np.float32)
     # Floats without their signs sort as their bits do, and that maximum vectorises.
