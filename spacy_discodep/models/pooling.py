@@ -1,4 +1,7 @@
-"""From the vectors of a sequence to the vectors of its ranges."""
+"""Pooling the vectors of a sequence into a vector for each of its ranges.
+
+Each function takes `vectors` [n, width], and `ranges` [ranges, 2] as a start and a stop.
+"""
 
 import torch
 from torch import Tensor
@@ -6,14 +9,15 @@ from torch.nn.functional import embedding_bag, pad
 
 
 def pool_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
-    """[ranges, width]: the mean of each [start, stop) range, or zeros if it is empty."""
+    """Give the mean of each range, or zeros if it is empty, as [ranges, width]."""
     starts, stops = ranges.unbind(1)
     lengths = stops - starts
-    if vectors.is_cuda:  # The host would wait for the number of rows below.
+    if vectors.is_cuda:
+        # The way below would have the host wait for the number of rows.
         sums = pad(vectors.double().cumsum(0), (0, 0, 1, 0))
-        return ((sums[stops] - sums[starts]) / lengths.clamp(min=1)[:, None]).to(
-            vectors
-        )
+        means = (sums[stops] - sums[starts]) / lengths.clamp(min=1)[:, None]
+        return means.to(vectors)
+    # The rows of all the ranges, end to end, with each range beginning at its offset.
     offsets = lengths.cumsum(0) - lengths
     shifts = (starts - offsets).repeat_interleave(lengths)
     rows = torch.arange(len(shifts), device=vectors.device) + shifts
@@ -21,17 +25,17 @@ def pool_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
 
 
 def pool_ends(vectors: Tensor, ranges: Tensor) -> Tensor:
-    """[ranges, 2 * width]: the first and the last vector of each range."""
+    """Give the first and the last vector of each range, as [ranges, 2 * width]."""
     return torch.cat([vectors[ranges[:, 0]], vectors[ranges[:, 1] - 1]], dim=1)
 
 
 def pool_ends_and_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
-    """[ranges, 3 * width]: the first, the last and the mean vector of each range."""
+    """Give the first, the last and the mean vector of each range, as [ranges, 3 * width]."""
     return torch.cat([pool_ends(vectors, ranges), pool_mean(vectors, ranges)], dim=1)
 
 
 def pool_side_by_side(vectors: Tensor, ranges: Tensor, size: int) -> Tensor:
-    """[ranges, size * width]: the first `size` vectors of each range, padded with zeros."""
+    """Give each range's first `size` vectors, padded with zeros: [ranges, size * width]."""
     rows = ranges[:, :1] + torch.arange(size, device=ranges.device)
     inside = rows < ranges[:, 1:]
-    return (vectors[rows * inside] * inside[..., None]).flatten(1)
+    return (vectors[rows.where(inside, 0)] * inside[..., None]).flatten(1)

@@ -9,7 +9,7 @@ CASES = 3  # Lower case, a capital first, and all capitals.
 
 @dataclass
 class CasedBertConfig:
-    """The names, here and in the modules, are those of transformers."""
+    """The sizes of a CasedBert, under the names that transformers' BertConfig has."""
 
     vocab_size: int
     hidden_size: int
@@ -22,6 +22,8 @@ class CasedBertConfig:
 
 
 class CasedBert(nn.Module):
+    """The embeddings and the layers' weights, under the names that BertModel has."""
+
     def __init__(self, config: CasedBertConfig) -> None:
         super().__init__()
         self.config = config
@@ -31,7 +33,10 @@ class CasedBert(nn.Module):
 
 
 class _Embeddings(nn.Module):
-    """A piece's id is its number in the vocabulary, plus that size times its case."""
+    """Embeds piece ids [batch, pieces] as [batch, pieces, width].
+
+    An id is the piece's number in the vocabulary, plus the vocabulary's size times its case.
+    """
 
     def __init__(self, config: CasedBertConfig) -> None:
         super().__init__()
@@ -68,4 +73,5 @@ def _make_layer(config: CasedBertConfig) -> nn.Module:
 
 
 def _group(**modules: nn.Module) -> nn.Module:
+    """Make a module that only gives names to others."""
     return nn.ModuleDict(modules)

@@ -21,9 +21,11 @@ class CharacterLSTM(nn.Module):
         self.lstm = nn.LSTM(width, width // 2, bidirectional=True)
 
     def forward(self, documents: Sequence[Sequence[str]]) -> list[Tensor]:
+        """Give the vectors [words, width] of each document's words."""
         if not self.training and len(documents) > 1:
             # So that a document's vectors are the same in any batch.
             return [self([document])[0] for document in documents]
+        # Each word is read once. The space keeps the batch from being empty.
         distinct = dict.fromkeys(chain([" "], *documents))
         rows = {word: row for row, word in enumerate(distinct)}
         spellings = [word.encode() for word in rows]

@@ -12,10 +12,12 @@ from .int8 import Int8Linear
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 
+# A linear layer as a function, from [..., inputs] to [..., outputs].
 Linear = Callable[[Tensor], Tensor]
 
 
 def check_precision(precision: str) -> None:
+    """Raise a ValueError unless there is a precision of this name."""
     if precision not in PRECISIONS:
         raise ValueError(
             f"There is no precision {precision!r}. Choose from: {', '.join(PRECISIONS)}."
@@ -23,7 +25,7 @@ def check_precision(precision: str) -> None:
 
 
 def resolve_precision(precision: str, device: torch.device) -> str:
-    """The arithmetic that a setting stands for on this device. It is never "auto"."""
+    """Give the arithmetic that a setting stands for on this device, which is never "auto"."""
     if device.type == "cuda":
         # A card has no use for our int8 kernels, and half precision is its fast path.
         return "float16" if precision in ("auto", "int8") else precision
@@ -40,18 +42,19 @@ def resolve_precision(precision: str, device: torch.device) -> str:
 
 
 def training_precision(precision: str, device: torch.device) -> str:
-    """The same for training, in which float16 would need its gradients scaled."""
+    """Resolve a precision for training, where float16 would need its gradients scaled."""
     if device.type == "cuda" and precision in ("auto", "int8"):
         return "bfloat16" if has_bfloat16(device) else "float32"
     return resolve_precision(precision, device)
 
 
 def activation_dtype(precision: str) -> torch.dtype:
+    """Give the type of the values between layers, in a resolved precision."""
     return torch.float32 if precision == "int8" else getattr(torch, precision)
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether it has bfloat16 in hardware. Emulated, that is four times slower."""
+    """Say whether a device has bfloat16 in hardware. Emulated, it is four times slower."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     in_hardware = _cpu_has("avx512_bf16") or _cpu_has("amx_bf16")
@@ -59,28 +62,34 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def has_int8() -> bool:
+    """Say whether this build of torch has the int8 kernels for a CPU."""
     return _works(Int8Linear, torch.float32)
 
 
 def make_linear(
     weight: Tensor, bias: Tensor | None, precision: str, *, then_gelu: bool = False
 ) -> Linear:
-    """The fastest linear layer for inference, and optionally the GELU after it."""
+    """Give the fastest linear layer for inference, and optionally the GELU after it."""
     dtype = activation_dtype(precision)
     weight = weight.detach().to(dtype)
     bias = None if bias is None else bias.detach().to(dtype)
     if precision == "int8":
         return Int8Linear(weight, bias, then_gelu)
-    packs = weight.is_cpu and _gains_from_packing() and _can_pack(dtype)
-    return (PackedLinear if packs else PlainLinear)(weight, bias, then_gelu)
+    if weight.is_cpu and _gains_from_packing() and _can_pack(dtype):
+        return PackedLinear(weight, bias, then_gelu)
+    return PlainLinear(weight, bias, then_gelu)
 
 
 class PlainLinear:
+    """A linear layer in plain torch, for any device."""
+
     def __init__(self, weight: Tensor, bias: Tensor | None, then_gelu: bool = False):
         if weight.is_cpu and weight.dtype == torch.float32:
             # Stored by column, which makes the product faster for a short window.
             weight = weight.T.contiguous().T
-        self.weight, self.bias, self.then_gelu = weight, bias, then_gelu
+        self.weight = weight
+        self.bias = bias
+        self.then_gelu = then_gelu
 
     def __call__(self, inputs: Tensor) -> Tensor:
         outputs = linear(inputs, self.weight, self.bias)
@@ -88,21 +97,22 @@ class PlainLinear:
 
 
 class PackedLinear:
-    """Keeps its weight in oneDNN's own layout, which torch would rebuild on each call."""
+    """A linear layer that keeps its weight in oneDNN's layout, which torch would rebuild."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None, then_gelu: bool = False):
         self.weight = torch.ops.mkldnn._reorder_linear_weight(weight, None)
         self.bias = bias
-        self.after: tuple = ("gelu", [], "none") if then_gelu else ("none", [], "")
+        # oneDNN's activation: its name, its parameters and its algorithm.
+        self.activation: tuple = ("gelu", [], "none") if then_gelu else ("none", [], "")
 
     def __call__(self, inputs: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(
-            inputs, self.weight, self.bias, *self.after
+            inputs, self.weight, self.bias, *self.activation
         )
 
 
 def _gains_from_packing() -> bool:
-    """oneDNN's fast kernels need AVX-512. Without it, torch's own product is faster."""
+    """Say whether the CPU has AVX-512, without which plain torch is faster than oneDNN."""
     return torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
@@ -116,12 +126,16 @@ def _works(layer: type, dtype: torch.dtype) -> bool:
 
 @cache
 def _gives_the_product(layer: type, dtype: torch.dtype) -> bool:
-    """oneDNN's operators are private to torch, so each is tried before it is trusted."""
+    """Try a kind of linear layer on a small matrix, and say whether it is right.
+
+    oneDNN's operators are private to torch, so a release may change or drop them.
+    """
     ones = torch.ones(32, 32, dtype=dtype, device="cpu")
     try:
         outputs = layer(ones, ones[0], True)(ones)
     except (AttributeError, RuntimeError, TypeError):
         return False
+    # Each output sums 32 ones and the bias, and GELU leaves so large a value as it is.
     return bool(((outputs - 33).abs() < 0.5).all())
 
 
@@ -129,4 +143,4 @@ def _cpu_has(flag: str) -> bool:
     if hasattr(torch.cpu, "get_capabilities"):
         return bool(torch.cpu.get_capabilities().get(flag))
     # Older releases of torch have this test alone. A processor with AMX passes it too.
-    return getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()

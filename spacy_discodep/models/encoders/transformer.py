@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate, chain
 from threading import Lock
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -26,8 +26,11 @@ from .precision import (
     training_precision,
 )
 
+# Bounds the memory that a long document takes on a GPU.
 _WINDOWS_PER_GPU_BATCH = 64
-_WHOLE = 10**6  # The number of a layer that stands for the whole model.
+# Standardising must not blow up a dimension that hardly varies.
+_LEAST_SPREAD = 1e-2
+# Held while a layer is prepared, so that threads don't each make one.
 _preparing = Lock()
 
 # Gives the tensor that is kept under a key, and computes it if there is none.
@@ -42,14 +45,32 @@ class Pieces:
     tokens: Tensor  # [tokens, 2]: each token's range of the ordinary pieces.
 
 
-class AdaptedTransformer(nn.Module):
-    """Gives each token the mean of its pieces, in a learned mix of bands of layers.
+class _LayerKey(NamedTuple):
+    """What a prepared layer is kept under."""
 
-    rank: the width of the adapters, or 0 for none.
-    adapted_layers: how many of the upper layers have adapters, if not all.
-    bands: how many bands the upper three quarters of the layers form. Each band's sum
-        is standardised, and each dimension has its own mix. With 0, each layer is a
-        band as it is, and there is one mix. With None, the last layer is the output.
+    number: int | None  # None stands for the whole model.
+    precision: str
+    device: torch.device
+
+
+class AdaptedTransformer(nn.Module):
+    """Gives each token the mean of its pieces, in a learned mix of a transformer's layers.
+
+    The mix is the scalar mix of Peters et al. (2018), over bands. A band is the sum of
+    some neighbouring layers.
+
+    There are two ways to run the transformer. BERT and its twins go through the layers of
+    `bert.py`, which are faster on a CPU, and can stop after the frozen ones so that those
+    are cached. Any model can go through transformers' code, as a whole.
+
+    Args:
+        transformer: A model of transformers, or a CasedBert.
+        rank: The width of the adapters, or 0 for none.
+        adapted_layers: How many of the upper layers have adapters, if not all.
+        bands: How many bands the upper three quarters of the layers form. Each is
+            standardised, and each dimension has a mix. With 0, each layer is a band as it
+            is, and all dimensions share one mix. With None, the last layer is the output.
+        train_dtype: The precision of the arithmetic in training.
     """
 
     centres: Tensor
@@ -65,48 +86,51 @@ class AdaptedTransformer(nn.Module):
         train_dtype: str = "float32",
     ) -> None:
         super().__init__()
-        config = transformer.config
+        # Not its own `train`, with which transformers may fetch kernels from the hub.
         self.transformer = nn.Module.train(transformer.requires_grad_(False), False)
         self.train_dtype = train_dtype
         self.cache: Cache | None = None
-        self._prepared: dict[tuple, Any] = {}
-        self._in_training: dict[tuple, BertLayer] = {}
-        depth = config.num_hidden_layers
-        adapted = depth if adapted_layers is None else min(adapted_layers, depth)
-        self.frozen_layers = depth - adapted if rank else depth
-        self.band_of = _assign_bands(depth, bands)
-        self.n_bands = len(set(self.band_of.values()))
-        shape = (self.n_bands, config.hidden_size) if bands else (self.n_bands,)
-        self.mix = nn.Parameter(torch.zeros(shape), requires_grad=bands is not None)
+        self._for_inference: dict[_LayerKey, Any] = {}
+        self._for_training: dict[_LayerKey, BertLayer] = {}
+
+        self.depth: int = transformer.config.num_hidden_layers
+        if not rank:
+            adapted_layers = 0
+        elif adapted_layers is None:
+            adapted_layers = self.depth
+        self.frozen_layers = max(0, self.depth - adapted_layers)
+
+        self.band_of = _assign_bands(self.depth, bands)
         self.standardizes = bool(bands)
-        if bands:
+        shape = [len(set(self.band_of.values()))]
+        if self.standardizes:
+            shape.append(transformer.config.hidden_size)
             self.register_buffer("centres", torch.zeros(shape))
             self.register_buffer("scales", torch.ones(shape))
-        for path, module in list(transformer.named_modules()):
-            number = re.search(r"\.(\d+)\.", path)
-            learns = rank and (int(number[1]) if number else 0) >= self.frozen_layers
-            if learns and isinstance(module, nn.Linear) and "pooler" not in path:
-                transformer.set_submodule(path, AdaptedLinear(module, rank).eval())
+        self.mix = nn.Parameter(torch.zeros(shape), requires_grad=bands is not None)
+        if rank:
+            _add_adapters(transformer, rank, self.frozen_layers)
 
     def forward(
         self, documents: Sequence[Pieces], precision: str = "float32"
     ) -> list[Tensor]:
+        """Give the vectors [tokens, width] of each document."""
         windows = [window for document in documents for window in document.windows]
-        ends = list(accumulate((len(window) - 2 for window in windows), initial=0))
+        starts = list(accumulate(map(_count_ordinary, windows), initial=0))
         weights, offset = self._mixing()
         # One block: a tensor for each window would fragment the heap, and take gigabytes.
-        states = self.mix.new_empty(ends[-1], self.transformer.config.hidden_size)
+        states = self.mix.new_empty(starts[-1], self.transformer.config.hidden_size)
         for batch, bands in self._encode(windows, precision):
             mixed = offset
             for band, weight in zip(bands, weights, strict=True):
                 mixed = torch.addcmul(mixed, band, weight)
             parts = mixed.split([len(windows[i]) for i in batch])
             for i, part in zip(batch, parts, strict=True):
-                states[ends[i] : ends[i + 1]] = part[1:-1]
-        sizes = [sum(len(w) - 2 for w in document.windows) for document in documents]
+                states[starts[i] : starts[i + 1]] = part[1:-1]
+        sizes = [sum(map(_count_ordinary, document.windows)) for document in documents]
         return [
-            pool_mean(own, document.tokens.to(own.device))
-            for own, document in zip(states.split(sizes), documents, strict=True)
+            pool_mean(pieces, document.tokens.to(pieces.device))
+            for pieces, document in zip(states.split(sizes), documents, strict=True)
         ]
 
     @torch.no_grad()
@@ -115,19 +139,22 @@ class AdaptedTransformer(nn.Module):
         windows = [window for document in documents for window in document.windows]
         batches = [torch.stack(bands) for _, bands in self._encode(windows, precision)]
         spread, self.centres = torch.std_mean(torch.cat(batches, 1).float(), dim=1)
-        self.scales = 1 / spread.clamp(min=1e-2)
+        self.scales = 1 / spread.clamp(min=_LEAST_SPREAD)
 
     def forget_merged(self) -> None:
-        """Drop the layers that were prepared for inference, once the adapters change."""
-        layers = self._prepared.items()
-        self._prepared = {k: own for k, own in layers if k[0] < self.frozen_layers}
+        """Drop the layers that were prepared for inference, once their adapters change."""
+        self._for_inference = {
+            key: layer
+            for key, layer in self._for_inference.items()
+            if key.number is not None and key.number < self.frozen_layers
+        }
 
     def train(self, mode: bool = True) -> Self:
+        """Set the mode. Frozen layers never have dropout, since they may be cached."""
         self.training = mode
-        # What frozen layers give may be cached, so they have no dropout. Our own layers
-        # don't read the mode of transformers' modules, which takes long to set.
-        learns = mode and self.frozen_layers < self.transformer.config.num_hidden_layers
+        learns = mode and not self._is_frozen
         if self._runs_as_bert:
+            # Our layers don't read the mode of transformers' modules, which is slow to set.
             self.transformer.embeddings.train(learns and not self.frozen_layers)
         else:
             self.transformer.train(learns)
@@ -144,8 +171,25 @@ class AdaptedTransformer(nn.Module):
         ]
         return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
 
+    @property
+    def _is_frozen(self) -> bool:
+        return self.frozen_layers == self.depth
+
+    @property
+    def _runs_as_bert(self) -> bool:
+        """Whether the layers of `bert.py` run the model, and not transformers' code."""
+        if isinstance(self.transformer, CasedBert):
+            return True
+        # A GPU is better off with transformers' batches, unless it gains from running the
+        # frozen layers apart from the others.
+        is_partly_frozen = 0 < self.frozen_layers < self.depth
+        gains_from_parts = is_partly_frozen and (self.training or bool(self.cache))
+        return (self.mix.is_cpu or gains_from_parts) and is_bert(
+            self.transformer.config
+        )
+
     def _mixing(self) -> tuple[Tensor, Tensor]:
-        """What to multiply each band by, and what to add to the sum."""
+        """Give what to multiply each band by, and what to add to the sum."""
         weights = self.mix.softmax(0)
         if not self.standardizes:
             # Not scalars, so that the sum is in float32 whatever the bands are in.
@@ -156,61 +200,57 @@ class AdaptedTransformer(nn.Module):
     def _encode(
         self, windows: list[Tensor], precision: str
     ) -> Iterator[tuple[Sequence[int], list[Tensor]]]:
-        """Some of the windows at a time, and each band's [pieces, width] for those."""
-        is_frozen = self.frozen_layers == self.transformer.config.num_hidden_layers
+        """Give batches of windows: their indices, and each band's states [pieces, width]."""
         run = self._run_in_two_parts if self._runs_as_bert else self._run_whole
         # A CPU gains little from batches, and one window at a time gives the same
         # vectors to the last bit, whatever the other documents are.
         size = 1 if self.mix.is_cpu else _WINDOWS_PER_GPU_BATCH
-        if self._runs_as_bert and self.training and not is_frozen:
+        if self._runs_as_bert and self.training and not self._is_frozen:
             size = max(1, len(windows))
-        elif is_frozen and self.cache is not None:
+        elif self._is_frozen and self.cache is not None:
             run, size = self._run_in_two_parts, 1
         order = sorted(range(len(windows)), key=lambda i: len(windows[i]))
         for start in range(0, len(order), size):
             batch = order[start : start + size]
             yield batch, run([windows[i] for i in batch], precision)
 
-    @property
-    def _runs_as_bert(self) -> bool:
-        """A GPU is better off with transformers' batches, but those can't part the layers."""
-        config = self.transformer.config
-        is_parted = 0 < self.frozen_layers < config.num_hidden_layers
-        pays = self.mix.is_cpu or (is_parted and (self.training or bool(self.cache)))
-        return isinstance(self.transformer, CasedBert) or (pays and is_bert(config))
-
     def _run_in_two_parts(self, windows: list[Tensor], precision: str) -> list[Tensor]:
-        """The frozen layers read each window alone, and then the others read them all."""
-        numbers = range(self.frozen_layers, self.transformer.config.num_hidden_layers)
+        """Give the bands, running the frozen layers on each window and the rest on all."""
+        numbers = range(self.frozen_layers, self.depth)
         if self.training:
             precision = training_precision(self.train_dtype, self.mix.device)
-            adapted = [self._trainable(precision, number) for number in numbers]
+            adapted = [
+                self._layer_for_training(precision, number) for number in numbers
+            ]
             # What is cached in training serves its evaluations too.
             if precision == "int8":
                 precision = resolve_precision("auto", self.mix.device)
         else:
             adapted = [self._prepare(precision, number) for number in numbers]
-        lower = [self._fetch_frozen(window, precision) for window in windows]
-        parts = list(zip(*lower, strict=True))
-        upper = run_layers(adapted, parts.pop()) if adapted else ()
-        bands = list(map(join, parts))
-        for number, states in enumerate(upper, self.frozen_layers + 1):
+        by_window = [self._fetch_frozen(window, precision) for window in windows]
+        by_band = list(zip(*by_window, strict=True))
+        if not adapted:
+            return [join(band) for band in by_band]
+        inputs = by_band.pop()
+        bands = [join(band) for band in by_band]
+        for number, states in enumerate(run_layers(adapted, inputs), numbers.start + 1):
             self._add_to_band(bands, number, states)
         return bands
 
     def _fetch_frozen(self, window: Tensor, precision: str) -> Iterable[Tensor]:
+        """Give what `_run_frozen` does, from the cache if there is one."""
         if self.cache is None or not self.frozen_layers:
             return self._run_frozen(window, precision)
         key = repr((self.base_hash, precision, self.frozen_layers, self.band_of))
         # Half precision halves the cache, and standardised bands can spare the digits.
-        kept = torch.float16 if self.standardizes else torch.float32
+        dtype = torch.float16 if self.standardizes else torch.float32
         return self.cache(
             key.encode() + window.numpy().tobytes(),
-            lambda: torch.stack(self._run_frozen(window, precision)).to("cpu", kept),
+            lambda: torch.stack(self._run_frozen(window, precision)).to("cpu", dtype),
         ).to(self.mix)
 
     def _run_frozen(self, window: Tensor, precision: str) -> list[Tensor]:
-        """The bands so far and, if any layer has adapters, the input of the first."""
+        """Give the frozen layers' bands and then, if layers follow, the input of those."""
         if not self._runs_as_bert:
             return self._run_whole([window], precision)
         [inputs] = self.transformer.embeddings(window[None].to(self.mix.device))
@@ -219,15 +259,16 @@ class AdaptedTransformer(nn.Module):
         bands: list[Tensor] = []
         for number, states in enumerate(chain([inputs], run_layers(layers, [inputs]))):
             self._add_to_band(bands, number, states)
-        is_last = self.frozen_layers == self.transformer.config.num_hidden_layers
-        return bands if is_last else [*bands, states]
+        return bands if self._is_frozen else [*bands, states]
 
     def _run_whole(self, windows: list[Tensor], precision: str) -> list[Tensor]:
-        """Through transformers' own code, which knows every architecture and device."""
+        """Give the bands, from transformers' code, which knows every model and device."""
         device = self.mix.device
-        model = self.transformer if self.training else self._prepare(precision)
         if self.training:
+            model = self.transformer
             precision = training_precision(self.train_dtype, device)
+        else:
+            model = self._prepare(precision, None)
         dtype = activation_dtype(precision)
         ids = pad_sequence(windows, batch_first=True).to(device)
         lengths = torch.tensor([len(window) for window in windows], device=device)
@@ -244,57 +285,90 @@ class AdaptedTransformer(nn.Module):
         return bands
 
     def _add_to_band(self, bands: list[Tensor], layer: int, states: Tensor) -> None:
-        if (band := self.band_of.get(layer)) == len(bands):
+        """Add a layer's states to its band, if it has one. Layers must come in order."""
+        band = self.band_of.get(layer)
+        if band == len(bands):
             bands.append(states)
         elif band is not None:
             bands[band] = bands[band].float() + states
 
-    def _trainable(self, precision: str, number: int) -> BertLayer:
-        key = number, precision, self.mix.device
-        if key not in self._in_training:
-            parts = self.transformer.encoder.layer[number], self.transformer.config
-            make = partial(TrainableLinear, precision=precision)
-            self._in_training[key] = BertLayer(*parts, make, precision, drops=True)
-        return self._in_training[key]
+    def _layer_for_training(self, precision: str, number: int) -> BertLayer:
+        key = _LayerKey(number, precision, self.mix.device)
+        if key not in self._for_training:
+            self._for_training[key] = BertLayer(
+                self.transformer.encoder.layer[number],
+                self.transformer.config,
+                partial(TrainableLinear, precision=precision),
+                precision,
+                drops=True,
+            )
+        return self._for_training[key]
 
-    def _prepare(self, precision: str, layer: int = _WHOLE) -> Any:
-        """A layer for inference in one precision, with its adapters merged in."""
-        key = layer, precision, self.mix.device
-        if key not in self._prepared:
+    def _prepare(self, precision: str, number: int | None) -> Any:
+        """Give a BertLayer for inference or, for None, a copy of the whole model.
+
+        Each is made once for each precision, with its adapters merged in.
+        """
+        key = _LayerKey(number, precision, self.mix.device)
+        if key not in self._for_inference:
             with _preparing, torch.no_grad():
-                if key not in self._prepared:
-                    self._prepared[key] = self._rebuild(precision, layer)
-        return self._prepared[key]
+                if key not in self._for_inference:
+                    self._for_inference[key] = self._merge_adapters(precision, number)
+        return self._for_inference[key]
 
-    def _rebuild(self, precision: str, layer: int) -> Any:
+    def _merge_adapters(self, precision: str, number: int | None) -> Any:
+        """Make what `_prepare` gives."""
+
         def make(layers: list[Any], then_gelu: bool = False) -> Linear:
             return make_linear(*merge(layers), precision, then_gelu=then_gelu)
 
         model = self.transformer
-        if layer != _WHOLE:
-            return BertLayer(model.encoder.layer[layer], model.config, make, precision)
-        # A copy that shares every weight, and has other linear layers.
-        copies: dict[int, Any] = {id(weight): weight for weight in model.parameters()}
+        if number is not None:
+            return BertLayer(model.encoder.layer[number], model.config, make, precision)
+        # deepcopy takes what it finds here as already copied. So the copy shares every
+        # weight, and has merged layers in place of the adapted ones.
+        copies: dict[int, object] = {
+            id(weight): weight for weight in model.parameters()
+        }
         for module in model.modules():
             if isinstance(module, AdaptedLinear):
-                copies[id(module)] = _Function(make([module]), precision)
+                copies[id(module)] = _MergedLinear(make([module]), precision)
         return deepcopy(model, copies).eval()
 
 
-class _Function(nn.Module):
+class _MergedLinear(nn.Module):
+    """A linear layer for inference, as a module that transformers' code can call."""
+
     def __init__(self, linear: Linear, precision: str) -> None:
         super().__init__()
-        self.linear, self.dtype = linear, activation_dtype(precision)
+        self.linear = linear
+        self.dtype = activation_dtype(precision)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.linear(inputs.to(self.dtype))
 
 
+def _count_ordinary(window: Tensor) -> int:
+    """Count a window's pieces, without the special one at each end."""
+    return len(window) - 2
+
+
+def _add_adapters(transformer: nn.Module, rank: int, first_layer: int) -> None:
+    """Give an adapter to each linear layer of the transformer's layers, from this one up."""
+    for path, module in list(transformer.named_modules()):
+        if not isinstance(module, nn.Linear) or "pooler" in path:
+            continue
+        # A path is like "encoder.layer.3.output.dense". One with no number counts as 0.
+        number = re.search(r"\.(\d+)\.", path)
+        if (int(number[1]) if number else 0) >= first_layer:
+            transformer.set_submodule(path, AdaptedLinear(module, rank).eval())
+
+
 def _assign_bands(depth: int, bands: int | None) -> dict[int, int]:
-    """The band of each layer that has one. Layer 0 is the embeddings."""
+    """Give the band of each layer that has one. Layer 0 is the embeddings."""
     if bands is None:
         return {depth: 0}
-    if not bands:
+    if bands == 0:
         return {layer: layer for layer in range(depth + 1)}
     layers = range(depth // 4 + 1, depth + 1)
     count = min(bands, len(layers))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Any, Literal
+from itertools import accumulate
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -24,6 +25,8 @@ from .base import UNKNOWN, BoundaryTagger, Parser, ParserInput, ParserOutput
 Pooling = Literal["ends_and_mean", "ends", "words"]
 # The longest EDU that Fu found in SciDTB.
 _WORDS = 46
+# The width of the tagger that finds EDUs, which the paper's parser doesn't have.
+_BOUNDARY_WIDTH = 128
 # Each way to make an EDU's vector, and how many word vectors wide that is.
 _POOLINGS: dict[Pooling, tuple[Callable[[Tensor, Tensor], Tensor], int]] = {
     "ends_and_mean": (pool_ends_and_mean, 3),
@@ -32,8 +35,35 @@ _POOLINGS: dict[Pooling, tuple[Callable[[Tensor, Tensor], Tensor], int]] = {
 }
 
 
+class _EduRoles(NamedTuple):
+    """What each EDU brings to each of its roles. A batch's EDUs lie end to end."""
+
+    arc_dependents: Tensor  # [edus, arc_width], with the biaffine weight applied.
+    arc_heads: Tensor  # [edus, arc_width]
+    root_scores: Tensor  # [edus]
+    relation_dependents: Tensor  # [edus, relation_width]
+    relation_heads: Tensor  # [edus, relation_width]
+
+    def score_arcs(self, rows: Tensor | slice) -> Tensor:
+        """Give the scores [dependent, head] among some of the EDUs."""
+        scores = self.arc_dependents[rows] @ self.arc_heads[rows].T
+        return scores.diagonal_scatter(self.root_scores[rows])
+
+
 class DeepBiaffineParser(Parser):
-    """A BiLSTM, four MLPs and two biaffine classifiers: the parser of Fu (2022)."""
+    """A BiLSTM over EDUs, four MLPs, and biaffine classifiers of arcs and relations.
+
+    It is the parser of Dozat and Manning (2017), "Deep Biaffine Attention for Neural
+    Dependency Parsing", as Fu (2022) applies it to discourse.
+
+    Args:
+        n_inputs: The width of a word's vector.
+        edu_width: The width of an EDU's vector, which the BiLSTM reads.
+        width: The width of each direction of the BiLSTM.
+        depth: The number of its layers.
+        pooling: How the vectors of an EDU's words make one.
+        segments: Whether it also learns to find the EDUs.
+    """
 
     per_relation = ("relations.weight", "relations.bias")
 
@@ -54,7 +84,7 @@ class DeepBiaffineParser(Parser):
     ) -> None:
         super().__init__(levels)
         if segments:
-            self.boundaries = BoundaryTagger(n_inputs, 128, dropout)
+            self.boundaries = BoundaryTagger(n_inputs, _BOUNDARY_WIDTH, dropout)
         self.pool, n_vectors = _POOLINGS[pooling]
         self.project = nn.Sequential(
             nn.Dropout(dropout),
@@ -62,10 +92,11 @@ class DeepBiaffineParser(Parser):
             nn.LayerNorm(edu_width),
             nn.Dropout(dropout),
         )
-        between = dropout if depth > 1 else 0.0
+        between_layers = dropout if depth > 1 else 0.0
         self.lstm = nn.LSTM(
-            edu_width, width, depth, bidirectional=True, dropout=between
+            edu_width, width, depth, bidirectional=True, dropout=between_layers
         )
+        # The four MLPs are one layer, whose output is split.
         self.widths = [arc_width, arc_width, relation_width, relation_width]
         self.mlps = nn.Sequential(
             nn.Dropout(dropout),
@@ -81,55 +112,75 @@ class DeepBiaffineParser(Parser):
 
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         lengths = [len(document) for document in documents]
-        dependents, heads, roots, *sides = self._encode(documents)
-        parts = (part.split(lengths) for part in (dependents, heads, roots))
-        losses = [
-            self.arc_loss(_score_arcs(*own), document)
-            for document, *own in zip(documents, *parts, strict=True)
-        ]
+        edus = self._encode(documents)
+        stops = accumulate(lengths)
+        losses, head_rows = [], []
+        for document, stop in zip(documents, stops, strict=True):
+            start = stop - len(document)
+            losses.append(self.arc_loss(edus.score_arcs(slice(start, stop)), document))
+            head_rows.append(start + document.heads)
         relations = torch.cat([document.relations for document in documents])
-        offsets = torch.tensor(lengths, device=relations.device)
-        offsets = (offsets.cumsum(0) - offsets).repeat_interleave(offsets)
         known = relations != UNKNOWN
-        rows = (torch.cat([document.heads for document in documents]) + offsets)[known]
-        logits = self._score_relations(sides[0][known], sides[1][rows])
+        logits = self._score_relations(
+            edus.relation_dependents[known],
+            edus.relation_heads[torch.cat(head_rows)[known]],
+        )
         return [*losses, cross_entropy(logits, relations[known], reduction="sum")]
 
     def parse_one(self, document: ParserInput, decoder: str) -> ParserOutput:
-        *arcs, as_dependent, as_head = self._encode([document])
+        edus = self._encode([document])
 
         def decode(rows: Tensor) -> Decoded:
-            scores = _score_arcs(*(part[rows] for part in arcs))
-            scores = self.rescore(scores, document.clusters[rows])
-            own = Scores(scores + document.vetoes(rows), document.hierarchy[rows])
-            return decode_trees([own], decoder, self.levels)[0]
+            arcs = self.rescore(edus.score_arcs(rows), document.clusters[rows])
+            scores = Scores(arcs + document.vetoes(rows), document.hierarchy[rows])
+            return decode_trees([scores], decoder, self.levels)[0]
 
         tree = find_tree(decode, document.hierarchy)
-        relations = self._score_relations(as_dependent, as_head[tree.heads])
+        relations = self._score_relations(
+            edus.relation_dependents, edus.relation_heads[tree.heads]
+        )
         return ParserOutput(*tree, relations)
 
     def arc_loss(self, scores: Tensor, document: ParserInput) -> Tensor:
+        """Give one document's loss, for the encoder's scores [dependent, head]."""
         return cross_entropy(scores, document.heads, reduction="sum")
 
     def rescore(self, scores: Tensor, clusters: Tensor) -> Tensor:
-        """The [dependent, head] scores to decode, given the encoder's."""
+        """Give the scores [dependent, head] to decode. Here they are the encoder's."""
         return scores
 
-    def _encode(self, documents: Sequence[ParserInput]) -> list[Tensor]:
-        """For all EDUs, end to end: three inputs of `_score_arcs`, and two for relations."""
-        pooled = [self.pool(d.words, d.edus) for d in documents]
+    def _encode(self, documents: Sequence[ParserInput]) -> _EduRoles:
+        pooled = [self.pool(document.words, document.edus) for document in documents]
         edus = self.project(torch.cat(pooled))
         states = run_lstm(self.lstm, edus, [len(document) for document in documents])
-        dependents, heads, *sides = self.mlps(states).split(self.widths, dim=1)
-        return [self.arcs(dependents), heads, self.root(dependents)[:, 0], *sides]
+        roles = self.mlps(states).split(self.widths, dim=1)
+        arc_dependents, arc_heads, relation_dependents, relation_heads = roles
+        return _EduRoles(
+            self.arcs(arc_dependents),
+            arc_heads,
+            self.root(arc_dependents)[:, 0],
+            relation_dependents,
+            relation_heads,
+        )
 
     def _score_relations(self, dependents: Tensor, heads: Tensor) -> Tensor:
+        """Give the logits [arcs, relations], for the vectors of each arc's two ends."""
         weights = self.relations(dependents).unflatten(1, (-1, heads.shape[1] + 1))
-        return (weights * pad(heads, (0, 1), value=1.0)[:, None]).sum(2)
+        heads_and_bias = pad(heads, (0, 1), value=1.0)
+        return (weights * heads_and_bias[:, None]).sum(2)
 
 
 class CRFAutoencoder(DeepBiaffineParser):
-    """NCRFAE (Zhang et al. 2021): each EDU's cluster is rebuilt from that of its head."""
+    """A parser that learns by rebuilding each EDU's cluster from that of its head.
+
+    It is NCRFAE, from Zhang et al. (2021), "Adapting Unsupervised Syntactic Parsing
+    Methodology for Discourse Dependency Parsing".
+
+    Args:
+        alpha: The weight of an EDU whose head is known. The others have 1 - alpha.
+        start_epochs: For how many epochs right-branching heads stand in for unknown ones.
+        encoder: The settings of DeepBiaffineParser.
+    """
 
     def __init__(
         self,
@@ -148,6 +199,7 @@ class CRFAutoencoder(DeepBiaffineParser):
         self.decoder = nn.Parameter(torch.zeros(n_clusters + 1, n_clusters))
 
     def arc_loss(self, scores: Tensor, document: ParserInput) -> Tensor:
+        """Give the loss of the best tree that has the known heads, as in Viterbi EM."""
         joint = self.rescore(scores, document.clusters)
         known = document.heads != UNKNOWN
         if self.training and self.epochs < self.start_epochs:
@@ -161,10 +213,7 @@ class CRFAutoencoder(DeepBiaffineParser):
         return -pick(joint, heads) @ torch.where(known, self.alpha, 1 - self.alpha)
 
     def rescore(self, scores: Tensor, clusters: Tensor) -> Tensor:
-        rebuilt = self.decoder.log_softmax(1).T[clusters]
+        """Give each arc's log-probability, plus that of its dependent's cluster."""
+        rebuilt = self.decoder.log_softmax(1).T[clusters]  # [dependent, head's cluster]
         arcs = rebuilt[:, clusters].diagonal_scatter(rebuilt[:, -1])
         return scores.log_softmax(1) + arcs
-
-
-def _score_arcs(dependents: Tensor, heads: Tensor, roots: Tensor) -> Tensor:
-    return (dependents @ heads.T).diagonal_scatter(roots)

@@ -8,13 +8,17 @@ _BUCKETS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
 
 
 class Distances(nn.Module):
-    """Embeds signed distances [..., 3] in EDUs, sentences and paragraphs."""
+    """Embeds signed distances [..., 3] in EDUs, sentences and paragraphs, as [..., width].
+
+    Each of the three falls into a bucket, and the vectors of those buckets are summed.
+    """
 
     buckets: Tensor
     offsets: Tensor
 
     def __init__(self, width: int) -> None:
         super().__init__()
+        # Each unit has a block of rows, with the distance 0 in its middle.
         size = 2 * len(_BUCKETS) + 1
         self.register_buffer("buckets", torch.tensor(_BUCKETS), persistent=False)
         offsets = torch.arange(3) * size + len(_BUCKETS)

@@ -1,4 +1,4 @@
-"""Our own layers, against transformers' code for the same weights."""
+"""Our layers, against transformers' code for the same weights."""
 
 from copy import deepcopy
 
@@ -17,6 +17,7 @@ KINDS = ["bert", "roberta", "distilbert"]
 
 
 def make(kind, **settings):
+    """Make a tiny encoder without dropout, whose adapters and mix are random."""
     torch.manual_seed(0)
     config = AutoConfig.for_model(kind, vocab_size=10, initializer_range=0.2)
     config.update({"hidden_size": 32, "num_hidden_layers": 4, "num_attention_heads": 2})
@@ -30,9 +31,11 @@ def make(kind, **settings):
 
 
 def hidden_states(module):
-    """[layers, pieces, width], by transformers."""
+    """Give the states [layers, pieces, width] that transformers' code finds."""
     outputs = [module.transformer(w[None], output_hidden_states=True) for w in WINDOWS]
-    return torch.cat([torch.cat(own.hidden_states)[:, 1:-1] for own in outputs], dim=1)
+    return torch.cat(
+        [torch.cat(output.hidden_states)[:, 1:-1] for output in outputs], dim=1
+    )
 
 
 def mixed(module):
@@ -61,8 +64,8 @@ def test_gradients_are_those_of_transformers(kind, adapted_layers):
     module([PIECES])[0].backward(direction)
     mixed(oracle).backward(direction)
     ours, theirs = (
-        {name: w.grad for name, w in own.named_parameters() if w.requires_grad}
-        for own in (module, oracle)
+        {name: w.grad for name, w in encoder.named_parameters() if w.requires_grad}
+        for encoder in (module, oracle)
     )
     assert len(ours) == 1 + 12 * (4 if adapted_layers is None else adapted_layers)
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-3)
