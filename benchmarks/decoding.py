@@ -17,7 +17,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -25,11 +24,13 @@ from torch import Tensor
 from spacy_discodep.decoding import TreeDistribution
 
 SHAPES = {"64x15": (64, 15), "16x120": (16, 120), "2x500": (2, 500)}
+# The shape of the random documents, which docs/speed.md quotes.
 EDUS_PER_SENTENCE = 2.3
 SENTENCES_PER_PARAGRAPH = 3
 
 
-def import_dependency_crf() -> Any:
+def import_dependency_crf() -> type:
+    """Import SuPar's DependencyCRF, without the rest of SuPar."""
     # These are registered but not run: they import whole parsers and what those need.
     for package in ("supar", "supar.utils"):
         spec = importlib.util.find_spec(package)
@@ -39,21 +40,22 @@ def import_dependency_crf() -> Any:
     return importlib.import_module("supar.structs").DependencyCRF
 
 
-def random_units(size: int, n: int) -> dict[str, Any]:
+def random_units(size: int, n: int) -> dict[str, Tensor]:
+    """Give random sentence and paragraph numbers [size, n], as keyword arguments."""
     sentences = (torch.rand(size, n) < 1 / EDUS_PER_SENTENCE).cumsum(1)
     sentences = sentences - sentences[:, :1]
     return {"sentences": sentences, "paragraphs": sentences // SENTENCES_PER_PARAGRAPH}
 
 
 def with_root_column(scores: Tensor) -> Tensor:
-    """SuPar's layout, in which position 0 is the root."""
+    """Give scores in SuPar's layout, in which position 0 is the root."""
     padded = torch.nn.functional.pad(scores, (1, 0, 1, 0))
     padded[:, 1:, 0] = scores.diagonal(0, 1, 2)
     return padded
 
 
-def best_time(build: Callable[[], Any], result: str | None = None) -> float:
-    """The least seconds per call, over about half a second of calls.
+def best_time(build: Callable[[], object], result: str | None = None) -> float:
+    """Give the least seconds per call, over about half a second of calls.
 
     A call is `build()`, and a read of its attribute `result`, if there is one.
     Quick calls are timed in runs, because CPU clocks can be coarse.
@@ -73,6 +75,7 @@ def best_time(build: Callable[[], Any], result: str | None = None) -> float:
 
 
 def compare(shapes: Iterable[str], repeats: int) -> None:
+    """Print a table of both decoders' times, after checking that they agree."""
     crf = import_dependency_crf()
     torch.set_num_threads(1)
 

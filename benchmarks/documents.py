@@ -18,22 +18,23 @@ from pathlib import Path
 
 from spacy_discodep.corpus import read_trees
 
+BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
-def measure(texts: list[str], pretrained: str) -> tuple[float, float]:
-    """Words per second of CPU time, and the process's peak memory in GB."""
+
+def measure(text: str) -> tuple[float, float]:
+    """Give the words per second of CPU time, and the process's peak memory in GB."""
     import spacy
     import torch
 
     torch.set_num_threads(1)
     nlp = spacy.blank("en")
-    nlp.add_pipe("discourse_parser", config={"pretrained": pretrained})
+    nlp.add_pipe("discourse_parser")
     nlp("The first call loads the model. It is not timed.")
     start = time.process_time()
-    list(nlp.pipe(texts))
+    nlp(text)
     seconds = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    words = sum(len(text.split()) for text in texts)
-    return words / seconds, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return len(text.split()) / seconds, peak * BYTES_PER_RSS_UNIT / 1e9
 
 
 def main() -> None:
@@ -45,14 +46,13 @@ def main() -> None:
     cases = {}
     for length in (10_000, 100_000):
         text = "".join(islice(cycle(words), length))
-        cases[f"{length:,} words"] = [text], "general"
-        flat = " ".join(text.split())
-        cases[f"{length:,} words, no paragraph breaks"] = [flat], "general"
+        cases[f"{length:,} words"] = text
+        cases[f"{length:,} words, no paragraph breaks"] = " ".join(text.split())
     print("| Text | Words/s | Ratio to 10,000 words | Peak GB |\n|---|--:|--:|--:|")
     peer = None
-    for name, case in cases.items():
+    for name, text in cases.items():
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            speed, peak = pool.submit(measure, *case).result()
+            speed, peak = pool.submit(measure, text).result()
         peer = peer or speed
         print(f"| {name} | {speed:,.0f} | {speed / peer:.2f} | {peak:.2f} |")
 

@@ -7,7 +7,9 @@ import argparse
 import importlib.util
 import statistics
 import time
+from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 from unittest.mock import patch
 
 import torch
@@ -16,7 +18,10 @@ from decoding import import_dependency_crf, random_units, with_root_column
 from spacy_discodep.decoding import TreeDistribution, eisner_torch, eisner_triton
 
 
-def median_time(build, result: str, device: torch.device, calls: int) -> float:
+def median_time(
+    build: Callable[[], object], result: str, device: torch.device, calls: int
+) -> float:
+    """Give the median seconds to build a distribution and read a result, once warm."""
     times = []
     for _ in range(1 + calls):
         start = time.perf_counter()
@@ -26,7 +31,10 @@ def median_time(build, result: str, device: torch.device, calls: int) -> float:
     return statistics.median(times[1:])
 
 
-def build_on(backend, scores, units) -> TreeDistribution:
+def build_on(
+    backend: ModuleType, scores: torch.Tensor, units: dict[str, torch.Tensor]
+) -> TreeDistribution:
+    """Make a distribution that uses this back end, whatever the device."""
     with patch(
         "spacy_discodep.decoding.distribution._choose_backend", lambda _: backend
     ):
@@ -55,7 +63,8 @@ def main() -> None:
     print(f"| {size} x {n} | decoder | ms | times Triton's |\n|---|---|--:|--:|")
     for result in ("argmax", "marginals"):
         times = {
-            k: median_time(v, result, device, args.calls) for k, v in decoders.items()
+            name: median_time(build, result, device, args.calls)
+            for name, build in decoders.items()
         }
         for name, seconds in times.items():
             ratio = seconds / times["Triton"]

@@ -6,6 +6,7 @@ All take turns on one text at a time, so that all meet the same load.
 """
 
 import argparse
+import math
 import time
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from spacy_discodep.corpus import read_trees
 
 # The larger models read only every so many texts.
 STRIDES = {"general": 1, "science-fast": 2, "general-base": 6, "general-large": 15}
+# An untimed first text loads the model, and is long enough to wait for the kernels.
+WARM_UP_WORDS = 3000
 
 
 def load(name: str, precision: str) -> spacy.Language:
@@ -27,6 +30,7 @@ def load(name: str, precision: str) -> spacy.Language:
 
 
 def seconds(nlp: spacy.Language, text: str) -> float:
+    """Give the CPU time that a pipeline takes for a text."""
     start = time.process_time()
     nlp(text)
     return time.process_time() - start
@@ -40,17 +44,19 @@ def main() -> None:
     args = parser.parse_args()
     torch.set_num_threads(1)
     first, *texts = (tree.text for tree in read_trees([args.corpus]))
+    warm_up = "\n\n".join([first] * math.ceil(WARM_UP_WORDS / len(first.split())))
     peer = spacy.load("en_core_web_sm")
     print("| Model |", " | ".join(args.precisions), "| The peer's words a second |")
+    print("|---" + "|--:" * (len(args.precisions) + 1) + "|")
     for name in args.only:
         pipelines = [*(load(name, precision) for precision in args.precisions), peer]
         for nlp in pipelines:
-            nlp("\n\n".join([first] * 3))  # Loads the model, and compiles the decoder.
-        own = texts[:: STRIDES.get(name, 1)]
-        times = [[seconds(nlp, text) for nlp in pipelines] for text in own]
+            nlp(warm_up)
+        sample = texts[:: STRIDES.get(name, 1)]
+        times = [[seconds(nlp, text) for nlp in pipelines] for text in sample]
         *ours, theirs = map(sum, zip(*times, strict=True))
         ratios = " | ".join(f"{theirs / total:.2f}" for total in ours)
-        speed = sum(len(text.split()) for text in own) / theirs
+        speed = sum(len(text.split()) for text in sample) / theirs
         print(f"| `{name}` | {ratios} | {speed:,.0f} |", flush=True)
 
 

@@ -6,6 +6,7 @@ A layer of ours is worth its code only if it makes some job a tenth faster.
 """
 
 import argparse
+import math
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
@@ -24,10 +25,19 @@ from spacy_discodep.training.callbacks import make_cache_vectors_v1
 
 Job = Callable[[], object]
 MODELS = "spacy_discodep.models"
+ROUNDS = 4
 
 
-def make_training(corpus: str, parser: str, size: int, cache: str, **encoder) -> Job:
-    """A step on some documents."""
+def make_training(
+    corpus: str, parser: str, size: int, cache: str, **encoder: object
+) -> Job:
+    """Give a job that takes one training step, on the corpus's first `size` documents.
+
+    Args:
+        parser: The name of the parser's architecture.
+        cache: The folder for the vectors of frozen layers.
+        encoder: The settings of AdaptedTransformer.
+    """
     encoder |= {
         "@architectures": "spacy-discodep.AdaptedTransformer.v1",
         "name": "sentence-transformers/all-MiniLM-L6-v2",
@@ -42,6 +52,7 @@ def make_training(corpus: str, parser: str, size: int, cache: str, **encoder) ->
 
 
 def torch_dropout() -> AbstractContextManager:
+    """Put torch's dropout in place of ours, until the context that this gives is left."""
     stack = ExitStack()
     for module in ("dropout", "encoders.bert"):
         stack.enter_context(
@@ -50,20 +61,31 @@ def torch_dropout() -> AbstractContextManager:
     return stack
 
 
-def compare(name: str, ours: Job, theirs: Job, setting: Callable = nullcontext) -> None:
-    def seconds(job: Job) -> float:
-        start = time.process_time()
-        job()
-        return time.process_time() - start
+def seconds(job: Job) -> float:
+    start = time.process_time()
+    job()
+    return time.process_time() - start
 
-    times = []
-    for _ in range(4):
-        with setting():
-            other = seconds(theirs)
-        times.append((seconds(ours), other))
-    best, best_other = map(min, zip(*times, strict=True))
+
+def compare(
+    name: str,
+    ours: Job,
+    theirs: Job,
+    their_layers: Callable[[], AbstractContextManager] = nullcontext,
+) -> None:
+    """Print the best times of two jobs, which take turns so that both meet the same load.
+
+    Args:
+        their_layers: Gives a context that puts torch's layers in place of ours.
+    """
+    our_best = their_best = math.inf
+    for _ in range(ROUNDS):
+        with their_layers():
+            their_best = min(their_best, seconds(theirs))
+        our_best = min(our_best, seconds(ours))
     print(
-        f"{name}: {best:.2f} s against {best_other:.2f}, {best_other / best:.2f} times as fast"
+        f"{name}: {our_best:.2f} s against {their_best:.2f}, "
+        f"{their_best / our_best:.2f} times as fast"
     )
 
 

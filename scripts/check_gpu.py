@@ -16,9 +16,14 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.corpus import read_trees
+from spacy_discodep.trees import Tree
+
+# Enough to learn the sample trees by heart.
+STEPS = 80
 
 
 def save_encoder(folder: Path, text: str) -> None:
+    """Save a tiny random BERT, whose pieces are the words of a text."""
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
     pieces += sorted(set(re.findall(r"\w+|\S", text.lower())))
     BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
@@ -28,7 +33,8 @@ def save_encoder(folder: Path, text: str) -> None:
     ).save_pretrained(folder)
 
 
-def check(nlp: spacy.Language, trees: list, where: str) -> None:
+def check(nlp: spacy.Language, trees: list[Tree], where: str) -> None:
+    """Exit with an error unless the pipeline gives these trees for their texts."""
     docs = nlp.pipe(tree.text for tree in trees)
     if [doc._.disc_heads for doc in docs] != [list(tree.heads) for tree in trees]:
         sys.exit(f"{where}, the parser doesn't give the trees that it was trained on.")
@@ -51,14 +57,14 @@ def main() -> None:
         model = {
             "@architectures": "spacy-discodep.BiaffineParser.v1",
             "tok2vec": encoder,
+            "width": 32,
+            "dropout": 0.0,
         }
         nlp = spacy.blank("en")
-        nlp.add_pipe(
-            "discourse_parser", config={"model": model | {"width": 32, "dropout": 0.0}}
-        )
+        nlp.add_pipe("discourse_parser", config={"model": model})
         examples = [Example(nlp.make_doc(t.text), tree_to_doc(t, nlp)) for t in trees]
         optimizer = nlp.initialize(lambda: examples, sgd=Adam(0.01, use_averages=False))
-        for _ in range(80):
+        for _ in range(STEPS):
             nlp.update(examples, sgd=optimizer)
         device = next(nlp.get_pipe("discourse_parser").module.parameters()).device
         check(nlp, trees, f"On {device}")
