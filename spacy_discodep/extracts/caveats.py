@@ -1,20 +1,20 @@
 """What an extract must keep together, so that it claims no more than the text does.
 
-The tree's conditions, contrasts and concessions bind. A parser misses many of them
-between sentences, so English words of grammar bind too, and so does mere doubt.
+An EDU *needs* another if it would mislead without it: "Take this medicine" needs "unless
+you are pregnant". Needs come from the tree's arcs, from the wording of neighbouring
+sentences, and from the layout.
 """
 
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-import regex
-
 from ..trees.relations import is_binding, is_kind_of, is_limiting, relation_family
 from ..trees.signals import MARKER
 from ..trees.tree import Tree, unit_starts
+from . import wording
 from .salience import count_words
 from .saying import has_saying_verb
-from .statements import find_sentences, join_edus, opens_line
+from .statements import find_sentences, opens_line, sentence_of_each_edu, text_of
 from .typography import (
     QUOTATION,
     STRUCK,
@@ -25,160 +25,221 @@ from .typography import (
     overlapping,
 )
 
+# An EDU, and another that it needs.
 Need = tuple[int, int]
 
-# In words. The longer a sentence is, the likelier it is to make a point of its own.
-_SHORT, _BRIEF, _LONG = 12, 20, 35
-
-
-def _words(choices: str) -> regex.Pattern[str]:
-    """A pattern for whole words, which "^" holds to the start of the text."""
-    choices = choices.replace(" ", r"[\s>]+").replace("^", r"(?<=^[\W\d_]{0,20})")
-    return regex.compile(rf"(?i)(?<![^\W_])(?:{choices})(?![^\W_])")
-
-
-_PROVISOS = (
-    r"unless|except\w*|exclud\w+|provid(?:ed|ing) (?:that|you|it|they)|assuming|barring"
-    "|(?:as|so) long as|on (?:the )?condition|in case|in the event|subject to|apart from"
-)
-_RESTRICTION = _words(f"{_PROVISOS}|if|only|until|must")
-_NEGATION = _words(r"not|no|never|nor|neither|none|nothing|cannot|\w+n['’]t")
-_CONDITION = _words(f"{_PROVISOS}|if|only|must|when(?:ever)?|once|where|provided|who")
-_TURN = _words(
-    "however|nevertheless|nonetheless|otherwise|instead|though(?=[.,])"
-    "|^(?:but|yet|still|or|even so|that said|in (?:fact|reality)|on the other hand"
-    f"|despite th(?:is|at)|only|not|if not|provided|{_PROVISOS})"
-)
-_POINTS_BACK = _words(r"^th(?:is|at|ese|ose)|^(?:\w+ ){1,4}(?:this|that|so)(?=[.,])")
-_POINTS_ON = _words("the following|the next (?:step|line|sentence)|below|follows")
-_ADDITION = _words("^(?:and|so|including|such as|for (?:example|instance))")
-_ASSURANCE = _words("you (?:can|may)|safe|harmless|free of|is free")
-_PAST = _words("was|were|had|did")
-_REASON = _words("^because")
-_BINDER = _words("but|yet|(?:al)?though|wh(?:ile|ereas|ose|ich)|that|according")
+# The longer a sentence is, the likelier it is to make a point of its own, and the more it
+# must show in order to count as a limit on the one before. These lengths are in words,
+# and were chosen on the tuning texts of benchmarks/caveats.py.
+_SHORT = 12  # It may be a limit with nothing to show it.
+_BRIEF = 20  # It is one if it has a limiting label, or points back.
+_LONG = 35  # It is one if it restricts or negates, in the present tense.
 
 
 def find_needs(tree: Tree, *, sentences: bool = False) -> list[list[int]]:
-    """For each EDU, those that it must not be kept without. They have needs in turn.
+    """Give, for each EDU, those that it must not be kept without. They have needs in turn.
 
-    sentences: never leave out the end of one.
+    sentences: never leave out the end of a sentence, even if it only adds something.
     """
-    texts, found = tree.edu_texts, find_sentences(tree)
-    needs: list[list[int]] = [[] for _ in texts]
-    for own in found:
-        stops = set() if sentences else set(_stops(tree, texts, own))
-        for edu in own[1:]:
-            needs[edu].append(edu - 1)
-            needs[edu - 1] += [] if edu in stops else [edu]
-    sentence_of = [own for own in found for _ in own]
-    pairs = chain(_ties(tree), _neighbours(tree, found), _frames(tree, found))
-    for edu, other in pairs:
-        if other in sentence_of[edu]:
-            needs[edu].append(other)
+    all_sentences = find_sentences(tree)
+    needs: list[list[int]] = [[] for _ in tree.edus]
+    for sentence in all_sentences:
+        optional = set() if sentences else _optional_endings(tree, sentence)
+        for previous, edu in pairwise(sentence):
+            needs[edu].append(previous)
+            if edu not in optional:
+                needs[previous].append(edu)
+
+    sentence_of = sentence_of_each_edu(all_sentences)
+    for edu, needed in chain(
+        _needs_of_arcs(tree),
+        _needs_between_marks(tree),
+        _needs_of_neighbours(tree, all_sentences),
+        _needs_of_blocks(tree, sentence_of),
+        _needs_of_bare_headings(tree, all_sentences),
+    ):
+        if needed in sentence_of[edu]:
+            needs[edu].append(needed)
         else:
-            needs[sentence_of[edu][0]].append(sentence_of[other][-1])
+            # Every EDU needs those before it in its sentence. So this makes any part of
+            # the one sentence need the whole of the other.
+            needs[sentence_of[edu][0]].append(sentence_of[needed][-1])
     return needs
 
 
 def find_doubts(tree: Tree) -> dict[int, int]:
-    """Each EDU that the next sentence may limit though nothing shows it, with the end of that.
+    """Map each EDU that a short next sentence may limit to the last EDU of that sentence.
 
-    "You can double the dose. Ask your doctor first." If these were needs, a text of short
-    sentences could not be cut at all.
+    "You can double the dose. Ask your doctor first." Nothing shows that the second
+    sentence is a limit. Unlike needs, doubts are followed for only one step, or a text
+    of short sentences could not be cut at all.
     """
-    paragraphs = unit_starts(tree.paragraphs)
-    return {
-        edu: own[-1]
-        for last, own in pairwise(find_sentences(tree))
-        if own.start not in paragraphs and count_words(join_edus(tree, own)) <= _SHORT
-        for edu in last
-    }
+    paragraph_starts = unit_starts(tree.paragraphs)
+    doubts = {}
+    for previous, sentence in pairwise(find_sentences(tree)):
+        is_short = count_words(text_of(tree, sentence)) <= _SHORT
+        if is_short and sentence.start not in paragraph_starts:
+            doubts.update(dict.fromkeys(previous, sentence[-1]))
+    return doubts
 
 
-def _ties(tree: Tree) -> Iterator[Need]:
-    """What arcs bind, and what lies between a pair of marks."""
+def _optional_endings(tree: Tree, sentence: range) -> set[int]:
+    """Give the EDUs from which on a sentence only adds something, and so may be left out."""
+    text = text_of(tree, sentence)
+    binders = (
+        wording.RESTRICTION,
+        wording.NEGATION,
+        wording.CONDITION,
+        wording.SUBORDINATION,
+    )
+    if any(binder.search(text) for binder in binders) or has_saying_verb(text.lower()):
+        return set()
+    endings = set()
+    furthest_head = -1
+    for edu in sentence:
+        head = tree.heads[edu]
+        if head is None or head not in sentence:
+            continue
+        furthest_head = max(furthest_head, head)
+        # Nothing so far may depend on this EDU, or on a later one.
+        if furthest_head < edu and _only_adds(tree, edu):
+            endings.add(edu)
+    return endings
+
+
+def _only_adds(tree: Tree, edu: int) -> bool:
+    """Tell whether an EDU starts with "because", or with ", and" or the like."""
+    text = text_of(tree, range(edu, edu + 1))
+    if wording.REASON.search(text):
+        return True
+    # What comes next in time may undo the rest: "He was charged, and then cleared."
+    if is_kind_of(tree.relations[edu] or "", "sequence"):
+        return False
+    is_set_off = ends_with_pause(text_of(tree, range(edu - 1, edu)))
+    return is_set_off and wording.ADDITION.search(text) is not None
+
+
+def _needs_of_arcs(tree: Tree) -> Iterator[Need]:
+    """Bind the two ends of each condition, contrast, concession, attribution or unit."""
     for edu, (head, label) in enumerate(zip(tree.heads, tree.relations, strict=True)):
         if head is not None and label and (is_binding(label) or is_limiting(label)):
             yield head, edu
             # A contrast that comes later is true without its head.
             if edu < head or relation_family(label) != "contrast":
                 yield edu, head
-    for match in chain(QUOTATION.finditer(tree.text), STRUCK.finditer(tree.text)):
-        for edu in overlapping(tree.edus, *match.span())[1:]:
-            yield from ((edu, edu - 1), (edu - 1, edu))
 
 
-def _neighbours(tree: Tree, sentences: list[range]) -> Iterator[Need]:
-    """A sentence needs the next if that limits it, and the last if it leans on that."""
-    paragraphs = unit_starts(tree.paragraphs)
-    markers = {own.start: own.edu for own in tree.signals if own.kind == MARKER}
-    for last, own in pairwise(sentences):
-        before, text = join_edus(tree, last), join_edus(tree, own)
-        outward = [edu for edu in own if tree.heads[edu] not in own]
+def _needs_between_marks(tree: Tree) -> Iterator[Need]:
+    """Keep each quotation whole, and each run of struck text."""
+    for marked in chain(QUOTATION.finditer(tree.text), STRUCK.finditer(tree.text)):
+        yield from _all_or_none(overlapping(tree.edus, *marked.span()))
+
+
+def _all_or_none(edus: range) -> Iterator[Need]:
+    for previous, edu in pairwise(edus):
+        yield previous, edu
+        yield edu, previous
+
+
+def _needs_of_neighbours(tree: Tree, sentences: list[range]) -> Iterator[Need]:
+    """Make a sentence need the next if that limits it, and the last if it leans on that."""
+    paragraph_starts = unit_starts(tree.paragraphs)
+    markers = {
+        signal.start: signal.edu for signal in tree.signals if signal.kind == MARKER
+    }
+    for previous, sentence in pairwise(sentences):
+        previous_text, text = text_of(tree, previous), text_of(tree, sentence)
+        length = count_words(text)
+        outward = [edu for edu in sentence if tree.heads[edu] not in sentence]
         labels = [tree.relations[edu] or "" for edu in outward]
-        is_brief = (size := count_words(text)) <= _BRIEF
-        # A contrast's head is wrong more often than its label.
-        turns = _TURN.search(text) or (is_brief and any(map(is_limiting, labels)))
-        limits = leans = bool(turns or ends_with_colon(before))
-        if own.start not in paragraphs:
-            marked = markers.get(tree.edus[own.start][0], -1) in (None, *outward, *last)
-            refers = marked or _POINTS_BACK.search(text)
-            leans |= bool(refers or _POINTS_ON.search(before) or QUOTATION.match(text))
+
+        # A contrast's head is wrong more often than its label, so any head will do.
+        has_limiting_label = length <= _BRIEF and any(map(is_limiting, labels))
+        turns = has_limiting_label or wording.TURN.search(text) is not None
+        limits = leans = turns or ends_with_colon(previous_text)
+        if sentence.start not in paragraph_starts:
+            start = tree.edus[sentence.start][0]
+            # A marker such as "Conversely" that opens the sentence, and leads out of it.
+            is_marked = start in markers and markers[start] in (
+                None,
+                *outward,
+                *previous,
+            )
+            points_back = is_marked or wording.POINTS_BACK.search(text) is not None
             judges = any(label.lower().startswith("evaluation") for label in labels)
-            restricts = _RESTRICTION.search(text) or _NEGATION.search(text)
-            limits |= bool(is_brief and (refers or judges or restricts))
-            # A story goes on after "was not", where a rule stops at "is not".
-            limits |= bool(restricts and size <= _LONG and not _PAST.search(text))
-            limits |= bool(_ASSURANCE.search(before))
+            if (
+                points_back
+                or wording.POINTS_AHEAD.search(previous_text)
+                or QUOTATION.match(text)
+            ):
+                leans = True
+            if length <= _BRIEF and (points_back or judges):
+                limits = True
+            if _restricts(text, length) or wording.ASSURANCE.search(previous_text):
+                limits = True
         if leans:
-            yield own.start, last.start
+            yield sentence.start, previous.start
         if limits:
-            yield last.start, own.start
+            yield previous.start, sentence.start
 
 
-def _frames(tree: Tree, sentences: list[range]) -> Iterator[Need]:
-    """Each EDU with its headings, the items that it is in, and what leads in to its list."""
-    texts = [text for own in sentences for text in [join_edus(tree, own)] * len(own)]
-    kinds: dict[int, str] = {}
-    for block, own in find_blocks(tree):
-        kinds.update(dict.fromkeys(own, block.kind))
-        lead = max(own.start - 1, 0)
-        leads_in = block.kind in ("list", "quotation") and ends_with_colon(texts[lead])
+def _restricts(text: str, length: int) -> bool:
+    """Tell whether a sentence of so many words restricts or negates the one before."""
+    if not (wording.RESTRICTION.search(text) or wording.NEGATION.search(text)):
+        return False
+    # A story goes on after "was not", where a rule stops at "is not".
+    return length <= _BRIEF or (length <= _LONG and not wording.PAST_TENSE.search(text))
+
+
+def _needs_of_blocks(tree: Tree, sentence_of: list[range]) -> Iterator[Need]:
+    """Make each EDU need its headings, the items that it is in, and its list's lead-in."""
+    for block, edus in find_blocks(tree):
         if block.kind in ("section", "entry"):
-            yield from ((edu, own.start) for edu in own)
-        if leads_in or block.kind == "list":
-            yield from ((edu, lead) for edu in own)
-        if leads_in and _CONDITION.search(texts[lead]):
-            yield from ((lead, edu) for edu in own)
-    # A short line with no full stop may be a heading without marks, or an item under one.
-    line, in_front = None, True
-    for own in sentences:
-        kind, text = kinds.get(own.start), texts[own.start]
-        is_line = kind == "paragraph" and opens_line(tree, own.start)
-        is_line &= not ends_sentence(text) and count_words(text) <= _SHORT
-        is_line &= kinds.get(own.stop) == kind or not ends_with_colon(text)
-        # Those that open a text, such as its title and date, can't be mistaken for others.
-        if kind == "heading" or (in_front and not is_line):
-            line, in_front = None, False
-        if line is not None and (not is_line or line == own.start - 1):
-            yield own.start, line
-        line = own[-1] if is_line else line
+            yield from ((edu, edus.start) for edu in edus)
+        elif block.kind in ("list", "quotation"):
+            lead_in = max(edus.start - 1, 0)
+            lead_text = text_of(tree, sentence_of[lead_in])
+            if block.kind == "list" or ends_with_colon(lead_text):
+                yield from ((edu, lead_in) for edu in edus)
+            # "You pay if:" is not true with only some of what follows.
+            if ends_with_colon(lead_text) and wording.CONDITION.search(lead_text):
+                yield from ((lead_in, edu) for edu in edus)
 
 
-def _stops(tree: Tree, texts: list[str], sentence: range) -> Iterator[int]:
-    """The EDUs that only add to what is before them, so that the sentence may stop there."""
-    text = join_edus(tree, sentence)
-    if any(p.search(text) for p in (_RESTRICTION, _NEGATION, _CONDITION, _BINDER)):
-        return
-    if has_saying_verb(text.lower()):
-        return
-    last_head = -1
-    for edu in sentence:
-        head = tree.heads[edu]
-        if head is not None and head in sentence:
-            adds = _ADDITION.search(texts[edu]) and ends_with_pause(texts[edu - 1])
-            # What comes next in time may undo it: "He was charged, and then cleared."
-            adds = adds and not is_kind_of(tree.relations[edu] or "", "sequence")
-            if max(head, last_head) < edu and (adds or _REASON.search(texts[edu])):
-                yield edu
-            last_head = max(last_head, head)
+def _needs_of_bare_headings(tree: Tree, sentences: list[range]) -> Iterator[Need]:
+    """Make each sentence need the short line above it, which may be a heading without marks.
+
+    A short line straight after another may be an item under it, and so needs it too.
+    """
+    kinds: dict[int, str] = {}
+    for block, edus in find_blocks(tree):
+        kinds.update(dict.fromkeys(edus, block.kind))
+    heading = None  # The last EDU of the latest short line.
+    in_front_matter = True
+    for sentence in sentences:
+        is_short_line = _is_short_line(tree, sentence, kinds)
+        # The lines that open a text, such as its title and date, head no one part of it.
+        if kinds.get(sentence.start) == "heading" or (
+            in_front_matter and not is_short_line
+        ):
+            heading = None
+            in_front_matter = False
+        if heading is not None and (not is_short_line or heading == sentence.start - 1):
+            yield sentence.start, heading
+        if is_short_line:
+            heading = sentence[-1]
+
+
+def _is_short_line(tree: Tree, sentence: range, kinds: dict[int, str]) -> bool:
+    """Tell whether a sentence looks like a heading, given the kind of each EDU's block."""
+    text = text_of(tree, sentence)
+    leads_in_to_block = (
+        ends_with_colon(text) and kinds.get(sentence.stop) != "paragraph"
+    )
+    return (
+        kinds.get(sentence.start) == "paragraph"
+        and opens_line(tree, sentence.start)
+        and not ends_sentence(text)
+        and count_words(text) <= _SHORT
+        and not leads_in_to_block
+    )
