@@ -12,12 +12,20 @@ from ..trees.relations import is_binding, is_kind_of, is_limiting, relation_fami
 from ..trees.signals import MARKER
 from ..trees.tree import Tree, unit_starts
 from . import wording
+from .cautions import find_footnotes, find_warnings
 from .salience import count_words
 from .saying import has_saying_verb
-from .statements import find_sentences, opens_line, sentence_of_each_edu, text_of
+from .statements import (
+    find_lists,
+    find_sentences,
+    opens_line,
+    sentence_of_each_edu,
+    text_of,
+)
 from .typography import (
     QUOTATION,
     STRUCK,
+    Blocks,
     ends_sentence,
     ends_with_colon,
     ends_with_pause,
@@ -51,12 +59,15 @@ def find_needs(tree: Tree, *, sentences: bool = False) -> list[list[int]]:
                 needs[previous].append(edu)
 
     sentence_of = sentence_of_each_edu(all_sentences)
+    blocks = find_blocks(tree)
     for edu, needed in chain(
         _needs_of_arcs(tree),
         _needs_between_marks(tree),
         _needs_of_neighbours(tree, all_sentences),
-        _needs_of_blocks(tree, sentence_of),
-        _needs_of_bare_headings(tree, all_sentences),
+        _needs_of_blocks(tree, blocks, sentence_of),
+        _needs_of_lists(tree, blocks, sentence_of),
+        _needs_of_cautions(tree, sentence_of),
+        _needs_of_bare_headings(tree, blocks, all_sentences),
     ):
         if needed in sentence_of[edu]:
             needs[edu].append(needed)
@@ -191,28 +202,52 @@ def _restricts(text: str, length: int) -> bool:
     return length <= _BRIEF or (length <= _LONG and not wording.PAST_TENSE.search(text))
 
 
-def _needs_of_blocks(tree: Tree, sentence_of: list[range]) -> Iterator[Need]:
-    """Make each EDU need its headings, the items that it is in, and its list's lead-in."""
-    for block, edus in find_blocks(tree):
-        if block.kind in ("section", "entry"):
+def _needs_of_blocks(
+    tree: Tree, blocks: Blocks, sentence_of: list[range]
+) -> Iterator[Need]:
+    """Make each EDU need its headings, and what leads in to its block quotation."""
+    for block, edus in blocks:
+        if block.kind == "section":
             yield from ((edu, edus.start) for edu in edus)
-        elif block.kind in ("list", "quotation"):
-            lead_in = max(edus.start - 1, 0)
+        elif block.kind == "quotation" and edus.start > 0:
+            lead_in = edus.start - 1
             lead_text = text_of(tree, sentence_of[lead_in])
-            if block.kind == "list" or ends_with_colon(lead_text):
+            if ends_with_colon(lead_text):
                 yield from ((edu, lead_in) for edu in edus)
-            # "You pay if:" is not true with only some of what follows.
-            if ends_with_colon(lead_text) and wording.CONDITION.search(lead_text):
-                yield from ((lead_in, edu) for edu in edus)
+                # "You pay if:" is not true with only some of what follows.
+                if wording.CONDITION.search(lead_text):
+                    yield from ((lead_in, edu) for edu in edus)
 
 
-def _needs_of_bare_headings(tree: Tree, sentences: list[range]) -> Iterator[Need]:
+def _needs_of_lists(
+    tree: Tree, blocks: Blocks, sentence_of: list[range]
+) -> Iterator[Need]:
+    """Keep a list whole, and with what leads in to it. Some items would read as all."""
+    for items in find_lists(tree, blocks, sentence_of):
+        yield from _all_or_none(items)
+        yield items.start, max(items.start - 1, 0)
+
+
+def _needs_of_cautions(tree: Tree, sentence_of: list[range]) -> Iterator[Need]:
+    """Keep advice with its warnings and footnotes, and each of those with some of it."""
+    for advice, warning in chain(
+        find_warnings(tree, sentence_of), find_footnotes(tree)
+    ):
+        if advice and warning:
+            yield from ((edu, warning.start) for edu in advice)
+            yield from _all_or_none(warning)
+            yield warning.start, advice[-1]
+
+
+def _needs_of_bare_headings(
+    tree: Tree, blocks: Blocks, sentences: list[range]
+) -> Iterator[Need]:
     """Make each sentence need the short line above it, which may be a heading without marks.
 
     A short line straight after another may be an item under it, and so needs it too.
     """
     kinds: dict[int, str] = {}
-    for block, edus in find_blocks(tree):
+    for block, edus in blocks:
         kinds.update(dict.fromkeys(edus, block.kind))
     heading = None  # The last EDU of the latest short line.
     in_front_matter = True

@@ -5,7 +5,15 @@ from itertools import pairwise
 
 from ..trees.relations import is_limiting, is_same_unit
 from ..trees.tree import Tree, unit_starts
-from .typography import LINE_END, ends_sentence, ends_with_colon, find_blocks
+from .lists import find_lettered_lists
+from .typography import (
+    LINE_END,
+    Blocks,
+    ends_sentence,
+    ends_with_colon,
+    find_blocks,
+    overlapping,
+)
 
 
 def opens_line(tree: Tree, edu: int) -> bool:
@@ -63,6 +71,18 @@ def join_edus(tree: Tree, edus: Iterable[int]) -> str:
         first = runs.pop().start if runs and runs[-1].stop == edu else edu
         runs.append(range(first, edu + 1))
     return " ".join(text_of(tree, run) for run in runs)
+
+
+def find_lists(tree: Tree, blocks: Blocks, sentence_of: list[range]) -> list[range]:
+    """Give the EDUs of each list, whether its items have bullets, numbers or letters.
+
+    blocks, sentence_of: as from `find_blocks` and `sentence_of_each_edu`.
+    """
+    lists = [edus for block, edus in blocks if block.kind == "list"]
+    for start, end in find_lettered_lists(tree.text):
+        if edus := overlapping(tree.edus, start, end):
+            lists.append(range(edus.start, sentence_of[edus[-1]].stop))
+    return lists
 
 
 class Statements:
@@ -129,10 +149,13 @@ class Statements:
 def lists_by_lead_in(tree: Tree) -> dict[int, range]:
     """Map each EDU that ends in a colon to the list or block quotation that follows it."""
     texts = tree.edu_texts
+    sentence_of = sentence_of_each_edu(find_sentences(tree))
+    blocks = find_blocks(tree)
+    quotations = [edus for block, edus in blocks if block.kind == "quotation"]
     lists: dict[int, range] = {}
-    for block, edus in find_blocks(tree):
+    # Of two that start together, the outer one is longer, and is the one that stays.
+    for edus in sorted(find_lists(tree, blocks, sentence_of) + quotations, key=len):
         lead_in = edus.start - 1
-        is_list = block.kind in ("list", "quotation")
-        if is_list and lead_in >= 0 and ends_with_colon(texts[lead_in]):
-            lists.setdefault(lead_in, edus)  # The outermost comes first.
+        if lead_in >= 0 and ends_with_colon(texts[lead_in]):
+            lists[lead_in] = edus
     return lists

@@ -12,8 +12,12 @@ from ..trees.tree import Tree
 
 # The start and the end of some characters of a text.
 Range = tuple[int, int]
+# Blocks, each with the EDUs that start in it.
+Blocks = list[tuple[Block, range]]
 
 LINE_END = regex.compile(r"[\n\r\x85\u2028\u2029]")
+
+_BULLET = regex.compile("[•◦‣▪■●○·–]")
 
 # What may follow the punctuation that ends a clause: brackets, quotes and emphasis.
 _CLOSERS = r"""[\s\p{Pe}\p{Pf}"'*_`]*"""
@@ -104,11 +108,11 @@ def as_markdown(text: str) -> Outline:
         return Outline([], text, [])
 
 
-def find_blocks(tree: Tree) -> list[tuple[Block, range]]:
+def find_blocks(tree: Tree) -> Blocks:
     """Give each of a tree's blocks, with the EDUs that start in it.
 
     A tree of plain text has no blocks, but people mark headings and lists there much as
     Markdown does, so it is read as that.
     """
-    blocks = tree.blocks or as_markdown(tree.text.replace("•", "-")).blocks
+    blocks = tree.blocks or as_markdown(_BULLET.sub("-", tree.text)).blocks
     return list(edu_ranges(blocks, tree.edus))

@@ -111,3 +111,46 @@ ADDITION = _any_of(
     at_start=("and", "so", "including", "such as", "for (?:example|instance)")
 )
 REASON = _any_of(at_start=("because",))
+
+# The sentence warns by itself, wherever it stands: "Never do this on a replica."
+PROHIBITION = _any_of(
+    r"(?:must|should)(?: not| never|n['’]t)",
+    "not (?:suitable|safe|recommended|advised|intended|for use)",
+    at_start=(
+        "do not",
+        r"don['’]t",
+        "never",
+        "avoid",
+        "beware",
+        "be (?:careful|aware|warned)",
+        "take care",
+        "on no account",
+        "under no circumstances",
+    ),
+)
+# The sentence tells of a harm, or of how to keep clear of one.
+HARM = _any_of(
+    "unsafe",
+    "dangerous",
+    "harmful",
+    "fatal",
+    "toxic",
+    "irreversible",
+    "permanently",
+    r"(?:can|may|could) (?:\w+ )?(?:cause|damage|harm|kill|destroy|lead to)",
+    at_start=(
+        "stop",
+        "keep",
+        "always",
+        "make sure",
+        "ensure",
+        "check",
+        "ask",
+        "consult",
+        "note",
+    ),
+)
+# The sentence speaks to the reader, or of what was just advised.
+ADVICE = _any_of(
+    "you", "your", "must", "should", "this", "these", at_start=("it", "they")
+)

@@ -21,13 +21,13 @@ LONG = "the whole of the valley below the old mill floods every year in early sp
 
 
 def summaries(tree, **options):
-    """Those of every length, but for the empty one."""
+    """The texts of a tree's summaries of every length, but for the empty one."""
     lengths = range(len(tree.text.split()) + 1)
     return {join_edus(tree, summarize(tree, n, **options)) for n in lengths} - {""}
 
 
 def cut(text):
-    """With an EDU after each comma and full stop."""
+    """Start an EDU after each comma and full stop."""
     return re.sub(r"([,.] )", r"\1¦", text)
 
 
@@ -69,7 +69,7 @@ def test_a_limit_stays_with_its_claim_whatever_the_parser_made_of_it(
 def test_no_summary_has_a_claim_alone_though_no_label_helps(marked, text, claim, limit):
     tree = marked(cut(text))
     found = summaries(tree) | summaries(tree, query=claim)
-    assert [own for own in found if claim in own and limit not in own] == []
+    assert [kept for kept in found if claim in kept and limit not in kept] == []
 
 
 def test_texts_with_caveats_still_get_shorter(marked):
@@ -103,7 +103,9 @@ def test_a_marker_is_enough_whatever_its_label(marked):
 @pytest.mark.parametrize("opening", ["However,", "Otherwise", "This means", '"Look,'])
 def test_a_sentence_that_leans_on_the_last_never_follows_another(marked, opening):
     tree = marked(f'Rain fell. ¦{opening} {LONG}."')
-    assert all(own.startswith("Rain fell.") for own in summaries(tree, query="valley"))
+    assert all(
+        kept.startswith("Rain fell.") for kept in summaries(tree, query="valley")
+    )
 
 
 def test_a_doubtful_sentence_break_parts_nothing(marked):
@@ -120,22 +122,23 @@ def test_a_doubtful_sentence_break_parts_nothing(marked):
     ],
 )
 def test_an_item_and_what_leads_in_to_it_stay_together(marked, text, item, lead):
+    text += "\n\nThe shop on the corner sells maps of the valley."
     found = summaries(marked(text, read=read_markdown), query=item)
     assert len(found) > 1
-    assert all(lead in own for own in found if item in own)
+    assert all(lead in kept for kept in found if item in kept)
 
 
 @pytest.mark.parametrize("markup", ["markdown", "text", "no marks"])
 @pytest.mark.parametrize("query", [None, "chocolate", "meat"])
-def test_text_comes_with_its_own_heading(marked, markup, query):
+def test_text_comes_with_the_heading_above_it(marked, markup, query):
     text = (CASES / "wrong-heading.md").read_text("utf-8").replace("\n- ", "\n¦- ")
     text = re.sub("#+ |- ", "", text) if markup == "no marks" else text
     tree = marked(text, read=read_markdown if markup == "markdown" else None)
     tree = replace(tree, sentences=range(len(tree)))
     found = summaries(tree, query=query)
     assert len(found) > 2
-    for own in found:
-        assert "Never give" in own or not re.search("Grapes|Chocolate|Onions", own)
+    for kept in found:
+        assert "Never give" in kept or not re.search("Grapes|Chocolate|Onions", kept)
 
 
 @pytest.mark.parametrize("read", [read_markdown, None])
@@ -146,6 +149,6 @@ def test_struck_text_is_left_out_or_keeps_both_marks(marked, read):
         "# Dosing The vet now gives one injection instead.",
     }
     tree = marked(
-        f"Give ~~two. ¦Crush {LONG}. ¦Give~~ one.\n\nAsk the old vet.", read=read
+        f"Give ~~two. ¦Crush {LONG}. ¦Give~~ one.\n\nThe old vet left.", read=read
     )
-    assert {own.count("~~") for own in summaries(tree, query="crush")} == {0, 2}
+    assert {kept.count("~~") for kept in summaries(tree, query="crush")} == {0, 2}

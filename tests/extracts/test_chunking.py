@@ -19,7 +19,7 @@ def chunks(tree, max_size, size=count_words):
     tokens = [match.span() for match in re.finditer(r"\w+|\S", tree.text)]
     found = chunk(tree, tokens, max_size, size)
     assert list(chain(*found)) == list(range(len(tokens)))
-    return [tree.text[tokens[own[0]][0] : tokens[own[-1]][1]] for own in found]
+    return [tree.text[tokens[run[0]][0] : tokens[run[-1]][1]] for run in found]
 
 
 @given(texts, st.integers(4, 12))

@@ -106,5 +106,5 @@ def test_words_are_counted_as_a_word_processor_does(text, words):
 
 
 def test_markup_gives_no_terms():
-    text = "Ann's _own_ [notes](https://a.org/b) <em>don't</em> http://c.org"
-    assert find_terms(text, {"do"}) == ["ann", "own", "notes"]
+    text = "Ann's _old_ [notes](https://a.org/b) <em>don't</em> http://c.org"
+    assert find_terms(text, {"do"}) == ["ann", "old", "notes"]
