@@ -4,6 +4,7 @@ MARKUPS = ("text", "markdown", "email", "layout")
 
 
 def check_markup(markup: str) -> None:
+    """Raise a ValueError, which lists the choices, unless this is one of MARKUPS."""
     if markup not in MARKUPS:
         raise ValueError(
             f"There is no markup {markup!r}. Choose from: {', '.join(MARKUPS)}."
