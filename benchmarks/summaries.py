@@ -10,7 +10,9 @@ A genre has only two dev documents, so give train.spacy too for that.
 import argparse
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import mean, stdev
@@ -26,55 +28,82 @@ from spacy_discodep.extracts.statements import join_edus
 from spacy_discodep.extracts.summaries import summarize
 from spacy_discodep.trees import ROOT, Tree
 
+# Picks the EDUs of a tree that make a summary of at most so many words.
+Method = Callable[[Tree, int], Iterable[int]]
+
 
 def rouge(summary: str, reference: str) -> float:
-    """The F1 of words other than stop words, with no stemming."""
-    ours, theirs = (
-        Counter(w for w in re.findall(r"\w+", text.lower()) if w not in STOP_WORDS)
-        for text in (summary, reference)
-    )
+    """Give the F1 of words other than stop words, with no stemming."""
+    ours, theirs = count_terms(summary), count_terms(reference)
     return 200 * (ours & theirs).total() / (ours.total() + theirs.total())
 
 
-def opening(tree: Tree, budget: int, _) -> range:
+def count_terms(text: str) -> Counter[str]:
+    words = re.findall(r"\w+", text.lower())
+    return Counter(word for word in words if word not in STOP_WORDS)
+
+
+def opening(tree: Tree, max_words: int) -> range:
+    """Pick the first EDUs, for as long as they fit. This is the baseline."""
     ends = accumulate(len(text.split()) for text in tree.edu_texts)
-    return range(sum(end <= budget for end in ends))
+    return range(sum(end <= max_words for end in ends))
 
 
-def score(trees, references, method=summarize, **options) -> list[float]:
-    def one(tree: Tree, reference: str) -> float:
-        kept = method(tree, len(reference.split()), STOP_WORDS, **options)
-        return rouge(join_edus(tree, kept), reference)
-
-    pairs = zip(trees, references, strict=True)
-    return [mean(one(tree, text) for text in texts) for tree, texts in pairs]
+by_edus = partial(summarize, stop_words=STOP_WORDS)
+by_sentences = partial(summarize, stop_words=STOP_WORDS, sentences=True)
 
 
-def show(name: str, pairs: list[tuple[float, float]]) -> None:
-    gains = [own - baseline for own, baseline in pairs]
-    gain = f"{mean(gains):+.1f} ± {stdev(gains) / len(gains) ** 0.5:.1f}"
-    print(f"| {name} | {mean(own for own, _ in pairs):.1f} | {gain * any(gains)} |")
+def score(
+    trees: Iterable[Tree], references: list[list[str]], method: Method
+) -> list[float]:
+    """Give each document's mean ROUGE over its reference summaries."""
+    scores = []
+    for tree, texts in zip(trees, references, strict=True):
+        summaries = [join_edus(tree, method(tree, len(text.split()))) for text in texts]
+        scores.append(mean(map(rouge, summaries, texts)))
+    return scores
+
+
+def print_row(name: str, scores: list[float], baseline: list[float]) -> None:
+    """Print a mean score, and its gain over the baseline with a standard error."""
+    gains = [ours - theirs for ours, theirs in zip(scores, baseline, strict=True)]
+    error = stdev(gains) / len(gains) ** 0.5
+    gain = f"{mean(gains):+.1f} ± {error:.1f}" if any(gains) else ""
+    print(f"| {name} | {mean(scores):.1f} | {gain} |")
 
 
 def without_arcs(tree: Tree) -> Tree:
-    """The same EDUs and sentences, with every EDU as a root."""
+    """Give the same EDUs and sentences, with every EDU as a root."""
     flat = Tree(tree.text, tree.edus, range(len(tree)), [ROOT] * len(tree))
     return replace(flat, sentences=tree.sentences, paragraphs=tree.paragraphs)
 
 
-def leave_genres_out(genres: list[str], trees, references, baseline) -> None:
+def leave_genres_out(
+    genres: list[str],
+    trees: list[Tree],
+    references: list[list[str]],
+    baseline: list[float],
+) -> None:
+    """Print each genre's score, with the weight on early words that suits the others best."""
     trials = []
     for earliness in (1, 2, 3):
         with patch.object(salience, "_EARLINESS", earliness):
-            rows = zip(genres, score(trees, references), baseline, strict=True)
-            trials.append(list(rows))
-    everything = []
+            trials.append(score(trees, references, by_edus))
+    held_out = [0.0] * len(trees)
     for genre in sorted(set(genres)):
-        best = max(trials, key=lambda rows: sum(r[1] for r in rows if r[0] != genre))
-        pairs = [row[1:] for row in best if row[0] == genre]
-        show(genre, pairs)
-        everything += pairs
-    show("All", everything)
+        inside = [i for i in range(len(trees)) if genres[i] == genre]
+        best = max(
+            trials, key=lambda scores: sum(scores) - sum(scores[i] for i in inside)
+        )
+        for i in inside:
+            held_out[i] = best[i]
+        print_row(genre, [best[i] for i in inside], [baseline[i] for i in inside])
+    print_row("All", held_out, baseline)
+
+
+def read_references(path: Path) -> list[str]:
+    """Give the summaries in the header of one of GUM's .conllu files."""
+    return re.findall(r"# meta::summary\d+ = \(.*?\) (.*)", path.read_text("utf-8"))
 
 
 def main() -> None:
@@ -88,22 +117,22 @@ def main() -> None:
     nlp.add_pipe("discourse_parser", config={"pretrained": args.model})
     gold = list(read_trees(args.gold))
     trees = list(map(doc_to_tree, nlp.pipe(tree.text for tree in gold)))
-    headers = ((args.conllu / f"{tree.id}.conllu").read_text("utf-8") for tree in gold)
-    references = [re.findall(r"# meta::summary\d+ = \(.*?\) (.*)", h) for h in headers]
+    references = [read_references(args.conllu / f"{tree.id}.conllu") for tree in gold]
     baseline = score(gold, references, opening)
     print("| Summary | ROUGE-1 | Gain |")
     if args.genres:
         genres = [tree.id.split("_")[1] for tree in gold]
         leave_genres_out(genres, trees, references, baseline)
         return
-    for name, own in {
+    rows = {
         "The opening EDUs": baseline,
-        "`summarize`": score(trees, references),
-        "With `sentences=True`": score(trees, references, sentences=True),
-        "Without the arcs": score(map(without_arcs, trees), references),
-        "With gold trees": score(gold, references),
-    }.items():
-        show(name, list(zip(own, baseline, strict=True)))
+        "`summarize`": score(trees, references, by_edus),
+        "With `sentences=True`": score(trees, references, by_sentences),
+        "Without the arcs": score(map(without_arcs, trees), references, by_edus),
+        "With gold trees": score(gold, references, by_edus),
+    }
+    for name, scores in rows.items():
+        print_row(name, scores, baseline)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ texts = st.lists(
 
 
 def chunks(tree, max_size, size=count_words):
+    """The texts of a tree's chunks, which are checked to hold each token once."""
     tokens = [match.span() for match in re.finditer(r"\w+|\S", tree.text)]
     found = chunk(tree, tokens, max_size, size)
     assert list(chain(*found)) == list(range(len(tokens)))
