@@ -1,1 +1,1 @@
-"""The three components and their factories."""
+"""The three spaCy components, and the steps from word vectors to EDUs and trees."""

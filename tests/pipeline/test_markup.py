@@ -45,9 +45,9 @@ def check(doc, markup="markdown"):
     assert not any(a < start < b for a, b in outline.unbreakable for start in starts)
     leaves = {i for i, edu in enumerate(doc._.edus) if edu._.disc_block in LEAVES}
     assert not leaves & set(tree.heads) or len(leaves) == len(tree)
-    for block, own in edu_ranges(tree.blocks, tree.edus):
-        exits = [i for i in own if tree.heads[i] not in own or tree.heads[i] == i]
-        assert len(exits) == 1 or leaves.issuperset(own), block
+    for block, inside in edu_ranges(tree.blocks, tree.edus):
+        exits = [i for i in inside if tree.heads[i] not in inside or tree.heads[i] == i]
+        assert len(exits) == 1 or leaves.issuperset(inside), block
     return tree
 
 
