@@ -7,6 +7,7 @@ repositories, each at one commit. docs/languages.md says what is changed in them
 import csv
 import html
 import re
+import shutil
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -14,7 +15,8 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from get_treebank import SPLITS, find_source
+from get_treebank import SPLITS
+from repositories import get_github_folder
 
 from spacy_discodep.annotation.boundaries import ends_sentence
 from spacy_discodep.corpus import read_trees, write_trees
@@ -31,14 +33,15 @@ SOURCES = {
     "persian": ("hadiveisi/PersianRST", "28494a2e46baf9770ae67257019e58709b87c8f6", "Corpus"),
     "russian": ("tchewik/bilingualrsp", "d11e9a37847239f9f2a4cf6b2c8dec148fe0bd4d", "data"),
 }  # fmt: skip
+# These treebanks have GUM's labels already.
+LABELLED_LIKE_GUM = ("chinese", "russian")
+# RuRSTreebank's EDUs are longer than the other Russian ones, so it is only scored.
+TEST_ONLY = ("rurstb",)
 
 
 @cache
 def source(name: str) -> Path:
-    repository, commit, folder = SOURCES[name]
-    return (
-        find_source(name, f"https://github.com/{repository}", commit, folder) / folder
-    )
+    return get_github_folder(name, *SOURCES[name])
 
 
 def disrpt_file(corpus: str, split: str, suffix: str) -> Path:
@@ -46,6 +49,7 @@ def disrpt_file(corpus: str, split: str, suffix: str) -> Path:
 
 
 def disrpt_names(corpus: str, split: str) -> list[str]:
+    """Give the names of the documents in one of DISRPT's splits."""
     text = disrpt_file(corpus, split, "tok").read_text("utf-8")
     return re.findall(r"^# newdoc.id = (\S+)", text, flags=re.M)
 
@@ -59,22 +63,25 @@ def read_chinese(split: str) -> Iterable[Tree]:
 
 
 def read_german(split: str) -> Iterable[Tree]:
-    folder, names = source("pcc"), disrpt_names("deu.rst.pcc", split)
-    return map(drop_title, read_trees(folder / f"{name}.rs3" for name in names))
+    names = disrpt_names("deu.rst.pcc", split)
+    return map(drop_title, read_trees(source("pcc") / f"{name}.rs3" for name in names))
 
 
 def read_persian(split: str) -> Iterable[Tree]:
-    held_out = {
-        name: own for own in SPLITS[1:] for name in disrpt_names("fas.rst.prstc", own)
+    split_of = {
+        name: held_out
+        for held_out in ("dev", "test")
+        for name in disrpt_names("fas.rst.prstc", held_out)
     }
     files = sorted(source("persian").glob("*.rs3"))
-    return read_trees(f for f in files if held_out.get(f.stem, "train") == split)
+    return read_trees(
+        file for file in files if split_of.get(file.stem, "train") == split
+    )
 
 
 def read_russian(split: str) -> Iterable[Tree]:
-    names = (
-        (source("russian") / "gum_file_lists" / f"files.{split}").read_text().split()
-    )
+    listing = source("russian") / "gum_file_lists" / f"files.{split}"
+    names = listing.read_text().split()
     return read_zipped("RRG.zip", rf"RRG/({'|'.join(names)})_RU\.rs3")
 
 
@@ -84,12 +91,15 @@ def read_rurstb(split: str) -> Iterable[Tree]:
 
 
 def read_zipped(name: str, pattern: str) -> list[Tree]:
+    """Read the files of a Russian archive whose names match a pattern."""
     with (
         zipfile.ZipFile(source("russian") / name) as archive,
-        TemporaryDirectory() as to,
+        TemporaryDirectory() as folder,
     ):
         members = sorted(filter(re.compile(pattern).fullmatch, archive.namelist()))
-        return list(read_trees(Path(archive.extract(member, to)) for member in members))
+        return list(
+            read_trees(Path(archive.extract(member, folder)) for member in members)
+        )
 
 
 TREEBANKS: dict[str, Callable[[str], Iterable[Tree]]] = {
@@ -105,7 +115,7 @@ TREEBANKS: dict[str, Callable[[str], Iterable[Tree]]] = {
 
 
 def drop_title(tree: Tree) -> Tree:
-    """The Potsdam corpus leaves each title out of its tree."""
+    """Remove a first EDU that has no head, as the Potsdam corpus's titles have none."""
     if tree.heads[0] is not None:
         return tree
     assert tree.multinuclear is not None and tree.attachments is not None
@@ -122,17 +132,19 @@ def drop_title(tree: Tree) -> Tree:
 
 
 def break_paragraphs(tree: Tree) -> Tree:
-    """RuRSTreebank opens each paragraph with <P>."""
+    """Put a blank line in the place of each <P>, which opens RuRSTreebank's paragraphs."""
     text, edus = "", []
     for edu in tree.edu_texts:
         words = " ".join(edu.replace("<P>", " ").split()) or edu
-        text += "" if not text else "\n\n" if edu.startswith("<P>") else " "
+        if text:
+            text += "\n\n" if edu.startswith("<P>") else " "
         edus.append((len(text), len(text) + len(words)))
         text += words
     return replace(tree, text=text, edus=edus)
 
 
 def space_naturally(tree: Tree, name: str, split: str) -> Tree:
+    """Undo a text's tokenisation: by rule or, for Chinese, from the corpus's XML."""
     tree = detokenize(tree)
     if name != "chinese":
         return tree
@@ -140,14 +152,23 @@ def space_naturally(tree: Tree, name: str, split: str) -> Tree:
     xml = xml.replace("-LSB-", "[").replace("-RSB-", "]")
     paragraphs = re.split(r"\n\s*\n", html.unescape(re.sub("<.*?>", "", xml)).strip())
     # Each sentence has a line of its own there.
-    return respace(tree, "\n\n".join(own.replace("\n", "") for own in paragraphs))
+    text = "\n\n".join(paragraph.replace("\n", "") for paragraph in paragraphs)
+    return respace(tree, text)
+
+
+@cache
+def read_relation_map(name: str) -> dict[str, tuple[str, str]]:
+    """Map a treebank's labels to GUM's: one inside a sentence, and one across sentences."""
+    with RELATION_MAP.open(encoding="utf-8") as file:
+        return {
+            label: (inside, across)
+            for treebank, label, inside, across in csv.reader(file, delimiter="\t")
+            if treebank in ("*", name)
+        }
 
 
 def relabel(tree: Tree, name: str) -> Tree:
     """Give a tree GUM's labels. An arc whose label has no match keeps only its head."""
-    with RELATION_MAP.open(encoding="utf-8") as file:
-        rows = csv.reader(file, delimiter="\t")
-        matches = {row[1]: row[2:] for row in rows if row[0] in ("*", name)}
     sentences = tree.sentences or number_units(
         [True, *map(ends_sentence, tree.edu_texts[:-1])]
     )
@@ -156,34 +177,34 @@ def relabel(tree: Tree, name: str) -> Tree:
         head, label = tree.heads[edu], tree.relations[edu]
         if head is None or label is None or label == ROOT:
             return label
-        pair = matches.get(label.lower(), ["-", "-"])
-        found = pair[sentences[head] != sentences[edu]]
+        inside, across = read_relation_map(name).get(label.lower(), ("-", "-"))
+        found = inside if sentences[head] == sentences[edu] else across
         return None if found == "-" else found
 
     return replace(tree, relations=list(map(match, range(len(tree)))))
 
 
 def prepare(name: str, split: str) -> Iterator[Tree]:
+    """Give one split of a treebank, as `multilingual` learns from it."""
     for number, tree in enumerate(TREEBANKS[name](split)):
-        if name not in ("chinese", "russian"):
+        if name not in LABELLED_LIKE_GUM:
             tree = relabel(tree, name)
         # Half of the training texts stay tokenised, as researchers' own often are.
-        is_tokenized = split == "train" and number % 2
+        is_tokenized = split == "train" and number % 2 == 1
         yield tree if is_tokenized else space_naturally(tree, name, split)
 
 
 def main() -> None:
     for split in SPLITS:
         folder = Path("corpus", "languages", split)
-        # RuRSTreebank's EDUs are longer than the other Russian ones, so it is only scored.
-        for name in sorted(
-            TREEBANKS.keys() - ({"rurstb"} if split != "test" else set())
-        ):
-            trees, output = list(prepare(name, split)), folder / f"{name}.spacy"
+        for name in sorted(TREEBANKS):
+            if name in TEST_ONLY and split != "test":
+                continue
+            trees = list(prepare(name, split))
+            output = folder / f"{name}.spacy"
             write_trees(trees, output, lang="xx")
             print(f"{output}: {len(trees)} documents, {sum(map(len, trees))} EDUs")
-        gum = Path("corpus", "gum", f"{split}.spacy")
-        (folder / "english.spacy").write_bytes(gum.read_bytes())
+        shutil.copy(Path("corpus", "gum", f"{split}.spacy"), folder / "english.spacy")
 
 
 if __name__ == "__main__":

@@ -1,170 +1,77 @@
 """Get raw English texts, and write them as passages for a teacher to label.
 
 They come from the folder `texts` in DISCODEP_TREEBANKS if that is set, and otherwise from
-their git repositories, each at one commit. The sources take turns, so that any start of
-the output has about as many words of each, or half as many of the two most specialised.
+their git repositories, each at one commit. The kinds of text take turns, so that any start
+of the output is balanced, for as long as each kind lasts.
 """
 
 import argparse
 import heapq
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-import spacy
 import srsly
-from defusedxml import ElementTree
-from get_treebank import find_source
+from repositories import get_github_folder
+from text_sources import FIRST_SOURCES, MORE_SOURCES, SHARES, Source
 
-from spacy_discodep.annotation.normalized import read_normalized
-from spacy_discodep.corpus.web import to_markdown
+from spacy_discodep.corpus import read_trees
+from spacy_discodep.corpus.files import atomic_write
 
 # About the length of a document of GUM.
-MOST_WORDS, FEWEST_WORDS = 900, 40
-NLP = spacy.blank("xx")
+MOST_WORDS = 900
+# What is shorter than this is mostly a heading or a stub.
+FEWEST_WORDS = 40
+# Two texts that share a run of this many words are taken to overlap.
+RUN_LENGTH = 12
 
 
-def read_plain(text: str) -> str:
-    return text
+class Passage(NamedTuple):
+    id: str
+    text: str
 
 
-def read_lines(text: str) -> str:
-    return "\n\n".join(text.splitlines())
+def count_words(text: str) -> int:
+    return len(text.split())
 
 
-def read_markdown(text: str) -> str:
-    doc = NLP.make_doc(text)
-    return read_normalized(doc, line_paragraphs=False, markup="markdown").doc.text
-
-
-def read_page(text: str) -> str:
-    return read_markdown(to_markdown(text.replace("\u2060", "")))
-
-
-def read_conllu(text: str) -> str:
-    lines = re.findall(r"^# (?:newpar.*|text = (.*))", text, flags=re.M)
-    return "".join(f"{line} " if line else "\n\n" for line in lines)
-
-
-def read_answers(text: str) -> list[str]:
-    """Runs of spaces stand where the paragraph breaks were."""
-    answers = (
-        answer.text or "" for answer in ElementTree.fromstring(text).iter("Answer")
-    )
-    return [re.sub(r"\s{3,}", "\n\n", answer) for answer in answers]
-
-
-def read_template(text: str) -> str:
-    """Markdown with Liquid tags, which stand for names or else for nothing."""
-    text = re.sub(r"{% *data variables.*?%}", "GitHub", text)
-    return read_markdown(re.sub(r"{%.*?%}|{{.*?}}", "", text))
-
-
-class Source(NamedTuple):
-    repository: str
-    commit: str
-    folder: str
-    pattern: str
-    read: Callable[[str], str | list[str]]
-    share: float = 1.0
-
-
-SOURCES = {
-    "addresses": Source(
-        "stdlib-js/datasets-sotu",
-        "3fe128bad40ad366f8696b7ca25f825ca36869ef",
-        "data",
-        r"(19[6-9]|20\d)\d_.*\.txt",
-        read_plain,
-    ),
-    "craft": Source(
-        "UCDenver-ccp/CRAFT",
-        "2abe82b8bb8089448b84937d5f61d8c218011322",
-        "articles/txt",
-        r"\d+\.txt",
-        read_plain,
-        share=0.5,
-    ),
-    "ewt": Source(
-        "UniversalDependencies/UD_English-EWT",
-        "15d613d8447b3478787d4c278730a1e48a945efb",
-        "not-to-release/sources",
-        r".*\.conllu",
-        read_conllu,
-    ),
-    "guides": Source(
-        "github/opensource.guide",
-        "ebc9678e39b55ff5e5c8801d1960904692188e90",
-        "_articles",
-        r"[^/]*\.md",
-        read_template,
-    ),
-    "health": Source(
-        "abachaa/MedQuAD",
-        "577bd37b96c02d1833b2c9eed2de9f96964e96cb",
-        ".",
-        r"(7_SeniorHealth_QA|8_NHLBI_QA_XML|9_CDC_QA)/.*\.xml",
-        read_answers,
-        share=0.5,
-    ),
-    "handbook": Source(
-        "18F/handbook",
-        "1e4955634d0369f17e5bbc0ebbf8f62e2a3dfe4b",
-        "pages",
-        r".*\.md",
-        read_markdown,
-    ),
-    "onestop": Source(
-        "nishkalavallabhi/OneStopEnglishCorpus",
-        "37f8db3945cd2f3cc0caafe45674147b224349be",
-        "Texts-SeparatedByReadingLevel",
-        r"(Adv|Ele)-Txt/.*\.txt",
-        read_lines,
-    ),
-    "policies": Source(
-        "github/site-policy",
-        "12992597c5d9d8cfc006693c54b9609d9993bc99",
-        "Policies",
-        r"(?!.*rfc-2350).*\.md",
-        read_template,
-    ),
-    "stories": Source(
-        "standardebooks/o-henry_short-fiction",
-        "fe33e908e162844aacb390e427dd4a4ba2417d14",
-        "src/epub/text",
-        r".*\.xhtml",
-        read_page,
-    ),
-}
-
-
-def cut_passages(text: str) -> Iterator[str]:
-    """Cut at paragraphs or, in a text that has none, at sentences."""
+def cut_passages(text: str) -> list[str]:
+    """Cut a text into passages at paragraphs or, if it has none, at sentences."""
     text = text.strip()
-    parts = re.split(r"(?<=\n\n)" if "\n\n" in text else r"(?<=[.?!] )(?=[A-Z])", text)
-    passage, words = "", 0
-    for part in [*parts, "end " * MOST_WORDS]:
-        if words + len(part.split()) > MOST_WORDS:
-            if FEWEST_WORDS <= words <= MOST_WORDS:
-                yield passage.strip()
-            passage, words = "", 0
-        passage, words = passage + part, words + len(part.split())
+    boundary = r"(?<=\n\n)" if "\n\n" in text else r"(?<=[.?!] )(?=[A-Z])"
+    passages, words = [""], 0
+    for part in re.split(boundary, text):
+        if words + count_words(part) > MOST_WORDS:
+            passages.append("")
+            words = 0
+        passages[-1] += part
+        words += count_words(part)
+    return [
+        passage.strip()
+        for passage in passages
+        if FEWEST_WORDS <= count_words(passage) <= MOST_WORDS
+    ]
 
 
-def read_passages(file: Path, source: Source) -> Iterator[str]:
-    texts = source.read(file.read_text("utf-8-sig"))
-    for text in [texts] if isinstance(texts, str) else texts:
-        yield from cut_passages(text)
+def read_file(file: Path, name: str, source: Source) -> list[Passage]:
+    content = source.read(file.read_text("utf-8-sig"))
+    texts = [content] if isinstance(content, str) else content
+    passages = (passage for text in texts for passage in cut_passages(text))
+    return [
+        Passage(f"{name}/{file.stem}/{number}", passage)
+        for number, passage in enumerate(passages)
+    ]
 
 
-def read_source(name: str, source: Source) -> list[dict[str, str]]:
-    """Each document's first passage, then each one's second, and so on."""
-    url = f"https://github.com/{source.repository}"
-    checkout = find_source(f"texts/{name}", url, source.commit, source.folder)
-    folder = checkout / source.folder
+def read_source(name: str, source: Source) -> list[Passage]:
+    """Give a source's passages: each file's first, then each file's second, and so on."""
+    folder = get_github_folder(
+        f"texts/{name}", source.repository, source.commit, source.folder
+    )
     files = [
         path
         for path in sorted(folder.rglob("*"))
@@ -173,29 +80,69 @@ def read_source(name: str, source: Source) -> list[dict[str, str]]:
     if not files:
         raise ValueError(f"{folder} has none of the texts of {name}.")
     random.Random(0).shuffle(files)
-    documents = [
-        [
-            {"id": f"{name}/{file.stem}/{number}", "text": passage}
-            for number, passage in enumerate(read_passages(file, source))
+    rounds = zip_longest(*(read_file(file, name, source) for file in files))
+    return [passage for row in rounds for passage in row if passage is not None]
+
+
+def word_runs(text: str) -> Iterator[tuple[str, ...]]:
+    """Give each run of RUN_LENGTH words, whatever its case, spacing and punctuation."""
+    words = re.findall(r"\w+", text.lower())
+    return zip(*(words[start:] for start in range(RUN_LENGTH)), strict=False)
+
+
+def take_turns(queues: Iterable[tuple[list[Passage], float]]) -> list[Passage]:
+    """Merge lists of passages, so that each has its share of the words at any point.
+
+    queues: each list, and its share relative to the others.
+    """
+    timed = []
+    for passages, share in queues:
+        totals = accumulate(count_words(passage.text) for passage in passages)
+        timed.append(zip([total / share for total in totals], passages, strict=True))
+    return [passage for _, passage in heapq.merge(*timed, key=lambda pair: pair[0])]
+
+
+def gather(sources: dict[str, Source], held_out: Iterable[str]) -> list[Passage]:
+    """Give the sources' passages in turns, without those that overlap a held-out text."""
+    forbidden = {run for text in held_out for run in word_runs(text)}
+    kinds = defaultdict(list)
+    for name, source in sources.items():
+        found = read_source(name, source)
+        kept = [
+            passage
+            for passage in found
+            if forbidden.isdisjoint(word_runs(passage.text))
         ]
-        for file in files
-    ]
-    return [record for row in zip_longest(*documents) for record in row if record]
+        words = sum(count_words(passage.text) for passage in kept)
+        dropped = len(found) - len(kept)
+        print(f"{name}: {len(kept)} passages, {words:,} words, {dropped} dropped")
+        kinds[source.kind].append((kept, 1.0))
+    return take_turns(
+        (take_turns(queues), SHARES.get(kind, 1.0)) for kind, queues in kinds.items()
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    output = parser.parse_args().output
-    queues = []
-    for name, source in SOURCES.items():
-        records = read_source(name, source)
-        totals = list(accumulate(len(record["text"].split()) for record in records))
-        queues.append(zip([t / source.share for t in totals], records, strict=True))
-        print(f"{name}: {len(records)} passages, {totals[-1]:,} words")
-    merged = heapq.merge(*queues, key=lambda pair: pair[0])
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_jsonl(output, (record for _, record in merged))
+    parser.add_argument("output", type=Path, help="The JSONL file to write.")
+    parser.add_argument(
+        "--all-sources",
+        action="store_true",
+        help="Read all the sources, and not just those that shipped models learned from.",
+    )
+    parser.add_argument(
+        "--held-out",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="TREEBANK",
+        help="Drop each passage that overlaps a text of these.",
+    )
+    args = parser.parse_args()
+    sources = FIRST_SOURCES | MORE_SOURCES if args.all_sources else FIRST_SOURCES
+    passages = gather(sources, (tree.text for tree in read_trees(args.held_out)))
+    with atomic_write(args.output) as temporary:
+        srsly.write_jsonl(temporary, (passage._asdict() for passage in passages))
 
 
 if __name__ == "__main__":

@@ -5,18 +5,19 @@ from its git repository, at one commit.
 """
 
 import argparse
-import os
 import re
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
+
+from repositories import check_out, find_copy
 
 from spacy_discodep.corpus import read_trees, write_trees
 from spacy_discodep.trees import Tree, detokenize
 
 SPLITS = ("train", "dev", "test")
-# The genres of GUM whose texts allow commercial use, and the sources in each that its
-# makers' statements of that cover. docs/models.md lists the licences.
+# The genres of GUM that allow commercial use. Its makers say so of certain sources in each,
+# so a document is open only if its URL matches. docs/models.md lists the licences.
 OPEN_SOURCES = {
     "academic": r"dh2017\.adho\.org|linguisticsociety\.org|plos\.org",
     "bio": r"wikipedia\.org",
@@ -46,53 +47,23 @@ def read_gum(folder: Path, split: str) -> Iterator[Tree]:
 
 
 def is_open(folder: Path, name: str) -> bool:
-    """Whether a document of GUM may be used commercially."""
+    """Say whether a document of GUM may be used commercially."""
     text = (folder / "dep" / f"{name}.conllu").read_text("utf-8")
     [url] = re.findall(r"^# meta::sourceURL = (.*)", text, flags=re.M)
     sources = OPEN_SOURCES.get(name.split("_")[1])
     return bool(sources and re.search(sources, url))
 
 
-# The reader, the treebank's place in its repository, and the folder to check out.
+class Treebank(NamedTuple):
+    read: Callable[[Path, str], Iterator[Tree]]
+    root: str  # The folder of the repository that `read` is given.
+    download: str  # The folder to download, beside the repository's top-level files.
+
+
 TREEBANKS = {
-    "scidtb": (read_scidtb, "dataset", "dataset"),
-    "gum": (read_gum, ".", "dep"),
+    "scidtb": Treebank(read_scidtb, root="dataset", download="dataset"),
+    "gum": Treebank(read_gum, root=".", download="dep"),
 }
-
-
-def download(url: str, commit: str, subfolder: str, checkout: Path) -> None:
-    """Check out one commit. Git verifies each file against the commit's hash."""
-
-    def git(*arguments: str, check: bool = True) -> str:
-        command = ["git", "-C", str(checkout), *arguments]
-        done = subprocess.run(command, capture_output=True, text=True)
-        if check and done.returncode:
-            raise ValueError(
-                f"Can't get the commit {commit} of {url}: {done.stderr.strip()}\n"
-                "To use a copy of the treebank instead, set DISCODEP_TREEBANKS."
-            )
-        return done.stdout.strip()
-
-    checkout.mkdir(parents=True, exist_ok=True)
-    git("init")
-    if git("rev-parse", "HEAD", check=False) != commit:
-        git("config", "remote.origin.url", url)
-        if subfolder != ".":
-            git("sparse-checkout", "set", "--cone", subfolder)
-        git("fetch", "--depth=1", "--filter=blob:none", "origin", commit)
-        git("checkout", "--detach", "FETCH_HEAD")
-    if git("rev-parse", "HEAD") != commit or git("status", "--porcelain"):
-        raise ValueError(
-            f"{checkout} is not the commit {commit}, unchanged. Delete it, and run again."
-        )
-
-
-def find_source(name: str, url: str, commit: str, subfolder: str) -> Path:
-    """The copy of a repository in DISCODEP_TREEBANKS, or else a checkout of it."""
-    if copies := os.environ.get("DISCODEP_TREEBANKS"):
-        return Path(copies, name)
-    download(url, commit, subfolder, checkout := Path("treebanks", name))
-    return checkout
 
 
 def write(trees: list[Tree], corpus: str, split: str) -> None:
@@ -104,18 +75,16 @@ def write(trees: list[Tree], corpus: str, split: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=TREEBANKS)
-    parser.add_argument("url")
-    parser.add_argument("commit")
+    parser.add_argument("url", help="Its git repository.")
+    parser.add_argument("commit", help="The full hash of the commit to use.")
     args = parser.parse_args()
-    read, place, subfolder = TREEBANKS[args.name]
-    if copies := os.environ.get("DISCODEP_TREEBANKS"):
-        folder = Path(copies, args.name)
-    else:
-        checkout = Path("treebanks", args.name)
-        download(args.url, args.commit, subfolder, checkout)
-        folder = checkout / place
+    treebank = TREEBANKS[args.name]
+    folder = find_copy(args.name)
+    if folder is None:
+        checkout = check_out(args.name, args.url, args.commit, treebank.download)
+        folder = checkout / treebank.root
     for split in SPLITS:
-        trees = list(read(folder, split))
+        trees = list(treebank.read(folder, split))
         write(trees, args.name, split)
         if args.name == "gum":
             kept = [tree for tree in trees if is_open(folder, str(tree.id))]

@@ -11,7 +11,7 @@ from spacy_discodep.training.custom import hold_out
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, help="A .spacy file.")
     corpus = parser.parse_args().corpus
     docs = list(DocBin().from_disk(corpus).get_docs(Vocab()))
     try:
