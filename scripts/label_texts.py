@@ -24,16 +24,20 @@ from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.tree import hide_arcs
 
-# The teacher's passes over the trees, in the steps of configs/custom.cfg.
-PASSES, WORDS_PER_STEP, FEWEST_STEPS = 8, 500, 60
+# How long a teacher trains on the user's trees.
+PASSES = 8
+FEWEST_STEPS = 60
+# The batch size of configs/custom.cfg.
+WORDS_PER_STEP = 500
 
 
 def fit_teacher(trees: list[Tree], args: argparse.Namespace) -> Language:
-    """Train for a set time, since a few trees leave none to spare for a dev set."""
+    """Train a teacher for a set number of steps, since a few trees can spare no dev set."""
     words = sum(len(tree.text.split()) for tree in trees)
     steps = args.steps or max(FEWEST_STEPS, PASSES * words // WORDS_PER_STEP)
     with TemporaryDirectory() as folder:
         write_trees(trees, Path(folder, "train.spacy"), lang=args.lang)
+        # `spacy train` needs a dev set, but its scores choose nothing here.
         write_trees(trees[:1], Path(folder, "dev.spacy"), lang=args.lang)
         overrides = {
             "paths.train": f"{folder}/train.spacy",
@@ -52,6 +56,7 @@ def fit_teacher(trees: list[Tree], args: argparse.Namespace) -> Language:
 
 
 def label(texts: list[Tree], trees: list[Tree], args: argparse.Namespace) -> list[Tree]:
+    """Give each text a tree, from the teacher that the options name."""
     if trees:
         teacher = fit_teacher(trees, args)
     elif args.pretrained:
@@ -66,23 +71,35 @@ def label(texts: list[Tree], trees: list[Tree], args: argparse.Namespace) -> lis
     return [hide_arcs(tree, below=args.confidence) for tree in parsed]
 
 
-def main() -> None:
-    def optional(value: str) -> str | None:
-        return None if value in ("", "null") else value
+def unless_null(value: str) -> str | None:
+    """Read an option for which project.yml passes "null" if it is not set."""
+    return None if value in ("", "null") else value
 
+
+def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("texts", type=Path)
-    parser.add_argument("output", type=Path, help="Gets train.spacy and dev.spacy.")
-    parser.add_argument("--trees", type=optional)
-    parser.add_argument("--pretrained", type=optional)
-    parser.add_argument("--syntax", type=optional)
-    parser.add_argument("--encoder", required=True)
-    parser.add_argument("--lang", default="en")
-    parser.add_argument("--confidence", type=float, default=0.8)
-    parser.add_argument("--teacher", type=Path, default=Path("training/teacher"))
-    parser.add_argument("--steps", type=int, default=0, help="The teacher's.")
-    parser.add_argument("--gpu-id", type=int, default=-1)
-    args = parser.parse_args()
+    add = parser.add_argument
+    add("texts", type=Path, help="A file or folder of raw texts.")
+    add("output", type=Path, help="The folder for train.spacy and dev.spacy.")
+    add("--trees", type=unless_null, help="Trees for the teacher to learn from.")
+    add("--pretrained", type=unless_null, help="The model that the teacher starts as.")
+    add("--syntax", type=unless_null, help="A pipeline to guess trees by rule from.")
+    add("--encoder", required=True, help="The encoder of a teacher that is trained.")
+    add("--lang", default="en", help="The language of spaCy's tokeniser.")
+    add(
+        "--confidence",
+        type=float,
+        default=0.8,
+        help="Drop arcs below this probability.",
+    )
+    add("--teacher", type=Path, default="training/teacher", help="Where it is saved.")
+    add("--steps", type=int, default=0, help="The number of steps that it trains for.")
+    add("--gpu-id", type=int, default=-1, help="A GPU's number, or -1 for the CPU.")
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = read_options()
     if args.syntax and (args.trees or args.pretrained):
         raise ValueError(
             "`syntax` is for when there are no trees and no model. Unset it."
@@ -92,7 +109,9 @@ def main() -> None:
     reader = Reader()
     documents = (tree for tree, _ in reader.trees(reader.find([args.texts])))
     # Each text once, so that none is both trained on and held out.
-    distinct = {d.text: d for d in documents if d.text.strip()}
+    distinct = {
+        document.text: document for document in documents if document.text.strip()
+    }
     for tree in trees:
         distinct.pop(tree.text, None)
     if len(distinct) < 2:
@@ -101,10 +120,10 @@ def main() -> None:
         )
     labelled = label(list(distinct.values()), trees, args)
     random.Random(0).shuffle(labelled)
-    size = max(1, len(labelled) // 10)
-    write_trees(labelled[:size], args.output / "dev.spacy", lang=args.lang)
+    n_held_out = max(1, len(labelled) // 10)
+    write_trees(labelled[:n_held_out], args.output / "dev.spacy", lang=args.lang)
     write_trees(
-        mix(trees, labelled[size:]), args.output / "train.spacy", lang=args.lang
+        mix(trees, labelled[n_held_out:]), args.output / "train.spacy", lang=args.lang
     )
     heads = [head for tree in labelled for head in tree.heads]
     print(f"Kept {len(heads) - heads.count(None)} of {len(heads)} model-labelled arcs.")

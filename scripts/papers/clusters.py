@@ -1,7 +1,6 @@
-"""What the clusters of SciDTB's training EDUs say about arcs and relations."""
+"""Measure what the clusters of SciDTB's training EDUs say about arcs and relations."""
 
 import argparse
-import json
 from collections.abc import Callable, Iterable
 from itertools import combinations, islice, permutations
 from pathlib import Path
@@ -11,7 +10,8 @@ import torch
 from experiments import Experiment
 from matplotlib.figure import Figure
 from nice import find_states
-from run import make_config, read_options, read_split
+from options import read_options, read_split, write_result
+from run import make_config
 from sklearn.cluster import KMeans
 from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import normalize, scale
@@ -22,17 +22,21 @@ from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.models.pooling import pool_ends_and_mean
 from spacy_discodep.trees import ROOT, Tree, coarse_relation
 
+# For each document, the cluster of each EDU.
 Clusters = list[list[int]]
+# Gives pairs of a tree's EDUs, each with whether it counts as an arc.
 Pairs = Callable[[Tree], Iterable[tuple[int, int, bool]]]
+# The paper's numbers of clusters: for mutual information, and for its heat maps.
 N_CLUSTERS = 50
+N_PLOTTED_CLUSTERS = 10
 
 
 def encode(trees: list[Tree], args: argparse.Namespace) -> Tensor:
-    """For all EDUs, end to end: the first, last and mean vector, as NCRFAE reads them."""
+    """Give a row for each EDU of the trees: its first, last and mean word vector."""
     overrides = {"paths.train": "corpus/scidtb/train.spacy"}
-    nlp = init_nlp(
-        make_config(Experiment("ncrfae", 1, 5, overrides=overrides), 0, args)
-    )
+    # The model is only initialised, for the sake of its frozen encoder.
+    experiment = Experiment("ncrfae", trees=1, steps=5, overrides=overrides)
+    nlp = init_nlp(make_config(experiment, 0, args))
     tagger = nlp.get_pipe("edu_cluster_tagger")
     vectors = []
     for tree in trees:
@@ -51,39 +55,42 @@ def by_document(trees: list[Tree], clusters: Iterable[int]) -> Clusters:
 
 
 def both_orders(tree: Tree) -> Iterable[tuple[int, int, bool]]:
-    """Any two EDUs, and whether the first heads the second."""
+    """Give any two EDUs, and whether the first heads the second."""
     return ((a, b, tree.heads[b] == a) for a, b in permutations(range(len(tree)), 2))
 
 
 def text_order(tree: Tree) -> Iterable[tuple[int, int, bool]]:
-    """Each pair once, and whether either heads the other."""
+    """Give each pair of EDUs once, and whether either heads the other."""
     pairs = combinations(range(len(tree)), 2)
     return ((a, b, tree.heads[b] == a or tree.heads[a] == b) for a, b in pairs)
 
 
 def mutual_information(trees: list[Tree], clusters: Clusters, pairs: Pairs) -> float:
-    """In nats, between the clusters of a pair of EDUs and whether it is an arc."""
+    """Give the nats that the clusters of a pair of EDUs say about whether it is an arc."""
     cases = [
-        (own[a] * N_CLUSTERS + own[b], is_arc)
-        for tree, own in zip(trees, clusters, strict=True)
+        (cluster_of[a] * N_CLUSTERS + cluster_of[b], is_arc)
+        for tree, cluster_of in zip(trees, clusters, strict=True)
         for a, b, is_arc in pairs(tree)
     ]
     return mutual_info_score(*zip(*cases, strict=True))
 
 
 def plot_heat_maps(trees: list[Tree], clusters: Clusters, path: Path) -> None:
-    arcs = [
-        (coarse_relation(relation), own[head], own[edu])
-        for tree, own in zip(trees, clusters, strict=True)
-        for edu, (head, relation) in enumerate(
-            zip(tree.heads, tree.relations, strict=True)
-        )
-        if relation not in (None, ROOT)
-    ]
+    """Plot the clusters of each relation's heads, and those of its dependents."""
+    arcs = []
+    for tree, cluster_of in zip(trees, clusters, strict=True):
+        for edu, relation in enumerate(tree.relations):
+            if relation not in (None, ROOT):
+                head = tree.heads[edu]
+                arcs.append(
+                    (coarse_relation(relation), cluster_of[head], cluster_of[edu])
+                )
     names = sorted({name for name, _, _ in arcs})
-    counts = numpy.zeros((2, len(names), 1 + max(map(max, clusters))))
-    for name, *ends in arcs:
-        counts[[0, 1], names.index(name), ends] += 1
+    n_clusters = 1 + max(map(max, clusters))
+    counts = numpy.zeros((2, len(names), n_clusters))
+    for name, head_cluster, dependent_cluster in arcs:
+        counts[0, names.index(name), head_cluster] += 1
+        counts[1, names.index(name), dependent_cluster] += 1
     shares = counts / counts.sum(2, keepdims=True)
     figure = Figure(figsize=(9, 4.5), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
@@ -122,8 +129,8 @@ def main() -> None:
         ]
         for name, clusters in found.items()
     }
-    (args.output / "information.json").write_text(json.dumps(figures))
-    few = by_document(trees, k_means(ends, 10))
+    write_result(args.output / "information.json", figures)
+    few = by_document(trees, k_means(ends, N_PLOTTED_CLUSTERS))
     plot_heat_maps(trees, few, args.output / "clusters.png")
 
 

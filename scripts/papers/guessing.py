@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
@@ -13,14 +14,19 @@ from spacy_discodep.annotation.convert import doc_to_tree
 from spacy_discodep.annotation.sources import make_clause_edus_v1
 from spacy_discodep.trees import ROOT, Tree
 
-# A sentence or paragraph: the EDU that heads it, and its content words.
-Unit = tuple[int, set[str]]
 # How far back a unit looks for its head, which keeps the time linear.
 _REACH = 50
 
 
+class Unit(NamedTuple):
+    """A sentence or a paragraph."""
+
+    root: int  # The EDU that heads it.
+    words: set[str]  # Its content words.
+
+
 def guess_tree(doc: Doc) -> Tree:
-    """A tree without relations, for a Doc with a syntactic parse.
+    """Guess a tree without relations, for a Doc with a syntactic parse.
 
     A Doc without EDUs is given its clauses.
     """
@@ -58,20 +64,23 @@ def guess_tree(doc: Doc) -> Tree:
 
 def _link_clauses(edus: dict[int, Span], heads: list[int]) -> Unit:
     """Hang each EDU of a sentence where its topmost word hangs in the syntax."""
-    tops = {i: min(edu, key=_rank) for i, edu in edus.items()}
-    root, *others = sorted(edus, key=lambda i: _rank(tops[i]))
+    tops = {i: min(edu, key=_depth) for i, edu in edus.items()}
+    root, *others = sorted(edus, key=lambda i: _depth(tops[i]))
     # Only EDUs that are already in the tree can be heads, so there is no cycle.
-    owners = {token.i: root for token in edus[root]}
+    edu_of_token = {token.i: root for token in edus[root]}
     for i in others:
-        heads[i] = owners.get(tops[i].head.i, root)
-        owners.update((token.i, i) for token in edus[i])
+        heads[i] = edu_of_token.get(tops[i].head.i, root)
+        edu_of_token.update((token.i, i) for token in edus[i])
     for i in others:
         # In discourse, what is reported heads the clause that reports it.
-        if tops[i].dep_ == "ccomp" and (reporting := heads[i]) < i:
-            root = i if reporting == root else root
-            heads[i] = i if i == root else heads[reporting]
+        reporting = heads[i]
+        if tops[i].dep_ == "ccomp" and reporting < i:
+            if reporting == root:
+                root = heads[i] = i
+            else:
+                heads[i] = heads[reporting]
             heads[reporting] = i
-    return root, {word for edu in edus.values() for word in _content_words(edu)}
+    return Unit(root, {word for edu in edus.values() for word in _content_words(edu)})
 
 
 def _link_units(units: Sequence[Unit], heads: list[int]) -> Unit:
@@ -79,29 +88,37 @@ def _link_units(units: Sequence[Unit], heads: list[int]) -> Unit:
 
     Those before it lead up to it, and each later one follows the one most like it.
     """
-    vectors = [dict.fromkeys(words, max(1, len(words)) ** -0.5) for _, words in units]
+    # Each unit's words, as a vector of length 1.
+    vectors = [
+        dict.fromkeys(unit.words, max(1, len(unit.words)) ** -0.5) for unit in units
+    ]
     total: Counter[str] = Counter()
     for vector in vectors:
         total.update(vector)
 
     def centrality(i: int) -> float:
-        shared = math.fsum(x * (total[word] - x) for word, x in vectors[i].items())
-        return shared * (len(units) - i)
+        shared_with_others = math.fsum(
+            weight * (total[word] - weight) for word, weight in vectors[i].items()
+        )
+        return shared_with_others * (len(units) - i)
 
     def likeness(i: int, j: int) -> float:
-        return len(units[i][1] & units[j][1]) / max(1, len(units[j][1])) ** 0.5
+        shared = units[i].words & units[j].words
+        return len(shared) / max(1, len(units[j].words)) ** 0.5
 
     centre = max(range(len(units)), key=centrality)
-    for i, (edu, _) in enumerate(units):
+    for i, unit in enumerate(units):
         if i < centre:
-            heads[edu] = units[i + 1][0]
+            heads[unit.root] = units[i + 1].root
         elif i > centre:
             earlier = range(max(centre, i - _REACH), i)
-            heads[edu] = units[max(earlier, key=lambda j: (likeness(i, j), j))][0]
-    return units[centre][0], set(total)
+            likest = max(earlier, key=lambda j: (likeness(i, j), j))
+            heads[unit.root] = units[likest].root
+    return Unit(units[centre].root, set(total))
 
 
-def _rank(token: Token) -> tuple[bool, int]:
+def _depth(token: Token) -> tuple[bool, int]:
+    """Give a key that sorts tokens by their depth in the syntax, with punctuation last."""
     return token.is_punct or token.is_space, sum(1 for _ in token.ancestors)
 
 

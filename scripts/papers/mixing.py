@@ -6,6 +6,9 @@ from spacy_discodep.trees import Tree
 
 
 def mix(trees: Sequence[Tree], texts: Sequence[Tree], share: float = 0.2) -> list[Tree]:
-    """Both, with the trees repeated until they are about this share of the documents."""
+    """Join trees and texts, repeating the trees until they are about this share of all."""
+    if not trees:
+        return list(texts)
     wanted = len(texts) * share / (1 - share)
-    return [*trees] * max(1, round(wanted / max(1, len(trees)))) + [*texts]
+    repeats = max(1, round(wanted / len(trees)))
+    return list(trees) * repeats + list(texts)

@@ -10,12 +10,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 # Their word vectors have this size, so ours are reduced to it.
 WIDTH = 100
+# The layers of the projection.
 COUPLINGS = 8
+# The documents in each step.
 BATCH = 32
 
 
 class MarkovFlow(nn.Module):
-    """Each state emits a Gaussian, which additive couplings (NICE) turn into the vector."""
+    """An HMM whose states emit Gaussians, which additive couplings (NICE) turn into vectors."""
 
     def __init__(self, vectors: Tensor, n_states: int) -> None:
         super().__init__()
@@ -32,7 +34,10 @@ class MarkovFlow(nn.Module):
             nn.init.zeros_(coupling[2].bias)
 
     def emissions(self, vectors: Tensor) -> Tensor:
-        """[..., states]: log-densities, less a constant. The couplings keep volumes."""
+        """Give each vector's log-density in each state, less a constant: [..., states].
+
+        The couplings keep volumes, so there is no determinant to add.
+        """
         kept, moved = vectors.chunk(2, dim=-1)
         for coupling in self.couplings:
             kept, moved = moved + coupling(kept), kept
@@ -41,8 +46,12 @@ class MarkovFlow(nn.Module):
         return latent @ self.means.T - squares / 2
 
     def total(self, emissions: Sequence[Tensor], add: Callable) -> Tensor:
-        """Over all documents, the score of their paths, which `add` sums or maximises."""
-        lengths = torch.tensor([len(own) for own in emissions])
+        """Give the sum over documents of their paths' score, by the forward algorithm.
+
+        emissions: [edus, states] for each document.
+        add: `torch.logsumexp` for all of a document's paths, or `torch.amax` for its best.
+        """
+        lengths = torch.tensor([len(document) for document in emissions])
         steps, transitions = pad_sequence(emissions), self.transitions.log_softmax(1)
         scores = steps[0]
         for i, step in enumerate(steps[1:], 1):
@@ -51,7 +60,7 @@ class MarkovFlow(nn.Module):
         return add(scores, dim=1).sum()
 
     def states(self, vectors: Tensor) -> list[int]:
-        """The best path, which is the gradient of its score."""
+        """Give the best path of states, which is the gradient of that path's score."""
         emissions = self.emissions(vectors)
         best = self.total([emissions], torch.amax)
         return torch.autograd.grad(best, emissions)[0].argmax(1).tolist()
@@ -60,8 +69,12 @@ class MarkovFlow(nn.Module):
 def find_states(
     vectors: Tensor, lengths: list[int], n_states: int, seed: int, epochs: int = 20
 ) -> list[int]:
-    """A state for each vector. The HMM first learns alone, and then with the projection."""
+    """Give a state for each vector. The HMM learns alone, and then with the projection.
+
+    lengths: how many of the vectors each document has.
+    """
     torch.manual_seed(seed)
+    # A coupling halves its input, so the width is even.
     width = min(WIDTH, *vectors.shape) // 2 * 2
     reduced = torch.tensor(PCA(width, random_state=seed).fit_transform(vectors)).float()
     model, documents = MarkovFlow(reduced, n_states), reduced.split(lengths)
@@ -71,8 +84,9 @@ def find_states(
         for _ in range(epochs):
             for batch in torch.randperm(len(documents)).split(BATCH):
                 emissions = model.emissions(torch.cat([documents[i] for i in batch]))
-                own = emissions.split([lengths[i] for i in batch])
+                by_document = emissions.split([lengths[i] for i in batch])
+                loss = -model.total(by_document, torch.logsumexp) / len(emissions)
                 optimizer.zero_grad()
-                (-model.total(own, torch.logsumexp) / len(emissions)).backward()
+                loss.backward()
                 optimizer.step()
     return [state for document in documents for state in model.states(document)]

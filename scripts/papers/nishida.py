@@ -3,7 +3,6 @@
 It finds unlabelled constituents. As in that paper, each left child is the nucleus.
 """
 
-import json
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -11,22 +10,26 @@ from dataclasses import dataclass, replace
 import numpy
 import spacy
 import torch
-from run import find_result, read_options, read_split
+from options import find_result, read_options, read_split, write_result
 from spacy.language import Language
 from spacy.vocab import Vocab
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from spacy_discodep.annotation.convert import tree_to_doc
-from spacy_discodep.corpus.files import atomic_write
 from spacy_discodep.decoding.spans import span_marginals
 from spacy_discodep.training.scoring import score_trees
 from spacy_discodep.trees import ROOT, Tree
 from spacy_discodep.trees.tree import hide_arcs
 
 NAME = "gum-nishida"
-# The authors' settings.
-EPOCHS, START_EPOCHS, BATCH, NEGATIVES = 10, 3, 10, 32
+# These are the authors' settings, as are the sizes in SpanScorer.
+EPOCHS = 10
+# The first epochs learn from right-branching trees.
+START_EPOCHS = 3
+BATCH = 10
+# The trees that each target has to outscore.
+NEGATIVES = 32
 
 
 @dataclass
@@ -38,12 +41,13 @@ class Document:
 
 
 def read_document(gold: Tree, syntax: Language, vocab: Vocab) -> Document:
+    """Give a tree's EDUs their features, from a syntactic parse and static vectors."""
     names = [*syntax.pipe_labels["tagger"], *syntax.pipe_labels["parser"]]
     words, tags = [], []
     for edu in syntax(tree_to_doc(hide_arcs(gold), syntax))._.edus:
         tokens = edu[0], edu[-1], edu.root
-        words.append(numpy.hstack([vocab.get_vector(t.lower_) for t in tokens]))
-        tags.append([*(t.tag_ for t in tokens), edu.root.dep_])
+        words.append(numpy.hstack([vocab.get_vector(token.lower_) for token in tokens]))
+        tags.append([*(token.tag_ for token in tokens), edu.root.dep_])
     units = torch.tensor([gold.sentences, gold.paragraphs or [0] * len(gold)])
     return Document(
         gold,
@@ -67,7 +71,7 @@ class SpanScorer(nn.Module):
         self.output = nn.Linear(100, 1)
 
     def forward(self, document: Document) -> Tensor:
-        """[first, last]"""
+        """Give the score of each span: [first EDU, last EDU]."""
         features = torch.cat([document.words, self.tags(document.tags).flatten(1)], 1)
         forward, backward = self.lstm(self.edus(features))[0].chunk(2, dim=1)
         gaps = torch.cat([pad(forward, (0, 0, 1, 0)), -pad(backward, (0, 0, 0, 1))], 1)
@@ -77,9 +81,12 @@ class SpanScorer(nn.Module):
 
 
 def best_spans(scores: Tensor, gaps: Tensor) -> Tensor:
-    """[first, last]: 1 for the spans of the best tree. Very sharp scores leave no other."""
-    ties = 1e-5 * torch.rand(scores.shape, dtype=torch.float64)
-    sharp = 1e9 * (scores.detach().double() + ties)
+    """Give [first, last], with 1 for the spans of the best tree that keeps units whole.
+
+    The scores are made so sharp that only that tree has any probability.
+    """
+    tie_breaks = 1e-5 * torch.rand(scores.shape, dtype=torch.float64)
+    sharp = 1e9 * (scores.detach().double() + tie_breaks)
     # A span lies in a unit or is a run of whole ones, so no gap in it is above its ends.
     inside = gaps.expand(len(gaps), -1).triu(1).cummax(1).values
     ends = pad(gaps[1:], (1, 1), value=int(gaps.max()))
@@ -88,12 +95,12 @@ def best_spans(scores: Tensor, gaps: Tensor) -> Tensor:
 
 
 def right_branching_spans(gaps: Tensor) -> Tensor:
-    """In each unit, that tree is the one whose spans end furthest right."""
+    """Give the right-branching tree, which is the one whose spans end furthest right."""
     return best_spans(torch.arange(len(gaps)).expand(len(gaps), -1), gaps)
 
 
 def find_heads(spans: Tensor) -> list[int]:
-    """Each right child's first EDU depends on its parent's."""
+    """Give a tree's heads: each right child's first EDU depends on its parent's first."""
     spans, heads = spans + torch.eye(len(spans)), [0]
     for edu in range(1, len(spans)):
         last = spans[edu].nonzero().max()
@@ -102,7 +109,10 @@ def find_heads(spans: Tensor) -> list[int]:
 
 
 def margin_loss(scores: Tensor, target: Tensor, gaps: Tensor) -> Tensor:
-    """Against the worst offender and random trees, which keep sentences whole."""
+    """Give the target tree's hinge loss against its strongest rival and some random trees.
+
+    The rivals keep sentences whole, and must lose by their number of wrong spans.
+    """
     sentences, costs = gaps.clamp(max=1), 1 - target
     rivals = [scores + costs, *torch.randn(NEGATIVES - 1, *scores.shape)]
     trees = torch.stack([best_spans(rival, sentences) for rival in rivals])
@@ -129,7 +139,7 @@ def score(model: SpanScorer, documents: Sequence[Document]) -> dict:
 def fit(
     model: SpanScorer, train: Sequence[Document], dev: Sequence[Document]
 ) -> SpanScorer:
-    """The model of the epoch that has the best UAS on dev."""
+    """Train the model, and give it as it was in the epoch with the best UAS on dev."""
     optimizer = torch.optim.Adam(model.parameters(), weight_decay=1e-7)
     targets = [right_branching_spans(document.gaps) for document in train]
     checkpoints = []
@@ -150,7 +160,7 @@ def fit(
 
 def main() -> None:
     args = read_options(__doc__)
-    if (result := find_result(NAME, 0, args)).exists():
+    if (result := find_result(args.output, NAME, seed=0)).exists():
         return
     syntax = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
     vocab = spacy.load(args.vectors, config={"nlp": {"pipeline": []}}).vocab
@@ -162,9 +172,10 @@ def main() -> None:
     torch.manual_seed(0)
     model = SpanScorer(3 * vocab.vectors_length, n_tags)
     model = fit(model, splits["train"], splits["dev"])
-    scores = {s: {"hierarchical": score(model, splits[s])} for s in args.splits}
-    with atomic_write(result) as temporary:
-        temporary.write_text(json.dumps(scores))
+    scores = {
+        split: {"hierarchical": score(model, splits[split])} for split in args.splits
+    }
+    write_result(result, scores)
 
 
 if __name__ == "__main__":

@@ -3,14 +3,14 @@
 import argparse
 import json
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import product, repeat
 from math import log
 from pathlib import Path
 from statistics import fmean, stdev
 
 from experiments import EPOCH, EXPERIMENTS, SHARES, START, WEIGHTS
 from matplotlib.figure import Figure
-from run import read_split
+from options import read_split
 from scipy.stats import ttest_1samp
 
 from spacy_discodep.decoding import right_branching
@@ -20,6 +20,8 @@ MODELS = {"NCRFAE": "ncrfae", "V-DNDMV": "dmv"}
 
 
 class Results:
+    """The scores of the runs that are done, by their experiment's name."""
+
     def __init__(self, folder: Path) -> None:
         self.runs: dict[str, list[dict]] = {}
         for path in sorted(folder.glob("runs/*.json")):
@@ -27,15 +29,20 @@ class Results:
             self.runs.setdefault(name, []).append(json.loads(path.read_text()))
 
     def get(
-        self, name: str, key: str = "disc_uas", split: str = "test", decoder: str = ""
+        self,
+        name: str,
+        key: str = "disc_uas",
+        split: str = "test",
+        decoder: str = "hierarchical",
     ) -> list[float]:
-        """A figure for each seed. Scores are percentages."""
+        """Give one figure for each seed of an experiment. Scores are percentages."""
         scale = 100 if key.startswith("disc_") else 1
         runs = self.runs.get(name, [])
-        return [scale * run[split][decoder or "hierarchical"][key] for run in runs]
+        return [scale * run[split][decoder][key] for run in runs]
 
 
 def spread(values: list[float], digits: int = 1) -> str:
+    """Give the mean, and for several values their standard deviation and number."""
     if not values:
         return "not run"
     mean = f"{fmean(values):.{digits}f}"
@@ -45,7 +52,7 @@ def spread(values: list[float], digits: int = 1) -> str:
 
 
 def p_value(values: list[float], others: Iterable[float]) -> str:
-    """Of a two-sided t-test, paired by seed."""
+    """Give the p-value of a two-sided t-test that pairs the values by seed."""
     gains = [value - other for value, other in zip(values, others, strict=False)]
     return f"{ttest_1samp(gains, 0).pvalue:.2g}" if len(set(gains)) > 1 else ""
 
@@ -56,8 +63,8 @@ def table(title: str, header: list[str], rows: Iterable[Iterable[object]]) -> st
     return "\n".join([f"## {title}", "", *lines, ""])
 
 
-def baseline(corpus: str, split: str = "test") -> float:
-    """The UAS of right-branching trees."""
+def right_branching_uas(corpus: str, split: str = "test") -> float:
+    """Give the UAS of right-branching trees."""
     return 100 * fmean(
         guess == head
         for tree in read_split(corpus, split)
@@ -70,8 +77,8 @@ def baseline(corpus: str, split: str = "test") -> float:
     )
 
 
-def no_trees(results: Results, folder: Path) -> str:
-    chain = baseline("scidtb")
+def no_trees_table(results: Results, folder: Path) -> str:
+    chain = right_branching_uas("scidtb")
     rules = 100 * json.loads((folder / "guesses.json").read_text())["test"]
 
     def row(title: str, paper: str, name: str) -> list[str]:
@@ -96,22 +103,19 @@ def no_trees(results: Results, folder: Path) -> str:
     )
 
 
-def counted(results: Results) -> str:
-    rows = [
-        ["Paper", "54.6", "53.3"],
-        *(
-            [title, *(spread(results.get(name, split=s)) for s in ("dev", "test"))]
-            for title, name in [
-                ("Learned, without trees", "ncrfae-0"),
-                ("Counted from gold trees", "ncrfae-counted"),
-                ("The same, narrow, with a start of 3", "ncrfae-counted-narrow"),
-            ]
-        ),
-    ]
+def counted_table(results: Results) -> str:
+    rows = [["Paper", "54.6", "53.3"]]
+    for title, name in [
+        ("Learned, without trees", "ncrfae-0"),
+        ("Counted from gold trees", "ncrfae-counted"),
+        ("The same, narrow, with a start of 3", "ncrfae-counted-narrow"),
+    ]:
+        dev, test = results.get(name, split="dev"), results.get(name, split="test")
+        rows.append([title, spread(dev), spread(test)])
     return table("NCRFAE's cluster probabilities", ["", "Dev UAS", "Test UAS"], rows)
 
 
-def epochs(results: Results) -> str:
+def epochs_table(results: Results) -> str:
     rows = []
     for title, name in [
         ("NCRFAE", "ncrfae-0"),
@@ -120,36 +124,40 @@ def epochs(results: Results) -> str:
         ("V-DNDMV, Viterbi EM", "dmv-0-viterbi"),
     ]:
         experiment = EXPERIMENTS[name]
-        length, start = experiment.steps // EPOCH, experiment.overrides[START]
-        split = start * experiment.checkpoints // length
+        epochs, start_epochs = experiment.steps // EPOCH, experiment.overrides[START]
+        in_start = start_epochs * experiment.checkpoints // epochs
         # A curve opens with the score of the first step.
         curves = [run["curve"][1:] for run in results.runs.get(name, [])]
-        phases = slice(split), slice(split, None), slice(-1, None)
-        best = ([max(own[phase]) for own in curves if own[phase]] for phase in phases)
-        rows.append([title, start, length, *(spread(b) if b else "" for b in best)])
-    header = ["Start", "Epochs", "Best in the start", "Best after it", "At the end"]
-    title = (
-        f"Dev UAS by epoch, where right-branching has {baseline('scidtb', 'dev'):.1f}"
-    )
-    return table(title, ["Model", *header], rows)
-
-
-def weights(results: Results) -> str:
-    rows = [
-        [
-            f"{title}, {share:.0%}",
-            *(
-                spread(results.get(name, split="dev"))
-                for name in EXPERIMENTS[f"{model}-{share}"].candidates
-            ),
-        ]
-        for title, model in MODELS.items()
-        for share in SHARES
+        row = [title, start_epochs, epochs]
+        for checkpoints in slice(in_start), slice(in_start, None), slice(-1, None):
+            best = [max(curve[checkpoints]) for curve in curves if curve[checkpoints]]
+            row.append(spread(best) if best else "")
+        rows.append(row)
+    header = [
+        "Model",
+        "Start",
+        "Epochs",
+        "Best in the start",
+        "Best after it",
+        "At the end",
     ]
+    chain = right_branching_uas("scidtb", "dev")
+    return table(
+        f"Dev UAS by epoch, where right-branching has {chain:.1f}", header, rows
+    )
+
+
+def weights_table(results: Results) -> str:
+    rows = []
+    for title, model in MODELS.items():
+        for share in SHARES:
+            trials = EXPERIMENTS[f"{model}-{share}"].candidates
+            cells = [spread(results.get(name, split="dev")) for name in trials]
+            rows.append([f"{title}, {share:.0%}", *cells])
     return table("Dev UAS by weight", ["Model", *map(str, WEIGHTS)], rows)
 
 
-def fu(results: Results) -> str:
+def fu_table(results: Results) -> str:
     keys = "disc_uas", "disc_las", "disc_las_no_root", "disc_relations"
     rows = [
         [title, *(spread(results.get(name, key, split, "mst")) for key in keys)]
@@ -164,7 +172,7 @@ def fu(results: Results) -> str:
     return table("Fu's LAS", header, rows)
 
 
-def few_trees(results: Results) -> str:
+def few_trees_table(results: Results) -> str:
     cases = [
         (f"{title}, {share:.0%}", f"{name}-{share}-only", f"{name}-{share}")
         for title, name in MODELS.items()
@@ -180,31 +188,26 @@ def few_trees(results: Results) -> str:
     )
 
 
-def all_trees(results: Results) -> str:
+def all_trees_table(results: Results) -> str:
     cases = [
-        ("NCRFAE", "79.1", "65.0 coarse", "ncrfae-1", ""),
+        ("NCRFAE", "79.1", "65.0 coarse", "ncrfae-1", "hierarchical"),
         ("NCRFAE, flat Eisner", "78.6", "", "ncrfae-1", "eisner"),
-        ("NCRFAE, GloVe", "73.9", "55.5 coarse", "ncrfae-glove", ""),
-        ("V-DNDMV", "73.4", "", "dmv-1", ""),
+        ("NCRFAE, GloVe", "73.9", "55.5 coarse", "ncrfae-glove", "hierarchical"),
+        ("V-DNDMV", "73.4", "", "dmv-1", "hierarchical"),
         ("Fu, Chu-Liu-Edmonds", "72.9", "57.1 fine", "fu", "mst"),
         ("Fu, Eisner", "69.2", "57.3 fine", "fu", "eisner"),
     ]
     keys = "disc_uas", "disc_las", "disc_coarse_las"
-    return table(
-        "All the trees",
-        ["Model", "Paper's UAS", "Paper's LAS", "UAS", "Fine LAS", "Coarse LAS"],
-        (
-            [
-                *quoted,
-                *(spread(results.get(name, key, "test", decoder)) for key in keys),
-            ]
-            for *quoted, name, decoder in cases
-        ),
-    )
+    rows = []
+    for title, papers_uas, papers_las, name, decoder in cases:
+        ours = [spread(results.get(name, key, "test", decoder)) for key in keys]
+        rows.append([title, papers_uas, papers_las, *ours])
+    header = ["Model", "Paper's UAS", "Paper's LAS", "UAS", "Fine LAS", "Coarse LAS"]
+    return table("All the trees", header, rows)
 
 
-def gum(results: Results) -> str:
-    rows = [["Right-branching", "43.9", f"{baseline('gum'):.1f}"]]
+def gum_table(results: Results) -> str:
+    rows = [["Right-branching", "43.9", f"{right_branching_uas('gum'):.1f}"]]
     for title, paper, name in [
         ("Nishida and Nakayama, no trees", "41.9", "gum-nishida"),
         ("NCRFAE, no trees", "44.0", "gum-ncrfae-0"),
@@ -216,8 +219,8 @@ def gum(results: Results) -> str:
     return table("Long documents", ["Model", "Paper, on RST-DT", "UAS on GUM"], rows)
 
 
-def shapes(results: Results) -> str:
-    columns = [(k, s) for k in ("longest_path", "leaf_share") for s in ("dev", "test")]
+def shapes_table(results: Results) -> str:
+    columns = list(product(["longest_path", "leaf_share"], ["dev", "test"]))
     gold = {split: describe(read_split("scidtb", split)) for split in ("dev", "test")}
     rows = [
         ["Gold, in Fu", "4.474", "4.447", "0.450", "0.455"],
@@ -232,7 +235,7 @@ def shapes(results: Results) -> str:
     return table("The shape of trees", header, rows)
 
 
-def clusters(results: Results, folder: Path) -> str:
+def clusters_table(results: Results, folder: Path) -> str:
     names = "clusters-10", "clusters-30", "ncrfae-0", "clusters-100"
     sweep = [
         ["Paper", "52.7", "53.9", "54.6", "53.5"],
@@ -241,16 +244,13 @@ def clusters(results: Results, folder: Path) -> str:
     found = json.loads((folder / "information.json").read_text())
     papers = {"Random": "0.007", "k-means": "0.106", "NICE": "0.096"}
     header = ["Clusters", "Paper", "Both orders", "The same in bits", "Each pair once"]
-    information = [
-        [name, papers.get(name, ""), *(f"{x:.3f}" for x in (both, both / log(2), once))]
-        for name, (both, once) in found.items()
-    ]
-    return "\n".join(
-        [
-            table("Clusters", ["Clusters", "10", "30", "50", "100"], sweep),
-            table("Mutual information", header, information),
-        ]
-    )
+    information = []
+    for name, (both_orders, each_once) in found.items():
+        figures = both_orders, both_orders / log(2), each_once
+        cells = [f"{figure:.3f}" for figure in figures]
+        information.append([name, papers.get(name, ""), *cells])
+    sweep_table = table("Clusters", ["Clusters", "10", "30", "50", "100"], sweep)
+    return sweep_table + "\n" + table("Mutual information", header, information)
 
 
 def plot_shares(results: Results, path: Path) -> None:
@@ -262,7 +262,8 @@ def plot_shares(results: Results, path: Path) -> None:
             ("-only", "x--", "trees only"),
         ):
             names = {share: f"{model}-{share}{suffix}" for share in SHARES}
-            runs = {s: results.get(n) for s, n in (names | {1: f"{model}-1"}).items()}
+            names[1] = f"{model}-1"
+            runs = {share: results.get(name) for share, name in names.items()}
             points = {100 * share: fmean(uas) for share, uas in runs.items() if uas}
             axes.semilogx(
                 points.keys(), points.values(), colour + style, label=f"{title}, {kind}"
@@ -275,20 +276,20 @@ def plot_shares(results: Results, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
+    parser.add_argument("output", type=Path, help="The folder of the results.")
     folder = parser.parse_args().output
     results = Results(folder)
     tables = [
-        no_trees(results, folder),
-        epochs(results),
-        counted(results),
-        few_trees(results),
-        weights(results),
-        all_trees(results),
-        fu(results),
-        gum(results),
-        shapes(results),
-        clusters(results, folder),
+        no_trees_table(results, folder),
+        epochs_table(results),
+        counted_table(results),
+        few_trees_table(results),
+        weights_table(results),
+        all_trees_table(results),
+        fu_table(results),
+        gum_table(results),
+        shapes_table(results),
+        clusters_table(results, folder),
     ]
     (folder / "tables.md").write_text("\n".join(tables), "utf-8")
     plot_shares(results, folder / "shares.png")

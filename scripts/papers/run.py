@@ -12,12 +12,14 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
 import spacy
 import srsly
 import torch
 from experiments import EXPERIMENTS, MODEL, Experiment
 from mixing import mix
+from options import find_result, read_options, read_split, write_result
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
@@ -25,7 +27,6 @@ from thinc.api import Config
 
 from spacy_discodep.annotation.convert import parse_trees, tree_to_doc
 from spacy_discodep.corpus import read_trees, write_trees
-from spacy_discodep.corpus.files import atomic_write
 from spacy_discodep.training.callbacks import make_cache_vectors_v1
 from spacy_discodep.training.scoring import score_trees
 from spacy_discodep.trees import Tree
@@ -33,17 +34,13 @@ from spacy_discodep.trees.measures import describe
 from spacy_discodep.trees.tree import hide_arcs
 
 
-def read_split(corpus: str, split: str) -> list[Tree]:
-    return list(read_trees([Path("corpus", corpus, f"{split}.spacy")]))
-
-
 def distinct_abstracts(trees: list[Tree]) -> list[Tree]:
-    """SciDTB has several annotations of some abstracts. Keep the first of each."""
+    """Keep the first annotation of each abstract, since SciDTB has several of some."""
     return [tree for tree in trees if not re.search("_anno[2-9]", str(tree.id))]
 
 
 def choose_documents(experiment: Experiment, seed: int, output: Path) -> list[Tree]:
-    """The training set. A seed sees the same trees in every experiment of one share."""
+    """Give the training set. A seed sees the same trees in every experiment of one share."""
     trees = read_split(experiment.corpus, "train")
     if experiment.trees == 1:
         return trees
@@ -55,12 +52,14 @@ def choose_documents(experiment: Experiment, seed: int, output: Path) -> list[Tr
         case "edus":
             return mix(seen, list(map(hide_arcs, others)), experiment.mixed)
         case "guesses":
-            guesses = {t.id: t for t in read_trees([output / "guesses-train.spacy"])}
-            return mix(seen, [guesses[tree.id] for tree in others], experiment.mixed)
+            guessed = read_trees([output / "guesses-train.spacy"])
+            by_id = {tree.id: tree for tree in guessed}
+            return mix(seen, [by_id[tree.id] for tree in others], experiment.mixed)
     return seen
 
 
 def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> Config:
+    """Give a run's config, but for its training set."""
     config = spacy.util.load_config(f"configs/{experiment.config}.cfg")
     overrides = {
         "system.seed": seed,
@@ -79,13 +78,8 @@ def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> 
         overrides[f"{MODEL}.tok2vec.dtype"] = args.dtype
         overrides[f"{MODEL}.tok2vec.save_encoder"] = False
     overrides |= experiment.overrides | json.loads(args.overrides)
-    # spaCy's dot_to_dict lowers the case of keys, and set_dot_to_object adds no section.
     for key, value in overrides.items():
-        *parts, name = key.split(".")
-        own = config
-        for part in parts:
-            own = own.setdefault(part, {})
-        own[name] = value
+        set_setting(config, key, value)
     # The EDUs are gold, so no checkpoint needs a copy of the segmenter.
     for section, key in ("nlp", "pipeline"), ("training", "annotating_components"):
         names = config[section].get(key, [])
@@ -93,15 +87,23 @@ def make_config(experiment: Experiment, seed: int, args: argparse.Namespace) -> 
     return config
 
 
-def find_result(name: str, seed: int, args: argparse.Namespace) -> Path:
-    return args.output / "runs" / f"{name}.{seed}.json"
+def set_setting(config: Config, key: str, value: object) -> None:
+    """Set a dotted key, adding any sections that are missing.
+
+    spaCy's dot_to_dict would lower the case of keys, and its set_dot_to_object adds no section.
+    """
+    *section_names, name = key.split(".")
+    section = config
+    for section_name in section_names:
+        section = section.setdefault(section_name, {})
+    section[name] = value
 
 
-def settle(experiment: Experiment, args: argparse.Namespace) -> Experiment:
-    """Take the overrides of its best candidate, if it has any."""
+def take_best_candidate(experiment: Experiment, output: Path) -> Experiment:
+    """Give the experiment the overrides of its best candidate on dev, if it has any."""
 
     def dev_uas(name: str) -> float:
-        scores = srsly.read_json(find_result(name, 0, args))
+        scores = srsly.read_json(find_result(output, name, seed=0))
         return scores["dev"]["hierarchical"]["disc_uas"]
 
     if not experiment.candidates:
@@ -111,16 +113,19 @@ def settle(experiment: Experiment, args: argparse.Namespace) -> Experiment:
 
 
 def score_like_fu(pairs: list[tuple[Tree, Tree]]) -> dict[str, float]:
-    """Other readings of Fu's LAS: without the root's arc, and whatever the head."""
-    arcs = [
-        (ours.heads[i] == head, ours.relations[i] == gold.relations[i], head == i)
-        for ours, gold in pairs
-        for i, head in enumerate(gold.heads)
-        if head is not None
-    ]
+    """Score two other readings of Fu's LAS: without the root's arc, and whatever the head."""
+    labelled_arcs, relations = [], []
+    for parsed, gold in pairs:
+        for edu, head in enumerate(gold.heads):
+            if head is None:
+                continue
+            has_relation = parsed.relations[edu] == gold.relations[edu]
+            relations.append(has_relation)
+            if head != edu:
+                labelled_arcs.append(has_relation and parsed.heads[edu] == head)
     return {
-        "disc_las_no_root": fmean(h and r for h, r, is_root in arcs if not is_root),
-        "disc_relations": fmean(relation for _, relation, _ in arcs),
+        "disc_las_no_root": fmean(labelled_arcs),
+        "disc_relations": fmean(relations),
     }
 
 
@@ -133,72 +138,67 @@ def count_clusters(nlp: Language, gold: list[Tree]) -> None:
         clusters = doc._.edu_clusters
         for edu, head in enumerate(doc._.disc_heads):
             if head is not None:
+                # The last row is for the root.
                 counts[-1 if head == edu else clusters[head], clusters[edu]] += 1
     table.data.copy_(counts.log())
     # A weight without a gradient is skipped by the optimiser, but is still saved.
-    table.register_post_accumulate_grad_hook(lambda own: setattr(own, "grad", None))
+    table.register_post_accumulate_grad_hook(
+        lambda weight: setattr(weight, "grad", None)
+    )
+
+
+def fit(
+    experiment: Experiment, seed: int, args: argparse.Namespace, log: TextIO
+) -> tuple[Language, list[float]]:
+    """Train a model, and give it with the dev UAS of each of its checkpoints."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        write_trees(
+            choose_documents(experiment, seed, args.output), folder / "train.spacy"
+        )
+        config = make_config(experiment, seed, args)
+        config["paths"]["train"] = str(folder / "train.spacy")
+        config["training"]["logger"] = {
+            "@loggers": "spacy.ConsoleLogger.v3",
+            "output_file": str(folder / "curve.jsonl"),
+        }
+        # `init_nlp` and `train` are all that `spacy train` calls.
+        nlp = init_nlp(config)
+        if experiment.gold_counts:
+            count_clusters(nlp, distinct_abstracts(read_split("scidtb", "train")))
+        train(nlp, folder, stdout=log)
+        # Guesses stand in for a treebank, so no dev label may choose the checkpoint.
+        only_guesses = experiment.others == "guesses" and not experiment.trees
+        nlp = spacy.load(folder / ("model-last" if only_guesses else "model-best"))
+        rows = srsly.read_jsonl(folder / "curve.jsonl")
+        return nlp, [row["scores"]["disc_uas"] for row in rows]
+
+
+def score(nlp: Language, gold: list[Tree], decoder: str) -> dict:
+    nlp.get_pipe("discourse_parser").decoder = decoder
+    parsed = list(parse_trees(gold, nlp))
+    pairs = list(zip(parsed, gold, strict=True))
+    return score_trees(pairs) | score_like_fu(pairs) | describe(parsed)
 
 
 def run(name: str, seed: int, args: argparse.Namespace) -> str:
-    experiment, start = settle(EXPERIMENTS[name], args), time.process_time()
-    result = find_result(name, seed, args)
-    config = make_config(experiment, seed, args)
-    with (
-        TemporaryDirectory() as folder,
-        result.with_suffix(".log").open("w", buffering=1) as log,
-    ):
-        config["paths"]["train"] = f"{folder}/train.spacy"
-        config["training"]["logger"] = {
-            "@loggers": "spacy.ConsoleLogger.v3",
-            "output_file": f"{folder}/curve.jsonl",
-        }
-        write_trees(
-            choose_documents(experiment, seed, args.output), Path(folder, "train.spacy")
-        )
-        # `init_nlp` and `train` are all that `spacy train` calls.
-        nlp = init_nlp(config)
-        if experiment.counted:
-            count_clusters(nlp, distinct_abstracts(read_split("scidtb", "train")))
-        train(nlp, Path(folder), stdout=log)
-        # Guesses stand in for a treebank, so no dev label may choose the checkpoint.
-        unseen = experiment.others == "guesses" and not experiment.trees
-        nlp = spacy.load(Path(folder, "model-last" if unseen else "model-best"))
-        curve = srsly.read_jsonl(Path(folder, "curve.jsonl"))
-        scores: dict = {"curve": [row["scores"]["disc_uas"] for row in curve]}
+    """Train and score one experiment with one seed. Save its scores, and give a summary."""
+    started = time.process_time()
+    experiment = take_best_candidate(EXPERIMENTS[name], args.output)
+    result = find_result(args.output, name, seed)
+    with result.with_suffix(".log").open("w", buffering=1) as log:
+        nlp, curve = fit(experiment, seed, args, log)
     make_cache_vectors_v1(str(args.output / "vectors"))(nlp)
-    for split in args.splits if experiment.final else ["dev"]:
+    scores: dict = {"curve": curve}
+    for split in args.splits if experiment.scores_test else ["dev"]:
         gold = read_split(experiment.corpus, split)
-        for decoder in experiment.decoders:
-            nlp.get_pipe("discourse_parser").decoder = decoder
-            parsed = list(parse_trees(gold, nlp))
-            pairs = list(zip(parsed, gold, strict=True))
-            figures = score_trees(pairs) | score_like_fu(pairs) | describe(parsed)
-            scores.setdefault(split, {})[decoder] = figures
-    scores["seconds"] = time.process_time() - start
-    with atomic_write(result) as temporary:
-        temporary.write_text(json.dumps(scores))
+        scores[split] = {
+            decoder: score(nlp, gold, decoder) for decoder in experiment.decoders
+        }
+    scores["seconds"] = time.process_time() - started
+    write_result(result, scores)
     uas = scores["dev"][experiment.decoders[0]]["disc_uas"]
     return f"{name}, seed {seed}: dev UAS {100 * uas:.1f} in {scores['seconds']:.0f} s"
-
-
-def read_options(description: str | None) -> argparse.Namespace:
-    """The workflow gives the same ones to each of its scripts."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--dtype", default="float32", help="The frozen encoder's.")
-    parser.add_argument("--vectors", default="en_core_web_md", help="Static vectors.")
-    parser.add_argument("--overrides", default="{}", help="Config overrides, as JSON.")
-    parser.add_argument(
-        "--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS)
-    )
-    parser.add_argument("--seeds", type=int, default=10, help="The most seeds to run.")
-    parser.add_argument("--splits", nargs="+", default=["dev", "test"])
-    parser.add_argument(
-        "--jobs", type=int, default=1, help="Runs at a time, on a thread each."
-    )
-    args = parser.parse_args()
-    (args.output / "runs").mkdir(parents=True, exist_ok=True)
-    return args
 
 
 def start_worker() -> None:
@@ -209,11 +209,13 @@ def start_worker() -> None:
 
 
 def run_missing(names: list[str], args: argparse.Namespace) -> None:
+    """Do these experiments' runs that have no result yet, the first seeds first."""
     runs = [
         (name, seed)
         for seed in range(args.seeds)
         for name in names
-        if seed < EXPERIMENTS[name].seeds and not find_result(name, seed, args).exists()
+        if seed < EXPERIMENTS[name].seeds
+        and not find_result(args.output, name, seed).exists()
     ]
     if args.jobs == 1:
         for name, seed in runs:
@@ -226,7 +228,8 @@ def run_missing(names: list[str], args: argparse.Namespace) -> None:
 
 def main() -> None:
     args = read_options(__doc__)
-    run_missing([c for name in args.only for c in EXPERIMENTS[name].candidates], args)
+    candidates = [trial for name in args.only for trial in EXPERIMENTS[name].candidates]
+    run_missing(candidates, args)
     run_missing(args.only, args)
 
 

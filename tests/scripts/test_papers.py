@@ -84,16 +84,14 @@ def test_every_experiment_has_a_valid_config(script, project, monkeypatch):
 
 
 def test_the_weight_of_documents_without_trees_is_chosen_on_dev(script, tmp_path):
-    from types import SimpleNamespace
-
     run = script("scripts/papers/run")
     experiment = run.EXPERIMENTS["dmv-0.1"]
     (tmp_path / "runs").mkdir()
     for name, uas in zip(experiment.candidates, [0.6, 0.5, 0.7, 0.4], strict=True):
-        assert not run.EXPERIMENTS[name].final
+        assert not run.EXPERIMENTS[name].scores_test
         scores = {"dev": {"hierarchical": {"disc_uas": uas}}}
         (tmp_path / "runs" / f"{name}.0.json").write_text(json.dumps(scores))
-    chosen = run.settle(experiment, SimpleNamespace(output=tmp_path))
+    chosen = run.take_best_candidate(experiment, tmp_path)
     alpha = chosen.overrides["components.discourse_parser.model.alpha"]
     assert (1 - alpha) / alpha == pytest.approx(0.01)
     assert chosen.steps == run.EXPERIMENTS["dmv-0.1-only"].steps
@@ -116,7 +114,7 @@ def test_reproduction_resumes_and_reports(
     def run(name, *arguments):
         python(f"scripts/papers/{name}.py", "out", *arguments)
 
-    run("guess")
+    run("guess_trees")
     run("run", *options, "--seeds", "1")
     first = (project / "out/runs/dmv-0.0.json").read_text()
     run("run", *options, "--seeds", "2")
