@@ -44,6 +44,7 @@ workflows:
   train-raw: [label-raw, fit-raw]
   train-head: [get-gum, fit-head]
   train-general: [get-gum, get-texts, label-general, fit-general, evaluate-general]
+  train-general-next: [get-gum, get-all-texts, label-general-next, fit-general-next]
   train-general-base: [get-gum, fit-general-base]
   train-general-large: [get-gum, get-texts, fit-general-large, finish-general-large]
   train-general-open: [get-gum, fit-general-open]
@@ -96,11 +97,28 @@ commands:
     outputs: [corpus/languages/train, corpus/languages/dev, corpus/languages/test]
 
   - name: get-texts
-    help: Get raw English texts, and cut them into passages
+    help: Get the raw texts that shipped models learned from
     script:
       - python scripts/data/get_texts.py corpus/texts.jsonl
-    deps: [scripts/data/get_texts.py]
+    deps:
+      - scripts/data/get_texts.py
+      - scripts/data/text_sources.py
+      - scripts/data/cleaning.py
     outputs: [corpus/texts.jsonl]
+
+  - name: get-all-texts
+    help: Get all the raw texts, less those in GUM's dev or test
+    script:
+      - >-
+        python scripts/data/get_texts.py corpus/all-texts.jsonl --all-sources
+        --held-out corpus/gum/dev.spacy corpus/gum/test.spacy
+    deps:
+      - scripts/data/get_texts.py
+      - scripts/data/text_sources.py
+      - scripts/data/cleaning.py
+      - corpus/gum/dev.spacy
+      - corpus/gum/test.spacy
+    outputs: [corpus/all-texts.jsonl]
 
   # ---- Your own treebank
 
@@ -193,23 +211,31 @@ commands:
   # ---- general, the default
 
   - name: label-general
-    help: Have general-open label the passages
+    help: Have general-open label the raw texts
     script:
-      - python scripts/distil/label.py general-open corpus/texts.jsonl corpus/labelled --files 40
-    deps: [corpus/texts.jsonl, spacy_discodep/weights/general-open.safetensors]
-    outputs: [corpus/labelled]
+      - >-
+        python scripts/distil/label.py configs/general.cfg
+        "${vars.runs}/general" ${vars.overrides}
+    deps:
+      - configs/general.cfg
+      - scripts/distil/label.py
+      - corpus/texts.jsonl
+      - spacy_discodep/weights/general-open.safetensors
+    outputs: ["${vars.runs}/general/labelled"]
 
   - name: fit-general
     help: Train general on those, and on GUM's open documents
     script:
       - >-
-        python scripts/distil/train.py general-open corpus/labelled
-        corpus/gum-open/train.spacy corpus/gum/dev.spacy "${vars.runs}/general"
-        --files 40 --stages 20 ${vars.overrides}
-      - >-
-        python scripts/distil/finish.py general-open corpus/labelled
-        corpus/gum-open/train.spacy corpus/gum/dev.spacy "${vars.runs}/general"
-    deps: [corpus/labelled, corpus/gum-open/train.spacy]
+        python scripts/distil/train.py configs/general.cfg
+        "${vars.runs}/general" ${vars.overrides}
+    deps:
+      - configs/general.cfg
+      - scripts/distil/train.py
+      - ${vars.runs}/general/labelled
+      - corpus/gum-open/train.spacy
+      - corpus/gum-open/dev.spacy
+      - corpus/gum/dev.spacy
     outputs: ["${vars.runs}/general/finished.safetensors"]
 
   - name: evaluate-general
@@ -222,16 +248,58 @@ commands:
     deps: ["${vars.runs}/general/finished.safetensors", corpus/gum/test.spacy]
     outputs: ["${vars.runs}/general/test.json"]
 
+  # A student has its teacher's licence.
   - name: ship-general
     help: Calibrate general, and put it in the package
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general/finished.safetensors"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
-        --quantize --license "CC BY-SA 4.0"
+        --quantize
         -o "${vars.weights}/general.safetensors"
     deps:
       - ${vars.runs}/general/finished.safetensors
+      - corpus/gum-open/train.spacy
+      - corpus/gum-open/dev.spacy
+    outputs: ["${vars.weights}/general.safetensors"]
+
+  # ---- The next default, which goes on from general
+
+  - name: label-general-next
+    help: Have general-open-large label the raw texts
+    script:
+      - >-
+        python scripts/distil/label.py configs/general-next.cfg
+        "${vars.runs}/general-next" ${vars.overrides}
+    deps: [configs/general-next.cfg, scripts/distil/label.py, corpus/all-texts.jsonl]
+    outputs: ["${vars.runs}/general-next/labelled"]
+
+  - name: fit-general-next
+    help: Train general further, on those
+    script:
+      - >-
+        python scripts/distil/train.py configs/general-next.cfg
+        "${vars.runs}/general-next" ${vars.overrides}
+    deps:
+      - configs/general-next.cfg
+      - scripts/distil/train.py
+      - ${vars.runs}/general-next/labelled
+      - corpus/gum-open/train.spacy
+      - corpus/gum-open/dev.spacy
+      - corpus/gum/dev.spacy
+      - spacy_discodep/weights/general.safetensors
+    outputs: ["${vars.runs}/general-next/finished.safetensors"]
+
+  - name: ship-general-next
+    help: Calibrate that, and put it in the package as general
+    script:
+      - >-
+        python -m spacy_discodep export "${vars.runs}/general-next/finished.safetensors"
+        corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
+        --quantize
+        -o "${vars.weights}/general.safetensors"
+    deps:
+      - ${vars.runs}/general-next/finished.safetensors
       - corpus/gum-open/train.spacy
       - corpus/gum-open/dev.spacy
     outputs: ["${vars.weights}/general.safetensors"]
@@ -349,8 +417,8 @@ commands:
     help: Teach it the mean of itself and general-base
     script:
       - >-
-        python scripts/distil/mean.py "${vars.runs}/general-large/model-mean" general-base
-        corpus/texts.jsonl corpus/gum/train.spacy corpus/gum/dev.spacy "${vars.runs}/general-large"
+        python scripts/distil/mean.py configs/general-large.cfg
+        "${vars.runs}/general-large" ${vars.overrides}
     deps:
       - configs/general-large.cfg
       - scripts/distil/mean.py
@@ -561,7 +629,7 @@ commands:
   - name: reproduce-runs
     help: Train and score the papers' models
     script:
-      - python scripts/papers/guess.py "${vars.runs}/reproduce"
+      - python scripts/papers/guess_trees.py "${vars.runs}/reproduce"
       - python scripts/papers/nishida.py "${vars.runs}/reproduce" ${vars.reproduce}
       - python scripts/papers/run.py "${vars.runs}/reproduce" ${vars.reproduce}
     deps:

@@ -1,50 +1,88 @@
-"""Have a teacher label passages, for train.py. A file that is done is skipped."""
+"""Have the config's teacher label its passages, into OUTPUT/labelled, for train.py.
 
-import argparse
+Each file holds 100 passages. A file that is done is skipped, so run this again to go on.
+"""
+
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import srsly
+from settings import claim_folder, make_parser, read_config
 from spacy.util import minibatch
 from targets import Targets, write_targets
 
+from spacy_discodep.corpus.files import digest_files
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.pipeline.parser import DiscourseParser
 
+# A large teacher takes a few minutes for this many, which is all that an interruption loses.
 PASSAGES_PER_FILE = 100
 
 
-def read_files(passages: Path) -> Iterator[tuple[int, list[str]]]:
-    """The number and the texts of each file to write."""
+def labelled_folder(run: Path) -> Path:
+    return run / "labelled"
+
+
+def labelled_file(run: Path, number: int) -> Path:
+    return labelled_folder(run) / f"{number:03}.msgpack"
+
+
+def describe_labelling(teachers: list[Recipe], passages: Path) -> dict[str, object]:
+    """Give what decides a run's labels, for `claim_folder`."""
+    return {
+        "teachers": [digest_files(teacher.files()) for teacher in teachers],
+        "texts": digest_files([passages]),
+    }
+
+
+def plan_files(passages: Path, n_files: int) -> Iterator[tuple[int, list[str]]]:
+    """Give the number and the texts of each file to write."""
     texts = (record["text"] for record in srsly.read_jsonl(passages))
-    return enumerate(minibatch(texts, PASSAGES_PER_FILE))
+    files = list(islice(minibatch(texts, PASSAGES_PER_FILE), n_files))
+    if len(files) < n_files:
+        raise SystemExit(
+            f"Error: {passages} fills {len(files)} files, and not {n_files}. "
+            "Lower `files` in the config's [distil]."
+        )
+    return enumerate(files)
 
 
-def label(
-    teachers: list[DiscourseParser], texts: list[str], folder: Path, number: int
-) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (path := folder / f"{number:03}.msgpack").exists():
-        write_targets([Targets.of_teachers(teachers, text) for text in texts], path)
+def label_file(
+    teachers: list[DiscourseParser], texts: list[str], path: Path, *, keep_states: bool
+) -> None:
+    """Label some texts into a file, unless it exists.
+
+    keep_states: whether to store the teacher's EDU vectors, which take the most room.
+    """
+    if not path.exists():
+        labelled = (Targets.from_teachers(teachers, text) for text in texts)
+        if not keep_states:
+            labelled = (replace(targets, states=None) for targets in labelled)
+        write_targets(labelled, path)
     print(f"{path}: {sum(len(text.split()) for text in texts):,} words", flush=True)
-    return path
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("teacher", help="A value for `pretrained`.")
-    parser.add_argument("passages", type=Path, help="From get_texts.py.")
-    parser.add_argument("output", type=Path, help="A folder.")
-    parser.add_argument("--files", type=int, help="How many to write, if not all.")
-    parser.add_argument("--start", type=int, default=0, help="The first file's number.")
-    parser.add_argument("--step", type=int, default=1, help="For several processes.")
-    args = parser.parse_args()
-    recipe = Recipe(args.teacher, settings={"precision": "int8"})
+    parser = make_parser(__doc__, output="The run's folder.")
+    sharing = parser.add_argument_group("to share the files among several processes")
+    sharing.add_argument("--start", type=int, default=0, help="Begin with this file.")
+    sharing.add_argument(
+        "--step", type=int, default=1, help="Label every STEP-th file."
+    )
+    config, args = read_config(parser)
+    settings, passages = config["distil"], Path(config["paths"]["texts"])
+    files = plan_files(passages, settings["files"])
+    keep_states = any(settings[phase]["hint_weight"] for phase in ("main", "finish"))
+    precision = settings["teacher_precision"]
+    recipe = Recipe(settings["teacher"], settings={"precision": precision})
+    inputs = describe_labelling([recipe], passages) | {"hint_weight": keep_states}
+    claim_folder(labelled_folder(args.output), inputs)
     teacher = recipe.find_parser(recipe.load())
-    files = read_files(args.passages)
-    for number, texts in islice(files, args.start, args.files, args.step):
-        label([teacher], texts, args.output, number)
+    for number, texts in islice(files, args.start, None, args.step):
+        path = labelled_file(args.output, number)
+        label_file([teacher], texts, path, keep_states=keep_states)
 
 
 if __name__ == "__main__":

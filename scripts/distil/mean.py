@@ -1,20 +1,29 @@
-"""Have a model's parser learn from the mean of that model and another, on raw text.
+"""Have the parser of OUTPUT/model-mean learn from the mean of itself and another model.
 
-Its encoder stays as it is, and so reads each text once. Run it again to go on labelling.
+The two label raw passages together, and the parser trains on those and on the treebank.
+Its encoder stays as it is, and so reads each text only once. If this is interrupted, run it
+again: the passages that are labelled are kept. The result is OUTPUT/finished.safetensors.
 """
 
-import argparse
 import random
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import torch
-from label import label, read_files
+from batches import batch_by_words
+from dev_scores import print_scores
+from label import (
+    describe_labelling,
+    label_file,
+    labelled_file,
+    labelled_folder,
+    plan_files,
+)
 from loss import imitation_loss
-from spacy.language import Language
+from settings import claim_folder, make_parser, read_config
 from targets import NLP, Targets, read_targets
 from torch import nn
-from train import batch_by_words, score
+from trainer import schedule
 
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.corpus.recipe import Recipe
@@ -23,62 +32,72 @@ from spacy_discodep.pretrained.weights import extract
 from spacy_discodep.training.calibration import calibrate
 from spacy_discodep.training.frozen import freeze_encoder
 
-RATE, WARM_UP, DROPOUT, WORDS_PER_STEP = 4e-4, 0.03, 0.15, 1500
 
-
-def load_frozen(name: str, cache: Path) -> tuple[Language, DiscourseParser]:
-    recipe = Recipe.named(name)
-    nlp = freeze_encoder(recipe.load(), cache)
-    return nlp, recipe.find_parser(nlp)
-
-
-def learn(student: DiscourseParser, texts: list[Targets], passes: int) -> None:
+def train_parser(
+    student: DiscourseParser, texts: list[Targets], settings: dict[str, Any], seed: int
+) -> None:
+    """Train the layers above the encoder, with the settings of the config's [distil]."""
     vectors = {
-        own.text: student.encode([NLP.make_doc(own.text)])[0].vectors.half()
-        for own in texts
+        targets.text: student.encode([NLP.make_doc(targets.text)])[0].vectors.half()
+        for targets in texts
     }
-    rng, module = random.Random(0), student.module.train()
+    module = student.module.train()
     for layer in module.modules():
         if isinstance(layer, nn.Dropout):
-            layer.p = min(layer.p, DROPOUT)
-    shuffled = (own for _ in range(passes) for own in rng.sample(texts, len(texts)))
-    batches = batch_by_words(shuffled, WORDS_PER_STEP)
+            layer.p = min(layer.p, settings["dropout"])
+    rng, shuffled = random.Random(seed), []
+    for _ in range(settings["passes"]):
+        shuffled += rng.sample(texts, len(texts))
+    batches = batch_by_words(shuffled, settings["words_per_step"])
     optimizer = torch.optim.AdamW(module.parameters(), betas=(0.9, 0.98), fused=True)
-    for i, batch in enumerate(batches):
-        progress = (i + 0.5) / len(batches)
-        optimizer.param_groups[0]["lr"] = RATE * min(progress / WARM_UP, 1 - progress)
-        encoded = [vectors[own.text].float() for own in batch]
-        imitation_loss(module, encoded, batch).backward()
+    for step, batch in enumerate(batches):
+        rate_share = schedule((step + 0.5) / len(batches), settings["warm_up"])
+        optimizer.param_groups[0]["lr"] = settings["learn_rate"] * rate_share
+        words = [vectors[targets.text].float() for targets in batch]
+        imitation_loss(module, words, batch).backward()
         nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
         optimizer.step()
         optimizer.zero_grad()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("student", help="A pipeline, or a value for `pretrained`.")
-    parser.add_argument("other", help="The same, already calibrated.")
-    parser.add_argument("passages", type=Path, help="From get_texts.py.")
-    parser.add_argument("train", type=Path)
-    parser.add_argument("dev", type=Path)
-    parser.add_argument("output", type=Path, help="A folder.")
-    parser.add_argument("--files", type=int, default=12, help="Of 100 passages each.")
-    parser.add_argument("--passes", type=int, default=3)
-    args = parser.parse_args()
-    torch.manual_seed(0)
+    config, args = read_config(make_parser(__doc__, output="The run's folder."))
+    settings, seed, run = config["distil"], config["system"]["seed"], args.output
+    train, dev, passages = (
+        Path(config["paths"][key]) for key in ("train", "dev", "texts")
+    )
+    torch.manual_seed(seed)
     torch.set_flush_denormal(True)
-    nlp, student = load_frozen(args.student, args.output / "vectors")
-    _, other = load_frozen(args.other, args.output / "vectors")
-    calibrate(nlp, student, list(read_trees([args.dev])))
-    texts = [Targets.of_tree(tree, student.labels) for tree in read_trees([args.train])]
-    for number, own in islice(read_files(args.passages), args.files):
-        path = label([student, other], own, args.output / "labelled", number)
+
+    recipes = [
+        Recipe(pipeline=str(run / "model-mean")),
+        Recipe(settings["other_teacher"]),
+    ]
+    files = plan_files(passages, settings["files"])
+    claim_folder(labelled_folder(run), describe_labelling(recipes, passages))
+    nlp, other_nlp = (
+        freeze_encoder(recipe.load(), run / "vectors") for recipe in recipes
+    )
+    student, other = (
+        nlp.get_pipe("discourse_parser"),
+        other_nlp.get_pipe("discourse_parser"),
+    )
+    # The two count equally only if both are calibrated, as a shipped model already is.
+    calibrate(nlp, student, list(read_trees([dev])))
+
+    texts = [Targets.from_tree(tree, student.labels) for tree in read_trees([train])]
+    for number, raw_texts in files:
+        path = labelled_file(run, number)
+        label_file([student, other], raw_texts, path, keep_states=False)
         texts += read_targets(path)
-    learn(student, texts, args.passes)
+    train_parser(student, texts, settings, seed)
+
     file = extract(student.model, student.labels, student.cfg.get("license"))
-    file.architecture["tok2vec"]["learn_rate_scale"] = 0.4
-    file.write(weights := args.output / "finished.safetensors")
-    print(score(weights, args.dev))
+    # The encoder was frozen only for this run. Whoever trains on expects it to learn.
+    tok2vec = config["components"]["discourse_parser"]["model"]["tok2vec"]
+    file.architecture["tok2vec"]["learn_rate_scale"] = tok2vec["learn_rate_scale"]
+    file.write(run / "finished.safetensors")
+    print_scores(run / "finished.safetensors", dev)
 
 
 if __name__ == "__main__":

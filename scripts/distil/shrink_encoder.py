@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Any
 
 import spacy
-from settings import read_command_line
+from settings import make_parser, read_config
 from spacy.tokens import Doc
 from thinc.api import Adam, Model, warmup_linear
 from thinc.types import Floats2d
@@ -87,7 +87,9 @@ def swap_encoder(
 
 
 def main() -> None:
-    config, output = read_command_line(__doc__, "The .safetensors file to write.")
+    config, args = read_config(
+        make_parser(__doc__, output="The weights file to write.")
+    )
     spacy.util.fix_random_seed(config["system"]["seed"])
     settings = dict(config["shrinking"])
     teacher = settings.pop("teacher")
@@ -95,8 +97,8 @@ def main() -> None:
     examples = encode_with_teacher(teacher, Path(config["paths"]["train"]))
     student = build_student(architecture["tok2vec"])
     imitate(student, examples, **settings)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    swap_encoder(WeightsFile.read(teacher), student, architecture).write(output)
+    args.output.parent.mkdir(parents=True, exist_ok=True)
+    swap_encoder(WeightsFile.read(teacher), student, architecture).write(args.output)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
-"""A small encoder whose every weight is trained, under a copy of the teacher's parser."""
+"""The student: a small encoder whose every weight is trained, under a biaffine parser."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import asdict, fields
+from typing import Any
 
 import torch
-from loss import imitation_loss
-from targets import NLP, Targets, normalize
+from targets import NLP, normalize
 from torch import Tensor, nn
 from torch.nn.functional import gelu, linear
 
@@ -23,20 +24,33 @@ from spacy_discodep.models.pooling import pool_mean
 from spacy_discodep.pipeline.parser import DiscourseParser
 from spacy_discodep.pretrained.file import WeightsFile
 
-WINDOW, RANK, SPAN_WEIGHT = 256, 16, 0.7
-ENCODER_DROPOUT, PARSER_DROPOUT = 0.05, 0.1
-ENCODER, LAYERS = "sentence-transformers/all-MiniLM-L6-v2", 4
+# The parser's layers that read word vectors, and how many each reads side by side.
+WORD_READERS = {
+    "boundaries.layers.0": 1,
+    "edus.project": 3,
+    "signals.runs": 1,
+    "signals.tagger.layers.0": 1,
+}
+# The penalty of the regression in `copy_parser`, relative to the variance of its inputs.
+RIDGE = 0.1
 
 
-def embed(name: str, layers: int, dropout: float) -> EmbeddedEncoder:
-    """The lowest layers of a BERT of the hub, which letter case doesn't affect yet."""
-    hub = HubEncoder.load(name, None, {"num_hidden_layers": layers})
-    settings = vars(hub.transformer.config) | {"hidden_dropout_prob": dropout}
-    config = CasedBertConfig(*(settings[f.name] for f in fields(CasedBertConfig)))
-    state = hub.transformer.state_dict()
-    weights = {k: v for k, v in state.items() if not k.startswith("pooler")}
-    types = weights.pop("embeddings.token_type_embeddings.weight")
-    weights["embeddings.position_embeddings.weight"] += types[0]
+def cut_encoder(name: str, n_layers: int) -> EmbeddedEncoder:
+    """Take the lowest layers of a BERT, and add an embedding of letter case that is all 0."""
+    hub = HubEncoder.load(name, None, {"num_hidden_layers": n_layers})
+    sizes = {
+        field.name: getattr(hub.transformer.config, field.name)
+        for field in fields(CasedBertConfig)
+    }
+    config = CasedBertConfig(**sizes)
+    weights = {
+        key: weight
+        for key, weight in hub.transformer.state_dict().items()
+        if not key.startswith("pooler")
+    }
+    # Every piece has the first token type, so that embedding is folded into the positions.
+    token_types = weights.pop("embeddings.token_type_embeddings.weight")
+    weights["embeddings.position_embeddings.weight"] += token_types[0]
     weights["embeddings.case_embeddings.weight"] = torch.zeros(
         CASES, config.hidden_size
     )
@@ -45,124 +59,138 @@ def embed(name: str, layers: int, dropout: float) -> EmbeddedEncoder:
 
 
 class Student(nn.Module):
-    """dropout: a factor for both rates.
+    """An encoder and a parser that train together, and are exported as a weights file.
 
-    hint: the weight of the mean squared distance from the teacher's EDU vectors.
+    encoder: the encoder to start from.
+    architecture: the config of the model to export, with its defaults filled in.
+    labels: the relations.
+    encoder_dropout, parser_dropout: the rates to train with.
     """
 
     def __init__(
         self,
-        teacher: WeightsFile,
-        encoder: str = ENCODER,
-        layers: int = LAYERS,
-        dropout: float = 1,
-        hint: float = 2,
+        encoder: EmbeddedEncoder,
+        architecture: dict[str, Any],
+        labels: list[str],
+        *,
+        encoder_dropout: float,
+        parser_dropout: float,
     ) -> None:
         super().__init__()
-        self.hint = hint
-        self.labels, self.license = teacher.labels, teacher.license
-        self.base = embed(encoder, layers, dropout * ENCODER_DROPOUT)
+        self.architecture, self.labels = architecture, labels
+        description = deepcopy(encoder.description)
+        description["config"]["hidden_dropout_prob"] = encoder_dropout
+        self.base = EmbeddedEncoder(description, encoder.weights)
         self.transformer = self.base.transformer
+        # A batch has few of the vocabulary's pieces, so only their rows are updated.
         self.transformer.embeddings.word_embeddings.sparse = True
-        self.mix = nn.Parameter(torch.zeros(layers + 1))
-        settings = {k: v for k, v in teacher.architecture.items() if k[0] != "@"}
-        settings |= {"dropout": dropout * PARSER_DROPOUT, "temperature": 1.0}
-        settings |= {"relation_temperature": 1.0}
-        del settings["tok2vec"]
-        self.parser = BiaffineParser(
-            self.transformer.config.hidden_size, len(self.labels), **settings
-        )
-        # Users go on with little data, which calls for the teacher's dropout.
-        self.architecture = teacher.architecture | settings
-        self.architecture["dropout"] = teacher.architecture["dropout"]
-        self.architecture["span_weight"] = SPAN_WEIGHT
-        self.architecture["tok2vec"] = teacher.architecture["tok2vec"] | {
-            "name": encoder,
-            "revision": None,
-            "rank": RANK,
-            "window": WINDOW,
-            "adapted_layers": None,
-            "bands": 0,
-            "learn_rate_scale": 1.0,
-            "transformer_config": {},
-        }
+        sizes = self.transformer.config
+        # The weights of the embeddings and of each layer in a word's vector.
+        self.mix = nn.Parameter(torch.zeros(sizes.num_hidden_layers + 1))
+        settings = architecture | {"dropout": parser_dropout}
+        del settings["@architectures"], settings["tok2vec"]
+        self.parser = BiaffineParser(sizes.hidden_size, len(labels), **settings)
+
+    @torch.no_grad()
+    def go_on_from(self, start: WeightsFile) -> None:
+        """Take the parser of the earlier student whose encoder this one was built on."""
+        self.mix.copy_(start.tensors["encoder.mix"])
+        self._load_parser(start.part("parser."))
 
     @torch.no_grad()
     def copy_parser(self, teacher: DiscourseParser, texts: list[str]) -> None:
-        """Start as the teacher's parser, on the nearest linear guess at its vectors."""
+        """Start as the teacher's parser, reading the best linear guess at its word vectors.
+
+        The guess is fitted on the texts, and folded into the layers that read word vectors.
+        """
         encoded = teacher.encode([NLP.make_doc(text) for text in texts])
         theirs = torch.cat([words.vectors for words in encoded])
         ours = torch.cat([self.eval().encode([text])[0] for text in texts])
         centred = ours - ours.mean(0)
-        square = centred.T @ centred
-        ridge = 0.1 * square.diagonal().mean() * torch.eye(len(square))
-        guess = torch.linalg.solve(square + ridge, centred.T @ theirs)
-        offset = theirs.mean(0) - ours.mean(0) @ guess
-        state = {k: v.clone() for k, v in teacher.module.state_dict().items()}
-        # The layers that read word vectors, and how many side by side.
-        readers = {"boundaries.layers.0": 1, "signals.tagger.layers.0": 1}
-        for name, count in (readers | {"edus.project": 3, "signals.runs": 1}).items():
+        scatter = centred.T @ centred
+        ridge = RIDGE * scatter.diagonal().mean() * torch.eye(len(scatter))
+        # theirs ≈ ours @ projection + offset
+        projection = torch.linalg.solve(scatter + ridge, centred.T @ theirs)
+        offset = theirs.mean(0) - ours.mean(0) @ projection
+        state = deepcopy(teacher.module.state_dict())
+        for name, n_vectors in WORD_READERS.items():
+            # Inputs go last, in a convolution too.
             weight = state[f"{name}.weight"].movedim(1, -1)
-            words, rest = weight.tensor_split([count * len(offset)], dim=-1)
-            words = words.unflatten(-1, (count, -1))
-            state[f"{name}.bias"] += (words @ offset).flatten(1).sum(1)
-            weight = torch.cat([(words @ guess.T).flatten(-2), rest], dim=-1)
+            of_words, rest = weight.tensor_split([n_vectors * len(offset)], dim=-1)
+            of_words = of_words.unflatten(-1, (n_vectors, -1))
+            state[f"{name}.bias"] += (of_words @ offset).flatten(1).sum(1)
+            weight = torch.cat([(of_words @ projection.T).flatten(-2), rest], dim=-1)
             state[f"{name}.weight"] = weight.movedim(-1, 1)
-        self.parser.load_state_dict(state)
+        self._load_parser(state)
+
+    def _load_parser(self, weights: dict[str, Tensor]) -> None:
+        """Load the parts that this parser has, from weights that may have more."""
+        self.parser.load_state_dict(
+            {key: weights[key] for key in self.parser.state_dict()}
+        )
 
     def encode(self, texts: list[str]) -> list[Tensor]:
-        """What AdaptedTransformer gives, with a gradient for every weight."""
-        precision = training_precision("auto", self.mix.device)
-        dtype, config = activation_dtype(precision), self.transformer.config
+        """Give each text's word vectors as AdaptedTransformer does, but with all gradients."""
+        normalized = list(map(normalize, texts))
+        size = self.architecture["tok2vec"]["window"]
+        cut = [self.base.cutter(text.doc, size) for text in normalized]
+        encoded = iter(
+            self._encode_windows([w for pieces in cut for w in pieces.windows])
+        )
+        vectors = []
+        for text, pieces in zip(normalized, cut, strict=True):
+            # Each window opens and closes with a special piece.
+            joined = torch.cat([next(encoded)[1:-1] for _ in pieces.windows])
+            vectors.append(pool_mean(joined, pieces.tokens[text.rows]))
+        return vectors
 
-        def make(parts: list[nn.Linear], then_gelu: bool = False) -> object:
+    def _encode_windows(self, windows: list[Tensor]) -> tuple[Tensor, ...]:
+        """Give the mix of the layers' vectors for each window of piece ids."""
+        precision = training_precision("auto", self.mix.device)
+        dtype = activation_dtype(precision)
+
+        def merge(
+            parts: list[nn.Linear], then_gelu: bool = False
+        ) -> Callable[[Tensor], Tensor]:
             weight = torch.cat([part.weight.to(dtype) for part in parts])
             bias = torch.cat([part.bias.to(dtype) for part in parts])
             if then_gelu:
                 return lambda inputs: gelu(linear(inputs, weight, bias))
             return lambda inputs: linear(inputs, weight, bias)
 
-        normalized = list(map(normalize, texts))
-        pieces = [self.base.cutter(text.doc, WINDOW) for text in normalized]
-        windows = [window for own in pieces for window in own.windows]
-        inputs = [self.transformer.embeddings(window[None])[0] for window in windows]
+        config = self.transformer.config
         layers = [
-            BertLayer(layer, config, make, precision, drops=self.training)
+            BertLayer(layer, config, merge, precision, drops=self.training)
             for layer in self.transformer.encoder.layer
         ]
-        states = [torch.cat(inputs), *run_layers(layers, inputs)]
+        embedded = [self.transformer.embeddings(window[None])[0] for window in windows]
+        states = [torch.cat(embedded), *run_layers(layers, embedded)]
+        # With one dimension, and not none, a weight makes its product float32.
         weights = self.mix.softmax(0)[:, None]
-        mixed = sum(map(torch.mul, weights, states))
-        parts = iter(mixed.split(list(map(len, windows))))
-        return [
-            pool_mean(
-                torch.cat([next(parts)[1:-1] for _ in own.windows]),
-                own.tokens[text.rows],
-            )
-            for own, text in zip(pieces, normalized, strict=True)
-        ]
+        mixed = sum(
+            weight * state for weight, state in zip(weights, states, strict=True)
+        )
+        return mixed.split(list(map(len, windows)))
 
-    def forward(self, batch: list[Targets]) -> Tensor:
-        """The loss per EDU."""
-        encoded = self.encode([own.text for own in batch])
-        return imitation_loss(self.parser, encoded, batch, self.hint)
-
-    def export(self) -> WeightsFile:
-        """With adapters that change nothing yet, for users to train."""
+    def export(self, license: str | None) -> WeightsFile:
+        """Give the weights, with adapters that change nothing yet, for users to train."""
         base = EmbeddedEncoder(self.base.description, deepcopy(self.base.weights))
-        with torch.random.fork_rng():
-            adapted = AdaptedTransformer(base.transformer, RANK)
+        rank = self.architecture["tok2vec"]["rank"]
+        adapted = AdaptedTransformer(base.transformer, rank)
         adapted.mix.data.copy_(self.mix)
-        tensors = {f"parser.{k}": v for k, v in self.parser.named_parameters()}
-        tensors |= {
-            f"encoder.{k}": v for k, v in adapted.named_parameters() if v.requires_grad
+        tensors = {
+            f"parser.{name}": weight.detach()
+            for name, weight in self.parser.named_parameters()
         }
+        for name, weight in adapted.named_parameters():
+            if weight.requires_grad:
+                tensors[f"encoder.{name}"] = weight.detach()
         return WeightsFile(
-            self.architecture,
-            self.labels,
-            adapted.base_hash,
-            base.setup_hash(),
-            self.license,
-            {name: tensor.detach() for name, tensor in tensors.items()},
-            base,
+            architecture=self.architecture,
+            labels=self.labels,
+            encoder_hash=adapted.base_hash,
+            setup_hash=base.setup_hash(),
+            license=license,
+            tensors=tensors,
+            base=base,
         )

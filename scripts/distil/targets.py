@@ -1,10 +1,12 @@
-"""What a student learns of one text: a teacher's probabilities, or a treebank's tree."""
+"""What a student learns of one text: teachers' probabilities, or a treebank's tree."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+import numpy
 import spacy
 import srsly
 import torch
@@ -21,7 +23,7 @@ from spacy_discodep.decoding.spans import span_marginals
 from spacy_discodep.layers.inputs import make_input, make_training_input
 from spacy_discodep.layers.options import ReadingOptions
 from spacy_discodep.layers.words import WordVectors
-from spacy_discodep.models.parsers.base import opens_unit
+from spacy_discodep.models.parsers.base import ParserInput, opens_unit
 from spacy_discodep.models.parsers.signals import spell_tags
 from spacy_discodep.pipeline.parser import DiscourseParser
 from spacy_discodep.pipeline.segmenting import segment
@@ -30,83 +32,88 @@ from spacy_discodep.trees import Tree
 NLP = spacy.blank("en")
 
 
+# Each variant of a text reads it again, and most leave it as it is.
+@lru_cache(maxsize=256)
 def normalize(text: str) -> NormalizedText:
+    """Find the words that a model reads in a text. A mark of punctuation is a word too."""
     return read_normalized(NLP.make_doc(text), line_paragraphs=False)
-
-
-def mean(tensors: Iterable[Tensor]) -> Tensor:
-    return torch.stack(list(tensors)).mean(0)
 
 
 @dataclass
 class Targets:
-    """The first four tensors are as in ParserInput, and all but `states` of the others
-    are probabilities.
-    """
+    """A text and its labels."""
 
     text: str
-    edus: Tensor
-    positions: Tensor
-    heads: Tensor
-    signals: Tensor
-    boundaries: Tensor  # [words, 2]
-    tags: Tensor  # [words, kinds, 3]
+    labels: list[str]  # The names of the relations.
+
+    # The best analysis, as ParserInput has it:
+    edus: Tensor  # [edus, 2]: the first word, and the word after the last.
+    positions: (
+        Tensor  # [edus, 3]: the numbers of the EDU, its sentence and its paragraph.
+    )
+    heads: Tensor  # [edus]. The root is its own head.
+    signals: Tensor  # [signals, 4]: a range of words, the kind, and the EDU or -1.
+
+    # The probabilities to learn:
+    boundaries: Tensor  # [words, 2]: that a word opens an EDU, and if so a sentence.
+    tags: Tensor  # [words, kinds, 3]: outside a signal, its first word, or a later one.
     arcs: Tensor  # [dependent, head]
-    relations: Tensor  # [edus, relations], for `heads`.
-    spans: Tensor  # [first, last]
-    states: Tensor | None = None  # [edus, width]: what the teacher's scorers read.
+    relations: Tensor  # [edus, labels], for the arcs of `heads`.
+    spans: Tensor  # [first EDU, last EDU]: that they bound a constituent.
+
+    states: Tensor | None = None  # [edus, width]: the teacher's vector for each EDU.
+
+    def relation(self, edu: int) -> str:
+        """Give an EDU's likeliest relation."""
+        return self.labels[self.relations[edu].argmax()]
 
     @classmethod
     @torch.no_grad()
-    def of_teachers(cls, teachers: Sequence[DiscourseParser], text: str) -> Self:
-        """From the mean of their calibrated logits. Signals and states are the first's."""
-        modules, options = [own.module for own in teachers], ReadingOptions()
-        if any(getattr(own, "spans", None) is None for own in modules):
-            raise ValueError("A teacher must be a BiaffineParser with spans.")
-        if (signals := modules[0].signals) is None:
-            raise ValueError("The first teacher must find signals.")
-        if any(own.labels != teachers[0].labels for own in teachers):
-            raise ValueError("The teachers must have the same relations.")
-        doc = NLP.make_doc(text)
-        encoded = [own.encode([doc])[0] for own in teachers]
-        words = replace(encoded[0], boundaries=mean(own.boundaries for own in encoded))
-        edus = segment(doc, words, options)
-        starts = words.overlapping([(e.start_char, e.end_char) for e in edus])[:, 0]
-        sentences = (words.boundaries[starts, 1] > 0).tolist()
-        document = make_input(
-            doc, edus, words, sentences, n_clusters=0, options=options
-        )
+    def from_teachers(cls, teachers: Sequence[DiscourseParser], text: str) -> Self:
+        """Label a text with the mean of some teachers' calibrated scores.
+
+        The signals and the states are the first teacher's alone.
+        """
+        check_teachers(teachers)
+        document, encoded, words = _segment(teachers, text)
         positions = document.positions
-        states = {
-            module: module.edus([replace(document, words=own.vectors)])[0]
-            for module, own in zip(modules, encoded, strict=True)
-        }
-        scores = {m: m.score([own], [positions])[0] for m, own in states.items()}
-        arcs = mean(own.arcs / m.temperature for m, own in scores.items())
-        spans = mean(own.spans / m.temperature for m, own in scores.items())
+        modules = [teacher.module for teacher in teachers]
+        states, arcs, spans = [], [], []
+        for module, teachers_words in zip(modules, encoded, strict=True):
+            [edu_states] = module.edus(
+                [replace(document, words=teachers_words.vectors)]
+            )
+            [scores] = module.score([edu_states], [positions])
+            states.append(edu_states)
+            arcs.append(scores.arcs / module.temperature)
+            spans.append(scores.spans / module.temperature)
         gaps = find_gaps(positions[None], modules[0].levels)
-        trees = TreeDistribution(arcs[None], gaps=gaps)
-        [heads] = TreeDistribution(trees.marginals, gaps=gaps).argmax
-        relations = mean(
-            m.relations(own, positions, heads) / m.relation_temperature
-            for m, own in states.items()
+        marginals = TreeDistribution(_mean(arcs)[None], gaps=gaps).marginals
+        [heads] = TreeDistribution(marginals, gaps=gaps).argmax
+        relations = _mean(
+            module.relations(edu_states, positions, heads) / module.relation_temperature
+            for module, edu_states in zip(modules, states, strict=True)
         )
+        finder = modules[0].signals
+        [runs] = finder.find([document])
         return cls(
-            text,
-            document.edus,
-            positions,
-            heads,
-            signals(document, states[modules[0]], heads, *signals.find([document])),
-            words.boundaries.sigmoid(),
-            signals.tag(words.vectors).softmax(2),
-            trees.marginals[0],
-            relations.softmax(1),
-            span_marginals(spans),
-            states[modules[0]],
+            text=text,
+            labels=list(teachers[0].labels),
+            edus=document.edus,
+            positions=positions,
+            heads=heads,
+            signals=finder(document, states[0], heads, runs),
+            boundaries=words.boundaries.sigmoid(),
+            tags=finder.tag(words.vectors).softmax(2),
+            arcs=marginals[0],
+            relations=relations.softmax(1),
+            spans=span_marginals(_mean(spans)),
+            states=states[0],
         )
 
     @classmethod
-    def of_tree(cls, tree: Tree, labels: list[str]) -> Self:
+    def from_tree(cls, tree: Tree, labels: list[str]) -> Self:
+        """Give an annotated tree's labels, each with a probability of 1."""
         text = normalize(tree.text)
         document = make_training_input(
             Example(NLP.make_doc(tree.text), tree_to_doc(tree, NLP)),
@@ -115,40 +122,89 @@ class Targets:
             n_clusters=0,
             options=ReadingOptions(),
         )
-        size, starts = len(document), document.edus[:, 0]
-        boundaries, spans = torch.zeros(len(text.rows), 2), torch.zeros(size, size)
+        n_words, n_edus = len(text.rows), len(document)
+        starts = document.edus[:, 0]
+        boundaries = torch.zeros(n_words, 2)
         boundaries[starts, 0] = 1
         boundaries[starts, 1] = opens_unit(document.positions)[:, 1].float()
-        spans[*document.spans.T] = 1
+        spans = torch.zeros(n_edus, n_edus)
+        if document.spans is not None:
+            spans[*document.spans.T] = 1
         signals = document.signals if tree.signals else starts.new_zeros(0, 4)
         return cls(
-            tree.text,
-            document.edus,
-            document.positions,
-            document.heads,
-            signals,
-            boundaries,
-            one_hot(spell_tags(signals, len(text.rows)), 3).float(),
-            one_hot(document.heads, size).float(),
-            one_hot(document.relations, len(labels)).float(),
-            spans,
+            text=tree.text,
+            labels=labels,
+            edus=document.edus,
+            positions=document.positions,
+            heads=document.heads,
+            signals=signals,
+            boundaries=boundaries,
+            tags=one_hot(spell_tags(signals, n_words), 3).float(),
+            arcs=one_hot(document.heads, n_edus).float(),
+            relations=one_hot(document.relations, len(labels)).float(),
+            spans=spans,
         )
 
 
-def write_targets(texts: list[Targets], path: Path) -> None:
-    def store(value: str | Tensor) -> object:
-        if isinstance(value, str):
+def check_teachers(teachers: Sequence[DiscourseParser]) -> None:
+    """Refuse teachers that can't give all of the labels."""
+    if any(getattr(teacher.module, "spans", None) is None for teacher in teachers):
+        raise ValueError("A teacher must be a BiaffineParser with spans.")
+    if teachers[0].module.signals is None:
+        raise ValueError("The first teacher must find signals.")
+    if any(teacher.labels != teachers[0].labels for teacher in teachers):
+        raise ValueError("The teachers must have the same relations.")
+
+
+def _segment(
+    teachers: Sequence[DiscourseParser], text: str
+) -> tuple[ParserInput, list[WordVectors], WordVectors]:
+    """Cut a text into EDUs by the mean of the teachers' boundary scores.
+
+    This gives the document, each teacher's word vectors, and the first teacher's word
+    vectors with those mean scores.
+    """
+    doc, options = NLP.make_doc(text), ReadingOptions()
+    encoded = [teacher.encode([doc])[0] for teacher in teachers]
+    boundaries = _mean(words.boundaries for words in encoded)
+    words = replace(encoded[0], boundaries=boundaries)
+    edus = segment(doc, words, options)
+    starts = words.overlapping([(edu.start_char, edu.end_char) for edu in edus])[:, 0]
+    opens_sentence = (boundaries[starts, 1] > 0).tolist()
+    document = make_input(
+        doc, edus, words, opens_sentence, n_clusters=0, options=options
+    )
+    return document, encoded, words
+
+
+def _mean(tensors: Iterable[Tensor]) -> Tensor:
+    return torch.stack(list(tensors)).mean(0)
+
+
+def write_targets(texts: Iterable[Targets], path: Path) -> None:
+    """Write labelled texts as one file, with their probabilities in 16 bits."""
+
+    def store(value: object) -> object:
+        if not isinstance(value, Tensor):
             return value
         return (value.half() if value.is_floating_point() else value).numpy()
 
+    records = [
+        {name: store(value) for name, value in vars(targets).items()}
+        for targets in texts
+    ]
     with atomic_write(path) as temporary:
-        records = [list(map(store, vars(own).values())) for own in texts]
         srsly.write_msgpack(temporary, records)
 
 
 def read_targets(path: Path) -> list[Targets]:
-    def load(array: object) -> Tensor:
-        tensor = torch.tensor(array)
+    def load(value: object) -> object:
+        if not isinstance(value, numpy.ndarray):
+            return value
+        tensor = torch.tensor(value)
         return tensor.float() if tensor.is_floating_point() else tensor
 
-    return [Targets(text, *map(load, rest)) for text, *rest in srsly.read_msgpack(path)]
+    return [
+        Targets(**{name: load(value) for name, value in record.items()})
+        for record in srsly.read_msgpack(path)
+    ]

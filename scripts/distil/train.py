@@ -1,187 +1,212 @@
-"""Train a student on a treebank, and on what label.py wrote.
+"""Train a student on a treebank, and on the passages that label.py wrote into OUTPUT.
 
-The run is a row of stages, each on a few of those files. A stage saves the whole state,
-writes weights for `pretrained`, and prints their dev scores. Run it again to go on.
+The run is a row of stages: those of the config's [distil.main], and then those of its
+[distil.finish]. Each stage trains on a few labelled files, saves the whole state, and prints
+its dev scores. Run this again to go on. At the end, the mean of the last stages' weights is
+written to OUTPUT/finished.safetensors, which is a value for `pretrained`.
 """
 
-import argparse
 import random
 import time
-from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import safetensors.torch
+import spacy
 import torch
-from spacy.util import minibatch
-from student import ENCODER, LAYERS, Student
-from targets import Targets, normalize, read_targets
-from variants import shorten, vary
+from batches import make_batches
+from dev_scores import print_scores
+from label import describe_labelling, labelled_file, labelled_folder
+from settings import claim_folder, make_parser, read_config
+from student import Student, cut_encoder
+from targets import Targets, read_targets
+from thinc.api import Config
+from trainer import Trainer, count_finished_stages, save_tensors, schedule
 
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.corpus.files import atomic_write
+from spacy_discodep.corpus.files import atomic_write, digest_files
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.pretrained.file import WeightsFile
-from spacy_discodep.training.evaluation import predict
-from spacy_discodep.training.scoring import score_edus, score_trees
 
-ENCODER_RATE, PARSER_RATE, WARM_UP = 2.5e-4, 5e-4, 0.02
-WORDS_PER_STEP, SHORT_TEXTS_PER_STEP = 550, 16
-# For each labelled passage: documents of the treebank, and short texts cut from either.
-TREES, SHORT_TEXTS = 0.12, 1.3
+# A new student fits its guess at the teacher's word vectors on about this many documents.
+DOCUMENTS_TO_COPY_ON = 12
 
 
-def make_batches(
-    passages: list[Targets], trees: list[Targets], labels: list[str], rng: random.Random
-) -> list[list[Targets]]:
-    size, whole = len(passages), passages + trees
-    drawn = rng.choices(whole, [len(own.edus) for own in whole], k=round(20 * size))
-    short = filter(None, (shorten(own, labels, rng) for own in drawn))
-    short = [
-        own for _, own in zip(range(round(SHORT_TEXTS * size)), short, strict=False)
-    ]
-    rng.shuffle(whole)
-    batches = batch_by_words(varied(whole, labels, rng, 0.04), WORDS_PER_STEP)
-    batches += minibatch(varied(short, labels, rng, 0.2), SHORT_TEXTS_PER_STEP)
-    return rng.sample(batches, len(batches))
-
-
-def batch_by_words(texts: Iterable[Targets], words: int) -> list[list[Targets]]:
-    """Each batch but the last has at least that many words."""
-    batches: list[list[Targets]] = [[]]
-    for own in texts:
-        if sum(len(other.tags) for other in batches[-1]) >= words:
-            batches.append([])
-        batches[-1].append(own)
-    return batches
-
-
-def varied(
-    texts: list[Targets], labels: list[str], rng: random.Random, rate: float
-) -> Iterator[Targets]:
-    for own in texts:
-        variant = vary(own, labels, rng, rate)
-        # In a few scripts, lower case changes where words end.
-        yield variant if len(normalize(variant.text).rows) == len(variant.tags) else own
+class Stage(NamedTuple):
+    number: int  # In the whole run, from 1.
+    phase: dict[str, Any]  # [distil.main] or [distil.finish]
+    index: int  # In its phase, from 0.
 
 
 class Run:
-    def __init__(self, student: Student) -> None:
-        self.student = student
-        table = student.transformer.embeddings.word_embeddings.weight
-        encoder = [w for w in student.transformer.parameters() if w is not table]
-        parser = [student.mix, *student.parser.parameters()]
-        self.dense = encoder + parser
-        groups = [
-            {"params": encoder, "top": ENCODER_RATE},
-            {"params": parser, "top": PARSER_RATE},
-        ]
-        self.optimizers = [
-            torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
-            torch.optim.SparseAdam([{"params": [table], "top": ENCODER_RATE}]),
+    """One run of distillation, which is kept in a folder."""
+
+    def __init__(self, config: Config, folder: Path) -> None:
+        self.config, self.folder = config, folder
+        self.settings, self.paths = config["distil"], config["paths"]
+        self.state = folder / "stages" / "state.safetensors"
+        model = {"model": config["components"]["discourse_parser"]["model"]}
+        self.architecture = spacy.registry.fill(model)["model"]
+        self.teacher = WeightsFile.read(self.settings["teacher"], tensors=False)
+        self.trees = [
+            Targets.from_tree(tree, self.teacher.labels)
+            for tree in read_trees([Path(self.paths["train"])])
         ]
 
-    def step(self, batch: list[Targets], progress: float) -> float:
-        loss = self.student.train()(batch)
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.dense, 1.0, foreach=True)
-        for optimizer in self.optimizers:
-            for group in optimizer.param_groups:
-                group["lr"] = group["top"] * min(progress / WARM_UP, 1 - progress)
-            optimizer.step()
-            optimizer.zero_grad()
-        return loss.item()
+    def check_inputs(self) -> None:
+        """Refuse to mix labels or stages that were made from other inputs into this run."""
+        teacher, start = Recipe(self.settings["teacher"]), self.settings["start"]
+        labelling = describe_labelling([teacher], Path(self.paths["texts"]))
+        claim_folder(labelled_folder(self.folder), labelling)
+        inputs = labelling | {
+            "start": digest_files(Recipe(start).files()) if start else None,
+            "treebank": digest_files([Path(self.paths["train"])]),
+            "seed": self.config["system"]["seed"],
+            "model": self.architecture,
+            "distil": self.settings,
+        }
+        claim_folder(self.state.parent, inputs)
 
-    def save(self, path: Path, stage: int, words: int) -> None:
-        tensors = {f"weights/{k}": v for k, v in self.student.state_dict().items()}
-        for i, optimizer in enumerate(self.optimizers):
-            for number, state in optimizer.state_dict()["state"].items():
-                tensors |= {
-                    f"{i}/{number}/{k}": torch.as_tensor(v) for k, v in state.items()
-                }
-        tensors = {name: tensor.contiguous() for name, tensor in tensors.items()}
-        with atomic_write(path) as temporary:
-            safetensors.torch.save_file(
-                tensors | {"at": torch.tensor([stage, words])}, temporary
+    def plan_stages(self) -> list[Stage]:
+        stages: list[Stage] = []
+        for phase in self.settings["main"], self.settings["finish"]:
+            for index in range(phase["stages"]):
+                stages.append(Stage(len(stages) + 1, phase, index))
+        return stages
+
+    def build_student(self, phase: dict[str, Any]) -> Student:
+        """Build the student as it is at the start of the run, but for a copied parser."""
+        start = self.read_start()
+        if start is None:
+            name = self.architecture["tok2vec"]["name"]
+            encoder = cut_encoder(name, self.settings["encoder_layers"])
+        else:
+            encoder = start.base
+        student = Student(
+            encoder,
+            self.architecture,
+            self.teacher.labels,
+            encoder_dropout=phase["encoder_dropout"],
+            parser_dropout=phase["parser_dropout"],
+        )
+        if start is not None:
+            student.go_on_from(start)
+        return student
+
+    def read_start(self) -> WeightsFile | None:
+        """Read the earlier student that this run goes on from, if there is one."""
+        if (name := self.settings["start"]) is None:
+            return None
+        start = WeightsFile.read(name)
+        adapters = [
+            tensor for key, tensor in start.tensors.items() if key.endswith(".up")
+        ]
+        if start.base is None or any(adapter.any() for adapter in adapters):
+            raise SystemExit(
+                f"Error: `start` must be a student of this script: {name} isn't."
             )
+        if start.labels != self.teacher.labels:
+            raise SystemExit(
+                f"Error: {name} and the teacher must have the same relations."
+            )
+        return start
 
-    def load(self, path: Path) -> list[int]:
-        """Gives the number of stages and of words that are done."""
-        tensors = safetensors.torch.load_file(path)
-        at, weights = tensors.pop("at"), {}
-        states = [optimizer.state_dict() for optimizer in self.optimizers]
-        for name, tensor in tensors.items():
-            match name.split("/"):
-                case "weights", key:
-                    weights[key] = tensor
-                case i, number, key:
-                    value = int(tensor) if tensor.dtype == torch.long else tensor
-                    states[int(i)]["state"].setdefault(int(number), {})[key] = value
-        self.student.load_state_dict(weights)
-        for optimizer, state in zip(self.optimizers, states, strict=True):
-            optimizer.load_state_dict(state)
-        return at.tolist()
+    def resume(self, stage: Stage) -> Trainer:
+        """Give a trainer in the state that the stage before this one left."""
+        student = self.build_student(stage.phase)
+        rates = self.settings["encoder_rate"], self.settings["parser_rate"]
+        trainer = Trainer(student, *rates)
+        if self.state.exists():
+            trainer.load(self.state)
+        elif self.settings["start"] is None:
+            recipe = Recipe(self.settings["teacher"])
+            sample = self.trees[:: max(1, len(self.trees) // DOCUMENTS_TO_COPY_ON)]
+            texts = [targets.text for targets in sample]
+            student.copy_parser(recipe.find_parser(recipe.load()), texts)
+        return trainer
 
+    def read_passages(self, stage: Stage) -> list[Targets]:
+        """Read a stage's labelled files. A phase goes round them, from the first."""
+        n_files, passages = stage.phase["files_per_stage"], []
+        for count in range(stage.index * n_files, (stage.index + 1) * n_files):
+            path = labelled_file(self.folder, count % self.settings["files"])
+            if not path.exists():
+                raise SystemExit(
+                    f"Error: stage {stage.number} needs {path}. "
+                    "Run this again when label.py has written it."
+                )
+            passages += read_targets(path)
+        return passages
 
-def score(weights: Path, dev: Path) -> str:
-    found = predict(Recipe(str(weights)).load(), list(read_trees([dev])))
-    scores = score_trees(found.raw_text) | score_edus(found.raw_text)
-    scores |= {k: v for k, v in score_trees(found.gold_edus).items() if "disc" in k}
-    keys = "disc_uas", "disc_las", "edu_f", "parseval_s", "parseval_fine"
-    return ", ".join(f"{key} {100 * (scores[key] or 0):.1f}" for key in keys)
+    def train(self, stage: Stage, *, keep_weights: bool) -> Student:
+        """Train for one stage, and save the state.
+
+        keep_weights: whether this stage's weights are among those to average.
+        """
+        started, phase = time.process_time(), stage.phase
+        seed = self.config["system"]["seed"] + stage.number
+        torch.manual_seed(seed)
+        rng = random.Random(seed)
+        passages = self.read_passages(stage)
+        trees = rng.sample(self.trees, min(len(self.trees), phase["trees_per_stage"]))
+        batches = make_batches(passages, trees, self.settings, rng)
+        trainer, losses = self.resume(stage), []
+        for step, batch in enumerate(batches):
+            progress = (stage.index + (step + 0.5) / len(batches)) / phase["stages"]
+            rate_share = phase["rate_scale"] * schedule(progress, phase["warm_up"])
+            losses.append(trainer.update(batch, rate_share, phase["hint_weight"]))
+        if keep_weights:
+            save_tensors(trainer.student.state_dict(), self.checkpoint(stage))
+        trainer.save(self.state, stage.number)
+        words = sum(len(targets.text.split()) for batch in batches for targets in batch)
+        seconds = time.process_time() - started
+        print(
+            f"Stage {stage.number}: {words:,} words in {seconds:.0f} s, "
+            f"loss {fmean(losses):.2f}"
+        )
+        return trainer.student
+
+    def checkpoint(self, stage: Stage) -> Path:
+        return self.state.with_name(f"weights-{stage.number}.safetensors")
+
+    def average(self, stages: list[Stage]) -> Student:
+        """Give the student with the mean of some stages' weights."""
+        checkpoints = [
+            safetensors.torch.load_file(self.checkpoint(stage)) for stage in stages
+        ]
+        student = self.build_student(stages[-1].phase)
+        student.load_state_dict(
+            {
+                name: sum(weights[name] for weights in checkpoints) / len(checkpoints)
+                for name in checkpoints[0]
+            }
+        )
+        return student
+
+    def write_and_score(self, student: Student, name: str) -> None:
+        """Export the student under its teacher's licence, and print its dev scores."""
+        # The new adapters are random, and a run that was interrupted is to get the same.
+        torch.manual_seed(self.config["system"]["seed"])
+        path = self.folder / f"{name}.safetensors"
+        with atomic_write(path) as temporary:
+            student.export(self.teacher.license).write(temporary, quantize=True)
+        print_scores(path, Path(self.paths["dev"]), Path(self.paths["all_genres"]))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("teacher", help="A value for `pretrained`.")
-    parser.add_argument("labelled", type=Path, help="The folder that label.py wrote.")
-    parser.add_argument("train", type=Path)
-    parser.add_argument("dev", type=Path)
-    parser.add_argument("output", type=Path, help="A folder.")
-    parser.add_argument("--files", type=int, required=True, help="How many to use.")
-    parser.add_argument("--stages", type=int, required=True)
-    parser.add_argument("--files-per-stage", type=int, default=5)
-    parser.add_argument("--score-every", type=int, default=2, help="In stages.")
-    parser.add_argument("--encoder", default=ENCODER)
-    parser.add_argument("--layers", type=int, default=LAYERS)
-    args = parser.parse_args()
-    torch.manual_seed(0)
+    config, args = read_config(make_parser(__doc__, output="The run's folder."))
+    # Tiny gradients are slow to compute with, and make no difference.
     torch.set_flush_denormal(True)
-    student = Student(
-        WeightsFile.read(args.teacher, tensors=False), args.encoder, args.layers
-    )
-    trees = [Targets.of_tree(tree, student.labels) for tree in read_trees([args.train])]
-    run, state, done, words = Run(student), args.output / "state.safetensors", 0, 0
-    if state.exists():
-        done, words = run.load(state)
-    else:
-        recipe = Recipe(args.teacher)
-        sample = [own.text for own in trees[:: max(1, len(trees) // 12)]]
-        student.copy_parser(recipe.find_parser(recipe.load()), sample)
-    for stage in range(done, args.stages):
-        torch.manual_seed(stage)
-        start, size = time.process_time(), args.files_per_stage
-        numbers = [n % args.files for n in range(stage * size, (stage + 1) * size)]
-        paths = [args.labelled / f"{number:03}.msgpack" for number in numbers]
-        passages = [own for path in paths for own in read_targets(path)]
-        rng = random.Random(stage)
-        drawn = rng.sample(trees, min(len(trees), round(TREES * len(passages))))
-        batches = make_batches(passages, drawn, student.labels, rng)
-        losses = [
-            run.step(batch, (stage + (i + 0.5) / len(batches)) / args.stages)
-            for i, batch in enumerate(batches)
-        ]
-        words += sum(len(own.text.split()) for batch in batches for own in batch)
-        run.save(state, stage + 1, words)
-        student.export().write(
-            weights := args.output / "student.safetensors", quantize=True
-        )
-        line = (
-            f"Stage {stage + 1}, {time.process_time() - start:.0f} s: {words:,} words"
-        )
-        line += f", loss {sum(losses) / len(losses):.2f}"
-        if (args.stages - stage - 1) % args.score_every == 0:
-            line += ", " + score(weights, args.dev)
-        print(line, flush=True)
+    run = Run(config, args.output)
+    run.check_inputs()
+    stages = run.plan_stages()
+    averaged = stages[-config["distil"]["average_last"] :]
+    for stage in stages[count_finished_stages(run.state) :]:
+        student = run.train(stage, keep_weights=stage in averaged)
+        run.write_and_score(student, "latest")
+    print(f"The mean of stages {averaged[0].number} to {averaged[-1].number}:")
+    run.write_and_score(run.average(averaged), "finished")
 
 
 if __name__ == "__main__":

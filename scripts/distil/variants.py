@@ -1,138 +1,459 @@
-"""Labelled texts as users type them: short, careless, and with rarer connectives.
+"""Variants of labelled texts whose right labels are known, to teach what treebanks lack.
 
-Treebanks and published texts are long and tidy, and say "if" fifty times for each
-"provided that". The labels of a variant are those of its original.
+Treebanks and published texts are tidy, say "if" fifty times for each "provided that", and
+report nearly all speech with "said". Each variant here takes a labelled text and a `Chance`,
+and gives the text with some changes, or with none. The examples mark EDUs with "|".
 """
 
 import random
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import torch
+import wordings
+from editing import (
+    Subtree,
+    Word,
+    attach,
+    read_words,
+    reword,
+    set_marker,
+    set_relation,
+)
+from short_texts import MOST_WORDS, find_roots
 from targets import Targets, normalize
 
-from spacy_discodep.decoding.spans import span_marginals
-from spacy_discodep.trees import ROOT
 from spacy_discodep.trees.tree import unit_starts
 
-# The word that opens an EDU and that EDU's relation, and what may stand for the word.
-SYNONYMS = {
-    ("if", "contingency-condition"): (
-        "provided that, provided, providing, providing that, only if, as long as, "
-        "so long as, in case, assuming, assuming that, supposing, on condition that, "
-        "in the event that, unless, except if, if and only if"
-    ),
-    ("because", "causal-cause"): "since, as, given that, only because, seeing that",
-    ("although", "adversative-concession"): (
-        "even though, though, even if, despite the fact that"
-    ),
-    ("to", "purpose-goal"): "in order to, so as to, in order not to, so as not to",
-    ("when", "context-circumstance"): "once, as soon as, after, before, while",
-}
-DENIALS = {
-    "said": "denied, doubted, disputed, did not say, never said",
-    "says": "denies, doubts, disputes, does not say",
-    "say": "deny, doubt, dispute, do not say",
-}
-MOST_WORDS = 60
+SAID, DENIED = "attribution-positive", "attribution-negative"
+CAUSE, CONDITION = "causal-cause", "contingency-condition"
+# A shorter sentence, with its full stop, is often no statement: "All right."
+FEWEST_WORDS = 4
+DOUBLE_QUOTES = set('"“”')
+PUNCTUATION = set(".,;:?!…()[]—–-'‘’") | DOUBLE_QUOTES
+# Between two letters or digits, these are part of a word: don't, well-known, 3.5, 1,000.
+INSIDE_WORDS = set("'’-.,:")
 
 
-def shorten(targets: Targets, labels: list[str], rng: random.Random) -> Targets | None:
-    """A few sentences that are one subtree, or None if those that were drawn are not."""
-    starts = sorted(unit_starts(targets.positions[:, 1].tolist()))
-    bounds, at = [*starts, len(targets.edus)], rng.randrange(len(starts))
-    first, stop = bounds[at], bounds[min(at + rng.choice([1, 1, 2, 2, 3]), len(starts))]
-    edus, heads = targets.edus[first:stop], targets.heads[first:stop] - first
-    low, high, own = int(edus[0, 0]), int(edus[-1, 1]), torch.arange(len(edus))
-    heads = heads.where((heads >= 0) & (heads < len(edus)), own)
-    signals = targets.signals
-    signals = signals[(signals[:, 0] >= low) & (signals[:, 1] <= high)]
-    is_plain = len(edus) == 1 or not len(signals)
-    if (
-        (heads == own).sum() > 1
-        or high - low > MOST_WORDS
-        or rng.random() < 0.8 * is_plain
-    ):
-        return None
-    signals = signals - torch.tensor([low, low, 0, first])
-    owners = signals[:, 3].clamp(0, len(edus) - 1)
-    signals[:, 3] = owners.where(
-        (owners == signals[:, 3]) & (heads[owners] != owners), -1
-    )
-    arcs = targets.arcs[first:stop, first:stop]
-    relations = targets.relations[first:stop].clone()
-    relations[heads == own] = torch.eye(len(labels))[labels.index(ROOT)]
-    offsets = normalize(targets.text).offsets
-    return Targets(
-        targets.text[offsets[low][0] : offsets[high - 1][1]],
-        edus - low,
-        targets.positions[first:stop] - targets.positions[first],
-        heads,
-        signals,
-        targets.boundaries[low:high],
-        targets.tags[low:high],
-        arcs + (1 - arcs.sum(1)).clamp(min=0).diag(),
-        relations,
-        span_marginals((targets.spans[first:stop, first:stop] + 1e-4).log()),
-    )
+@dataclass
+class Chance:
+    """How likely a variant is at each place where it fits, and the dice to throw."""
+
+    rate: float
+    rng: random.Random
+
+    def happens(self) -> bool:
+        return self.rng.random() < self.rate
 
 
-def vary(
-    targets: Targets, labels: list[str], rng: random.Random, rate: float
-) -> Targets:
-    """rate: how likely each kind of change is."""
-    text, offsets = targets.text, normalize(targets.text).offsets
-    words = [text[a:b] for a, b in offsets]
-    gaps = [text[b:a] for (_, b), (a, _) in pairwise(offsets)] + [""]
-    targets = replace(targets, relations=targets.relations.clone())
+Variant = Callable[[Targets, Chance], Targets]
+
+
+# ---- Other words in the same places
+
+
+def rarer_connectives(targets: Targets, chance: Chance) -> Targets:
+    """It works | if it rains. → It works | provided that it rains."""
+    words = read_words(targets)
+    for edu, (first, _) in enumerate(targets.edus.tolist()):
+        word = words[first]
+        synonyms = wordings.SYNONYMS.get((word.text.lower(), targets.relation(edu)))
+        # What stands for "because" can't stand for the first half of "because of".
+        takes_noun = _text_at(words, first + 1) == "of"
+        if synonyms and not takes_noun and chance.happens():
+            synonym = chance.rng.choice(synonyms)
+            word.text = _capitalize(synonym) if word.text.istitle() else synonym
+    return reword(targets, words)
+
+
+def denying_verbs(targets: Targets, chance: Chance) -> Targets:
+    """She said | that it works. → She denied | that it works."""
+    words = read_words(targets)
+    for edu, (_, stop) in enumerate(targets.edus.tolist()):
+        verb = words[stop - 1]
+        reports = targets.relation(edu) == SAID and _text_at(words, stop) == "that"
+        if reports and verb.text in wordings.DENYING_VERBS and chance.happens():
+            verb.text = chance.rng.choice(wordings.DENYING_VERBS[verb.text])
+            targets = set_relation(targets, edu, DENIED)
+    return reword(targets, words)
+
+
+def saying_verbs(targets: Targets, chance: Chance) -> Targets:
+    """It works, | she said. → It works, | she muttered."""
+    words = read_words(targets)
     for edu, (first, stop) in enumerate(targets.edus.tolist()):
-        relation = labels[targets.relations[edu].argmax()]
-        choices = SYNONYMS.get((words[first].lower(), relation))
-        if choices and rng.random() < 2 * rate:
-            new = rng.choice(choices.split(", "))
-            words[first] = new.capitalize() if words[first].istitle() else new
-        reports = relation == "attribution-positive" and words[stop : stop + 1] == [
-            "that"
-        ]
-        if reports and words[stop - 1] in DENIALS and rng.random() < 2 * rate:
-            words[stop - 1] = rng.choice(DENIALS[words[stop - 1]].split(", "))
-            both = [labels.index(relation), labels.index("attribution-negative")]
-            targets.relations[edu, both] = targets.relations[edu, both[::-1]]
-    if rng.random() < rate:
-        needed = {*targets.edus[:, 0].tolist(), *targets.signals[:, 0].tolist()}
-        for i in set(range(len(words))) - needed:
-            if (words[i], gaps[i]) in ((",", " "), (".", "")) and (
-                words[i] == "," or i == len(words) - 1
+        for word in words[first:stop]:
+            if (
+                word.text == "said"
+                and targets.relation(edu) == SAID
+                and chance.happens()
             ):
-                words[i] = ""
-    if rng.random() < rate:
-        words = [word.lower() for word in words]
-    if rng.random() < rate:
-        gaps = [gap and " " for gap in gaps]
-        positions = targets.positions * torch.tensor([1, 1, 0])
-        targets = replace(targets, positions=positions)
-    return _reword(targets, words, gaps)
+                word.text = chance.rng.choice(wordings.SAYING_VERBS)
+    return reword(targets, words)
 
 
-def _reword(targets: Targets, words: list[str], gaps: list[str]) -> Targets:
-    """words: what stands for each of the text's words, which may be several, or none."""
-    counts = torch.tensor([len(word.split()) for word in words])
-    source = torch.arange(len(words)).repeat_interleave(counts)
-    places = torch.cat([counts.new_zeros(1), counts.cumsum(0)])
-    added = source.diff(prepend=source[:1] - 1) == 0
-    boundaries, tags, signals = (
-        targets.boundaries[source],
-        targets.tags[source],
-        targets.signals,
+def except_as_condition(targets: Targets, chance: Chance) -> Targets:
+    """Make a condition of each "except" clause that a teacher took for something else."""
+    words, sentences = read_words(targets), targets.positions[:, 1]
+    for edu, (first, _) in enumerate(targets.edus.tolist()):
+        is_exception = (
+            words[first].text.lower() == "except"
+            and sentences[targets.heads[edu]] == sentences[edu]
+            and targets.relation(edu).startswith(("adversative", "elaboration"))
+        )
+        if is_exception and chance.happens():
+            targets = set_marker(set_relation(targets, edu, CONDITION), edu)
+    return targets
+
+
+# ---- A new EDU beside a statement
+
+
+def causes(targets: Targets, chance: Chance) -> Targets:
+    """The shop closed. → The shop closed | due to rising costs."""
+    for statement in _choose_statements(targets, chance, _is_plain_clause):
+        marker = chance.rng.choice(wordings.CAUSE_MARKERS)
+        phrase = f"<marker>{marker}</marker> {chance.rng.choice(wordings.CAUSES)}"
+        targets = _qualify(targets, statement, phrase, CAUSE, chance.rng)
+    return targets
+
+
+def exceptions(targets: Targets, chance: Chance) -> Targets:
+    """You may park here. → Except where a sign forbids it, | you may park here."""
+    for statement in _choose_statements(targets, chance, _is_plain_clause):
+        phrase = chance.rng.choice(wordings.EXCEPTIONS)
+        targets = _qualify(targets, statement, phrase, CONDITION, chance.rng)
+    return targets
+
+
+def reports(targets: Targets, chance: Chance) -> Targets:
+    """It works. → A senior official insisted | that it works."""
+    for statement in _choose_statements(targets, chance, _can_be_reported):
+        source, verb = _any_source(chance.rng), chance.rng.choice(wordings.SAYING_VERBS)
+        phrase = f"<source>{source}</source> <cue>{verb}</cue>"
+        targets = _report(targets, statement, phrase, SAID, chance.rng)
+    return targets
+
+
+def passives(targets: Targets, chance: Chance) -> Targets:
+    """It works. → We were told by the driver | that it works. The subject is no source."""
+    rng = chance.rng
+    for statement in _choose_statements(targets, chance, _can_be_reported):
+        verb = rng.choice(wordings.TELLING_VERBS)
+        phrase = f"{rng.choice(wordings.LISTENERS)} <cue>{verb}</cue>"
+        if rng.random() < 0.5:
+            phrase += f" by <source>{_noun_source(rng)}</source>"
+        targets = _report(targets, statement, phrase, SAID, rng)
+    return targets
+
+
+def denials(targets: Targets, chance: Chance) -> Targets:
+    """It works. → The driver never claimed | that it works."""
+    rng = chance.rng
+    for statement in _choose_statements(targets, chance, _can_be_reported):
+        plain, past = rng.choice(list(wordings.DENIABLE_VERBS.items()))
+        phrase = rng.choice(wordings.DENIALS).format(
+            source=_any_source(rng), other=_noun_source(rng), plain=plain, past=past
+        )
+        targets = _report(targets, statement, phrase, DENIED, rng)
+    return targets
+
+
+def quotations(targets: Targets, chance: Chance) -> Targets:
+    """It works. → "It works," | sighed a neighbour | who lives nearby."""
+    for statement in _choose_statements(targets, chance, _can_be_quoted):
+        quote = (
+            _quote_after_speaker if chance.rng.random() < 0.3 else _quote_before_speaker
+        )
+        targets = quote(targets, statement, chance.rng)
+    return targets
+
+
+def citations(targets: Targets, chance: Chance) -> Targets:
+    """It works. It is cheap. → It works.|[3] | It is cheap. As in GUM, a mark is an EDU."""
+    rng = chance.rng
+    for statement in _choose_statements(targets, chance, _is_one_edu):
+        last_word = _words_of(targets, read_words(targets), statement)[-2].text
+        number = rng.randint(1, 40)
+        numbers = number, number + rng.randint(1, 3)
+        if last_word[-1].isdigit() or rng.random() < 0.5:
+            mark = rng.choice(wordings.CITATIONS).format(*numbers)
+        else:
+            mark = rng.choice(wordings.BARE_CITATIONS).format(*numbers)
+            if rng.random() < 0.3:
+                mark = mark.translate(wordings.SUPERSCRIPTS)
+        targets = attach(targets, statement, mark, "explanation-evidence", before=False)
+    return targets
+
+
+# ---- Careless typing, and transcripts
+
+
+def transcript(targets: Targets, chance: Chance) -> Targets:
+    """It works, | if it rains. | We're glad! → it works | if it rains | we're glad"""
+    if not chance.happens():
+        return targets
+    words = read_words(targets)
+    opens_signal = set(targets.signals[:, 0].tolist())
+    for first, stop in targets.edus.tolist():
+        marks = [
+            i
+            for i in range(first, stop)
+            if i not in opens_signal and _is_mark(words, i)
+        ]
+        # An EDU of marks alone has to keep them.
+        if len(marks) < stop - first:
+            for i in marks:
+                words[i] = Word("", gap=" ")
+    always = Chance(1.0, chance.rng)
+    return no_paragraphs(lower_case(reword(targets, words), always), always)
+
+
+def missing_spaces(targets: Targets, chance: Chance) -> Targets:
+    """It works. | We are glad. → It works.|We are glad."""
+    words = read_words(targets)
+    for sentence in _find_sentences(targets)[1:]:
+        first = int(targets.edus[sentence.start, 0])
+        stop_mark = words[first - 1]
+        fits = stop_mark.text in (".", "?", "!") and stop_mark.gap == " "
+        if fits and words[first].text[0].isupper() and chance.happens():
+            stop_mark.gap = ""
+    return reword(targets, words)
+
+
+def no_commas(targets: Targets, chance: Chance) -> Targets:
+    """If it rains, | it works. → If it rains | it works"""
+    if not chance.happens():
+        return targets
+    words = read_words(targets)
+    needed = {*targets.edus[:, 0].tolist(), *targets.signals[:, 0].tolist()}
+    for i, word in enumerate(words):
+        is_comma = word.text == "," and word.gap == " "
+        is_final_stop = word.text == "." and i == len(words) - 1
+        if (is_comma or is_final_stop) and i not in needed:
+            word.text = ""
+    return reword(targets, words)
+
+
+def lower_case(targets: Targets, chance: Chance) -> Targets:
+    """We met Ann. → we met ann."""
+    if not chance.happens():
+        return targets
+    words = [Word(word.text.lower(), word.gap) for word in read_words(targets)]
+    return reword(targets, words)
+
+
+def no_paragraphs(targets: Targets, chance: Chance) -> Targets:
+    """Run all the paragraphs together."""
+    if not chance.happens():
+        return targets
+    words = [Word(word.text, " " if word.gap else "") for word in read_words(targets)]
+    positions = targets.positions * torch.tensor([1, 1, 0])
+    return reword(replace(targets, positions=positions), words)
+
+
+# They are applied in this order, since the earlier ones rely on tidy text.
+VARIANTS: dict[str, Variant] = {
+    variant.__name__: variant
+    for variant in (
+        rarer_connectives,
+        denying_verbs,
+        saying_verbs,
+        except_as_condition,
+        causes,
+        exceptions,
+        reports,
+        passives,
+        denials,
+        quotations,
+        citations,
+        transcript,
+        missing_spaces,
+        no_commas,
+        lower_case,
+        no_paragraphs,
     )
-    boundaries[added] = 0
-    # What is added to a signal's first word is inside that signal.
-    tags[added] = tags[added] @ torch.tensor([[1.0, 0, 0], [0, 0, 1], [0, 0, 1]])
-    return replace(
-        targets,
-        text="".join(map(str.__add__, words, gaps)),
-        edus=places[targets.edus],
-        signals=torch.cat([places[signals[:, :2]], signals[:, 2:]], dim=1),
-        boundaries=boundaries,
-        tags=tags,
+}
+
+
+def vary(targets: Targets, rates: Mapping[str, float], rng: random.Random) -> Targets:
+    """Apply the variants that `rates` names, each with its rate."""
+    if unknown := rates.keys() - VARIANTS.keys():
+        raise ValueError(
+            f"There is no variant named {min(unknown)}. Choose from {list(VARIANTS)}."
+        )
+    varied = targets
+    for name, variant in VARIANTS.items():
+        if rates.get(name):
+            varied = variant(varied, Chance(rates[name], rng))
+            # In a few scripts, a change such as lower case moves the ends of words.
+            if len(normalize(varied.text).rows) != len(varied.tags):
+                return targets
+    return varied
+
+
+# ---- Finding statements
+
+
+def _find_sentences(targets: Targets) -> list[range]:
+    """Give each sentence's EDUs."""
+    starts = sorted(unit_starts(targets.positions[:, 1].tolist()))
+    return [range(*bounds) for bounds in pairwise([*starts, len(targets.edus)])]
+
+
+def _choose_statements(
+    targets: Targets, chance: Chance, suits: Callable[[Subtree, list[Word]], bool]
+) -> Iterator[Subtree]:
+    """Choose among the sentences that end in a full stop, and are sure to be constituents.
+
+    Those are the sentences of one EDU, and a sentence that is the whole text. The last
+    comes first, so that adding an EDU to one leaves the numbers of the others as they are.
+
+    suits: says whether a sentence will do, given its words.
+    """
+    all_words, sentences = read_words(targets), _find_sentences(targets)
+    for sentence in reversed(sentences):
+        if len(sentence) > 1 and len(sentences) > 1:
+            continue
+        root, *other_roots = find_roots(targets, sentence.start, sentence.stop)
+        statement = Subtree(sentence.start, sentence.stop, root)
+        words = _words_of(targets, all_words, statement)
+        is_statement = (
+            not other_roots
+            and FEWEST_WORDS <= len(words) <= MOST_WORDS
+            and words[0].text[0].isupper()
+            and words[-2].text.isalnum()
+            and words[-1].text == "."
+            # What follows the full stop must stay apart from whatever is added.
+            and (words[-1].gap or words[-1] is all_words[-1])
+        )
+        if is_statement and suits(statement, words) and chance.happens():
+            yield statement
+
+
+def _is_one_edu(statement: Subtree, words: list[Word]) -> bool:
+    return statement.stop - statement.first == 1
+
+
+def _can_be_quoted(statement: Subtree, words: list[Word]) -> bool:
+    return DOUBLE_QUOTES.isdisjoint(word.text for word in words)
+
+
+def _can_be_reported(statement: Subtree, words: list[Word]) -> bool:
+    return words[0].text in wordings.OPENERS
+
+
+def _is_plain_clause(statement: Subtree, words: list[Word]) -> bool:
+    """With several EDUs, it would be unclear which of them a cause or condition is about."""
+    return _is_one_edu(statement, words) and _can_be_reported(statement, words)
+
+
+def _words_of(targets: Targets, words: list[Word], statement: Subtree) -> list[Word]:
+    first, stop = targets.edus[statement.first, 0], targets.edus[statement.stop - 1, 1]
+    return words[first:stop]
+
+
+# ---- Adding to a statement
+
+
+def _edit_ends(
+    targets: Targets,
+    statement: Subtree,
+    *,
+    opening: str = "",
+    keep_capital: bool = True,
+    closing: str = ".",
+) -> Targets:
+    """Put `opening` before a statement's first word, and `closing` in its full stop's place."""
+    words = read_words(targets)
+    first, *_, full_stop = _words_of(targets, words, statement)
+    first.prefix, full_stop.text = opening, closing
+    if not keep_capital and first.text != "I":
+        first.text = first.text.lower()
+    return reword(targets, words)
+
+
+def _qualify(
+    targets: Targets, statement: Subtree, phrase: str, relation: str, rng: random.Random
+) -> Targets:
+    """Add an adverbial phrase to a statement, more often after it than before."""
+    if rng.random() < 0.3:
+        targets = _edit_ends(targets, statement, keep_capital=False)
+        phrase = f"{_capitalize(phrase)}, "
+        return attach(targets, statement, phrase, relation, before=True)
+    targets = _edit_ends(targets, statement, closing=rng.choice(["", ","]))
+    return attach(targets, statement, f" {phrase}.", relation, before=False)
+
+
+def _report(
+    targets: Targets, statement: Subtree, phrase: str, relation: str, rng: random.Random
+) -> Targets:
+    """Make a statement indirect speech. As in GUM, "that" is part of what is said."""
+    opening = "that " if rng.random() < 0.75 else ""
+    targets = _edit_ends(targets, statement, opening=opening, keep_capital=False)
+    return attach(targets, statement, f"{_capitalize(phrase)} ", relation, before=True)
+
+
+def _quote_after_speaker(
+    targets: Targets, statement: Subtree, rng: random.Random
+) -> Targets:
+    opening, closing = rng.choice(['""', "“”"])
+    verb = rng.choice(wordings.SAYING_VERBS + wordings.QUOTING_VERBS)
+    phrase = (
+        f"<source>{_any_source(rng)}</source> <cue>{verb}</cue>{rng.choice(',,:')} "
     )
+    targets = _edit_ends(targets, statement, opening=opening, closing=f".{closing}")
+    return attach(targets, statement, _capitalize(phrase), SAID, before=True)
+
+
+def _quote_before_speaker(
+    targets: Targets, statement: Subtree, rng: random.Random
+) -> Targets:
+    opening, closing = rng.choice(['""', "“”"])
+    targets = _edit_ends(targets, statement, opening=opening, closing=f",{closing}")
+    cue = f"<cue>{rng.choice(wordings.SAYING_VERBS + wordings.QUOTING_VERBS)}</cue>"
+    if rng.random() < 0.5:
+        phrase = f" <source>{_any_source(rng)}</source> {cue}."
+        return attach(targets, statement, phrase, SAID, before=False)
+    phrase = f" {cue} <source>{_noun_source(rng)}</source>"
+    if rng.random() < 0.6:
+        return attach(targets, statement, f"{phrase}.", SAID, before=False)
+    targets = attach(
+        targets, statement, phrase + rng.choice(["", ","]), SAID, before=False
+    )
+    speaker = Subtree(statement.stop, statement.stop + 1, root=statement.stop)
+    clause = f" {rng.choice(wordings.RELATIVE_CLAUSES)}."
+    return attach(targets, speaker, clause, "elaboration-attribute", before=False)
+
+
+# ---- Words
+
+
+def _noun_source(rng: random.Random) -> str:
+    return rng.choice(wordings.NAMES + wordings.NOUN_PHRASES)
+
+
+def _any_source(rng: random.Random) -> str:
+    return rng.choice(wordings.PRONOUNS) if rng.random() < 0.35 else _noun_source(rng)
+
+
+def _capitalize(phrase: str) -> str:
+    """Give a capital to a phrase's first letter, which may follow a mark such as <source>."""
+    start = phrase.index(">") + 1 if phrase.startswith("<") else 0
+    return phrase[:start] + phrase[start].upper() + phrase[start + 1 :]
+
+
+def _text_at(words: list[Word], i: int) -> str:
+    return words[i].text if i < len(words) else ""
+
+
+def _is_mark(words: list[Word], i: int) -> bool:
+    """Say whether a word is punctuation that a transcript would leave out."""
+    is_inside_word = (
+        0 < i < len(words) - 1
+        and words[i].text in INSIDE_WORDS
+        and words[i - 1].gap == words[i].gap == ""
+        and (words[i - 1].text + words[i + 1].text).isalnum()
+    )
+    return words[i].text in PUNCTUATION and not is_inside_word

@@ -1,11 +1,11 @@
-"""The recipe of the default model, on a tiny teacher."""
+"""The recipes that distil a model, on a tiny teacher."""
 
-import importlib
-import random
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+import safetensors.torch
 import spacy
 import srsly
 import torch
@@ -16,41 +16,77 @@ from spacy_discodep.pretrained.file import WeightsFile
 from spacy_discodep.training.export import export_parser
 from spacy_discodep.trees.signals import Signal
 
-LABELS = [
-    "ROOT",
+MODEL = "--components.discourse_parser.model"
+# The relations that the variants give, which the sample trees lack.
+GUM_LABELS = [
     "attribution-negative",
     "attribution-positive",
+    "causal-cause",
     "contingency-condition",
+    "elaboration-attribute",
+    "explanation-evidence",
 ]
-
-
-@pytest.fixture
-def script(root, monkeypatch):
-    monkeypatch.syspath_prepend(root / "scripts" / "distil")
-    return importlib.import_module
 
 
 @pytest.fixture(scope="module")
 def signalled(trees):
-    """The first word of each dependent is its marker."""
+    """Trees in which the first word of each dependent is its marker."""
 
     def signals(tree):
-        for i, (start, _) in enumerate(tree.edus):
-            if tree.heads[i] != i:
+        for edu, (start, _) in enumerate(tree.edus):
+            if tree.heads[edu] != edu:
                 end = re.compile(r"\w+").search(tree.text, start).end()
-                yield Signal(start, end, "marker", i)
+                yield Signal(start, end, "marker", edu)
 
     return [replace(tree, signals=list(signals(tree))) for tree in trees[:3]]
 
 
 @pytest.fixture(scope="module")
-def teacher(pipeline, tiny_model, train, signalled, tmp_path_factory):
-    model = tiny_model | {"span_weight": 1.0, "signals": True}
-    nlp = pipeline(pretrained=None, model=model)
-    train(nlp, signalled, steps=50)
-    file = export_parser(nlp, nlp.get_pipe("discourse_parser"), signalled, n_clusters=2)
-    file.write(path := tmp_path_factory.mktemp("teacher") / "teacher.safetensors")
-    return str(path)
+def make_teacher(pipeline, tiny_model, train, signalled, tmp_path_factory):
+    """Trains a teacher, and gives its weights file, beside which is its pipeline."""
+
+    def make_teacher(**settings):
+        model = tiny_model | {"span_weight": 1.0, "signals": True} | settings
+        nlp = pipeline(pretrained=None, model=model)
+        parser = nlp.get_pipe("discourse_parser")
+        train(nlp, signalled, steps=50)
+        for label in GUM_LABELS:
+            parser.add_label(label)
+        folder = tmp_path_factory.mktemp("teacher")
+        nlp.to_disk(folder / "model-mean")
+        file = export_parser(nlp, parser, signalled, n_clusters=2)
+        file.license = "CC0 1.0"
+        file.write(folder / "teacher.safetensors")
+        return str(folder / "teacher.safetensors")
+
+    return make_teacher
+
+
+@pytest.fixture(scope="module")
+def teacher(make_teacher):
+    return make_teacher()
+
+
+@pytest.fixture
+def corpora(project, signalled):
+    """Writes the corpora that the configs name. One dev document is of an unseen genre."""
+    fiction = replace(signalled[2], id="GUM_fiction_tale")
+    for split in "train", "dev":
+        write_trees(signalled[:2], Path("corpus", "gum-open", f"{split}.spacy"))
+        write_trees([*signalled[:2], fiction], Path("corpus", "gum", f"{split}.spacy"))
+    for name in "texts", "all-texts":
+        passages = [{"text": tree.text} for tree in signalled * 2]
+        srsly.write_jsonl(f"corpus/{name}.jsonl", passages)
+
+
+@pytest.fixture
+def tiny(teacher, tiny_encoder):
+    """The overrides that shrink a student's recipe to three short stages."""
+    return (
+        f" {MODEL}.width 32 {MODEL}.depth 1 {MODEL}.tok2vec.name {tiny_encoder}"
+        f" --distil.teacher {teacher} --distil.files 1 --distil.encoder_layers 1"
+        " --distil.main.stages 2 --distil.main.files_per_stage 1 --distil.finish.stages 1"
+    )
 
 
 def test_signal_head_learns_the_words_and_their_arcs(pipeline, teacher, signalled):
@@ -63,9 +99,12 @@ def test_signal_head_learns_the_words_and_their_arcs(pipeline, teacher, signalle
 def test_student_starts_as_the_hubs_encoder_and_is_exported_as_it_trains(
     script, teacher, tiny_encoder, pipeline, tmp_path, monkeypatch
 ):
-    module = script("student")
+    module = script("scripts/distil/student")
     monkeypatch.setattr(module, "training_precision", lambda *_: "float32")
-    student = module.Student(WeightsFile.read(teacher), str(tiny_encoder), 1).eval()
+    file, encoder = WeightsFile.read(teacher), module.cut_encoder(str(tiny_encoder), 1)
+    student = module.Student(
+        encoder, file.architecture, file.labels, encoder_dropout=0.1, parser_dropout=0.1
+    ).eval()
     text = "The BAKERY opens"
     [window] = student.base.cutter(spacy.blank("en")(text), 64).windows
     ids = window % student.transformer.config.vocab_size
@@ -75,10 +114,8 @@ def test_student_starts_as_the_hubs_encoder_and_is_exported_as_it_trains(
     expected = torch.cat(layers.hidden_states).mean(0)[1:-1]
     torch.testing.assert_close(student.encode([text])[0], expected, atol=1e-4, rtol=0)
     student.transformer.embeddings.case_embeddings.weight.normal_(std=0.02)
-    student.export().write(tmp_path / "student.safetensors")
-    nlp = pipeline(
-        pretrained=str(tmp_path / "student.safetensors"), precision="float32"
-    )
+    student.export(None).write(path := tmp_path / "student.safetensors")
+    nlp = pipeline(pretrained=str(path), precision="float32")
     [words] = nlp.get_pipe("discourse_parser").encode([nlp.make_doc(text)])
     torch.testing.assert_close(
         words.vectors, student.encode([text])[0], atol=0.05, rtol=0
@@ -86,90 +123,118 @@ def test_student_starts_as_the_hubs_encoder_and_is_exported_as_it_trains(
 
 
 def test_stopped_run_ends_with_the_weights_of_an_unbroken_one(
-    script, teacher, tiny_encoder, signalled, pipeline, tmp_path, monkeypatch
+    corpora, run_workflow, tiny, script, signalled, pipeline, monkeypatch, capsys
 ):
-    monkeypatch.chdir(tmp_path)
-    write_trees(signalled, tmp_path / "trees.spacy")
-    srsly.write_jsonl("texts.jsonl", [{"text": tree.text} for tree in signalled * 4])
+    def fit(runs):
+        for step in "label-general", "fit-general":
+            run_workflow(step, runs=runs, overrides=tiny)
+        return Path(runs, "general", "finished.safetensors").read_bytes()
 
-    def run(name, *arguments):
-        monkeypatch.setattr("sys.argv", [name, teacher, *map(str, arguments)])
-        script(name).main()
-
-    def train(output):
-        sizes = "--files", 1, "--stages", 3, "--layers", 1, "--score-every", 3
-        corpora = "labelled", "trees.spacy", "trees.spacy"
-        run("train", *corpora, output, *sizes, "--encoder", tiny_encoder)
-        return (tmp_path / output / "student.safetensors").read_bytes()
-
-    run("label", "texts.jsonl", "labelled")
-    whole = train("whole")
+    whole = fit("whole")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(script("student").Student, "export", lambda _: 1 / 0)
-        train("broken")
-    assert train("broken") == whole
-    doc = pipeline(pretrained="whole/student.safetensors")(signalled[0].text)
+        patch.setattr(
+            script("scripts/distil/student").Student, "export", lambda *_: 1 / 0
+        )
+        fit("broken")
+    capsys.readouterr()
+    assert fit("broken") == whole
+    assert re.findall(r"Stage (\d)", capsys.readouterr().out) == ["2", "3"]
+    doc = pipeline(pretrained="whole/general/finished.safetensors")(signalled[0].text)
+    assert doc._.disc_heads == list(signalled[0].heads)
+    with pytest.raises(SystemExit, match=r"other inputs \(distil\)"):
+        run_workflow(
+            "fit-general", runs="whole", overrides=f"{tiny} --distil.main.stages 5"
+        )
+
+
+def test_next_student_goes_on_from_the_first_with_its_sizes_and_ends_in_a_mean(
+    corpora, run_workflow, tiny, make_teacher, signalled, pipeline, capsys
+):
+    for step in "label-general", "fit-general":
+        run_workflow(step, overrides=tiny)
+    capsys.readouterr()
+    start, run = "training/general/finished.safetensors", Path("training/general-next")
+    larger = make_teacher(width=48, boundary_lstm=True)
+    tiny += f" --distil.teacher {larger} --distil.start {start} --distil.average_last 2"
+    for step in "label-general-next", "fit-general-next":
+        run_workflow(step, overrides=tiny)
+
+    # Three stages and their mean.
+    groups = re.findall(r"(?m)^  (\w.*?) +UAS [\d.]+, LAS", capsys.readouterr().out)
+    assert groups == ["Dev", "Five unseen genres", "All genres"] * 4
+    before, after = map(WeightsFile.read, (start, str(run / "finished.safetensors")))
+    assert (after.architecture, after.license) == (before.architecture, "CC0 1.0")
+    name = "parser.relations.output.bias"
+    checkpoints = [
+        safetensors.torch.load_file(path)[name] for path in run.glob("stages/weights-*")
+    ]
+    assert len(checkpoints) == 2 and not torch.equal(*checkpoints)
+    assert after.tensors[name].equal((sum(checkpoints) / 2).half().float())
+    # So few steps could not teach this to a student that began anew.
+    doc = pipeline(pretrained=str(run / "finished.safetensors"))(signalled[0].text)
     assert doc._.disc_heads == list(signalled[0].heads)
 
 
-def test_variants_keep_each_label_on_its_word(script, marked):
-    text = "We met. ¦She said ¦that, in May, it works ¦if it rains."
-    relations = [None, LABELS[2], LABELS[3], LABELS[3]]
-    tree = marked(text, [0, 2, 0, 2], relations, sentences=[0, 1, 1, 1])
-    start = tree.text.index("if")
-    tree = replace(tree, signals=[Signal(start, start + 2, "marker", 3)])
-    targets, variants = script("targets"), script("variants")
-    original, seen = targets.Targets.of_tree(tree, LABELS), set()
-    for seed in range(60):
-        rng = random.Random(seed)
-        short = variants.shorten(original, LABELS, rng) or original
-        own = variants.vary(short, LABELS, rng, 0.3)
-        words = [own.text[a:b].lower() for a, b in targets.normalize(own.text).offsets]
-        assert len(words) == len(own.tags) == own.edus[-1, 1]
-        assert own.boundaries[:, 0].nonzero()[:, 0].tolist() == own.edus[:, 0].tolist()
-        torch.testing.assert_close(own.arcs.argmax(1), own.heads)
-        assert own.spans.sum().item() == pytest.approx(len(own.edus) - 1)
-        for first, stop, _, edu in own.signals.tolist():
-            assert words[stop : own.edus[edu, 1]][:2] == ["it", "rains"]
-            assert own.tags[first:stop, 0].argmax(1).tolist() == [1] + [2] * (
-                stop - first - 1
-            )
-            negative = own.relations[edu - 2].argmax() == 1
-            assert negative == ("she said" not in own.text.lower())
-            seen |= {" ".join(words[first:stop]), len(own.edus), bool(negative)}
-    assert {"if", "only if", 3, 4, True, False} <= seen
+def test_labelling_goes_on_where_it_stopped_but_not_from_other_texts(
+    corpora, python, teacher, signalled, script
+):
+    def label(*options):
+        arguments = "configs/general.cfg", "run", "--distil.teacher", teacher
+        python("scripts/distil/label.py", *arguments, "--distil.files", 2, *options)
+
+    texts = ["It rained."] * 100 + [signalled[0].text]
+    srsly.write_jsonl("corpus/texts.jsonl", [{"text": text} for text in texts])
+    label("--start", 1)
+    second = Path("run/labelled/001.msgpack")
+    written = second.stat().st_mtime_ns
+    assert not second.with_stem("000").exists()
+    label()
+    assert second.stat().st_mtime_ns == written and second.with_stem("000").exists()
+    [targets] = script("scripts/distil/targets").read_targets(second)
+    assert targets.heads.tolist() == list(signalled[0].heads)
+    srsly.write_jsonl("corpus/texts.jsonl", [{"text": text} for text in texts[::-1]])
+    with pytest.raises(SystemExit, match=r"other inputs \(texts\)"):
+        label()
 
 
 @torch.no_grad()
-def test_teachers_count_equally_once_calibrated(script, teacher, signalled, tmp_path):
+def test_teachers_count_equally_once_calibrated(
+    script, teacher, pipeline, signalled, tmp_path
+):
     file = WeightsFile.read(teacher)
     # One that knows nothing of relations halves the other's logits.
     file.tensors["parser.relations.output.weight"].zero_()
     file.tensors["parser.relations.output.bias"].zero_()
     file.write(blank := tmp_path / "blank.safetensors")
     parsers = [
-        script("mean").load_frozen(str(n), tmp_path)[1] for n in (teacher, blank)
+        pipeline(pretrained=str(path)).get_pipe("discourse_parser")
+        for path in (teacher, blank)
     ]
-    of_teachers = script("targets").Targets.of_teachers
-    both = of_teachers(parsers, signalled[0].text)
+    from_teachers = script("scripts/distil/targets").Targets.from_teachers
+    both = from_teachers(parsers, signalled[0].text)
     parsers[0].module.relation_temperature = 2
-    alone = of_teachers(parsers[:1], signalled[0].text)
+    alone = from_teachers(parsers[:1], signalled[0].text)
     for name in ("relations", "arcs", "spans", "boundaries"):
         torch.testing.assert_close(getattr(both, name), getattr(alone, name))
 
 
 def test_learning_from_the_mean_changes_the_parser_alone(
-    script, teacher, signalled, pipeline, tmp_path, monkeypatch
+    corpora, run_workflow, teacher, signalled, pipeline
 ):
-    monkeypatch.chdir(tmp_path)
-    write_trees(signalled, tmp_path / "trees.spacy")
-    srsly.write_jsonl("texts.jsonl", [{"text": tree.text} for tree in signalled])
-    arguments = teacher, teacher, "texts.jsonl", "trees.spacy", "trees.spacy", "out"
-    monkeypatch.setattr("sys.argv", ["mean", *arguments])
-    script("mean").main()
-    before, after = map(WeightsFile.read, (teacher, "out/finished.safetensors"))
-    same = {k for k, v in before.tensors.items() if v.equal(after.tensors[k])}
-    assert {k for k in before.tensors if k.startswith("encoder.")} <= same
+    run = Path("training/general-large")
+    run.mkdir(parents=True)
+    (run / "model-mean").symlink_to(Path(teacher).with_name("model-mean"))
+    overrides = f" --distil.other_teacher {teacher} --distil.files 1"
+    run_workflow("finish-general-large", overrides=overrides)
+    finished = str(run / "finished.safetensors")
+    before, after = map(WeightsFile.read, (teacher, finished))
+    same = {
+        name
+        for name, tensor in after.tensors.items()
+        if tensor.equal(before.tensors[name])
+    }
+    assert {name for name in before.tensors if name.startswith("encoder.")} <= same
     assert "parser.relations.output.weight" not in same
-    doc = pipeline(pretrained="out/finished.safetensors")(signalled[0].text)
+    assert after.architecture["tok2vec"]["learn_rate_scale"] > 0
+    doc = pipeline(pretrained=finished)(signalled[0].text)
     assert doc._.disc_heads == list(signalled[0].heads)

@@ -62,7 +62,7 @@ def test_each_workflow_makes_what_its_later_steps_need(project):
             made.update(steps[name]["outputs"])
 
 
-@pytest.mark.parametrize("name", sorted(set(shipped_names()) - {"general"}))
+@pytest.mark.parametrize("name", shipped_names())
 def test_each_shipped_model_has_the_architecture_of_its_config(root, name):
     config = spacy.util.load_config(root / "configs" / f"{name}.cfg")
     wanted = config["components"]["discourse_parser"]["model"]
