@@ -136,14 +136,10 @@ commands:
     help: Train on your treebank
     script:
       - >-
-        python -m spacy_discodep train corpus/custom/train.spacy --dev corpus/custom/dev.spacy
-        -o "${vars.runs}/custom/run" --lang ${vars.lang} --encoder "${vars.encoder}"
-        --gpu-id ${vars.gpu_id} --overrides
+        python -m spacy_discodep train corpus/custom/train.spacy
+        --dev corpus/custom/dev.spacy -o "${vars.runs}/custom/model-best" --overwrite
+        --lang ${vars.lang} --encoder "${vars.encoder}" --gpu-id ${vars.gpu_id} --overrides
         "--initialize.components.discourse_parser.pretrained '${vars.pretrained}' ${vars.overrides}"
-      # The pipeline alone, so that a package of it holds none of your trees.
-      - >-
-        python -c "import spacy, sys; spacy.load(sys.argv[1]).to_disk(sys.argv[2])"
-        "${vars.runs}/custom/run" "${vars.runs}/custom/model-best"
     deps: [corpus/custom/train.spacy, corpus/custom/dev.spacy]
     outputs: ["${vars.runs}/custom/model-best"]
 
@@ -153,7 +149,7 @@ commands:
       - >-
         python -m spacy_discodep evaluate corpus/custom/dev.spacy
         --pipeline "${vars.runs}/custom/model-best"
-        -o "${vars.runs}/custom/dev.json" --gpu-id ${vars.gpu_id}
+        -o "${vars.runs}/custom/dev.json" --overwrite --gpu-id ${vars.gpu_id}
     deps: ["${vars.runs}/custom/model-best", corpus/custom/dev.spacy]
     outputs: ["${vars.runs}/custom/dev.json"]
 
@@ -244,7 +240,7 @@ commands:
       - >-
         python -m spacy_discodep evaluate corpus/gum/test.spacy
         --pretrained "${vars.runs}/general/finished.safetensors"
-        -o "${vars.runs}/general/test.json" --gpu-id ${vars.gpu_id}
+        -o "${vars.runs}/general/test.json" --overwrite --gpu-id ${vars.gpu_id}
     deps: ["${vars.runs}/general/finished.safetensors", corpus/gum/test.spacy]
     outputs: ["${vars.runs}/general/test.json"]
 
@@ -256,7 +252,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/general/finished.safetensors"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize
-        -o "${vars.weights}/general.safetensors"
+        -o "${vars.weights}/general.safetensors" --overwrite
     deps:
       - ${vars.runs}/general/finished.safetensors
       - corpus/gum-open/train.spacy
@@ -297,7 +293,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/general-next/finished.safetensors"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize
-        -o "${vars.weights}/general.safetensors"
+        -o "${vars.weights}/general.safetensors" --overwrite
     deps:
       - ${vars.runs}/general-next/finished.safetensors
       - corpus/gum-open/train.spacy
@@ -326,7 +322,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/general-open/model-last"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize --license "CC BY-SA 4.0"
-        -o "${vars.weights}/general-open.safetensors"
+        -o "${vars.weights}/general-open.safetensors" --overwrite
     deps:
       - ${vars.runs}/general-open/model-last
       - corpus/gum-open/train.spacy
@@ -358,7 +354,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/general-open-large/model-mean"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize --license "CC BY-SA 4.0"
-        -o "${vars.weights}/general-open-large.safetensors"
+        -o "${vars.weights}/general-open-large.safetensors" --overwrite
     deps:
       - ${vars.runs}/general-open-large/model-mean
       - corpus/gum-open/train.spacy
@@ -391,7 +387,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/general-base/model-mean"
         corpus/gum/train.spacy --dev corpus/gum/dev.spacy
         --quantize --license "CC BY-NC-SA 4.0"
-        -o "${vars.weights}/general-base.safetensors"
+        -o "${vars.weights}/general-base.safetensors" --overwrite
     deps:
       - ${vars.runs}/general-base/model-mean
       - corpus/gum/train.spacy
@@ -436,7 +432,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/general-large/finished.safetensors"
         corpus/gum/train.spacy --dev corpus/gum/dev.spacy
         --quantize --license "CC BY-NC-SA 4.0"
-        -o "${vars.weights}/general-large.safetensors"
+        -o "${vars.weights}/general-large.safetensors" --overwrite
     deps:
       - ${vars.runs}/general-large/finished.safetensors
       - corpus/gum/train.spacy
@@ -457,7 +453,7 @@ commands:
       - >-
         python -m spacy_discodep export "${vars.runs}/multilingual/stage-1/model-last"
         corpus/languages/dev --n-clusters 1
-        -o "${vars.runs}/multilingual/stage-1.safetensors"
+        -o "${vars.runs}/multilingual/stage-1.safetensors" --overwrite
     deps: [configs/multilingual-stage-1.cfg, corpus/languages/train, corpus/languages/dev]
     outputs: ["${vars.runs}/multilingual/stage-1.safetensors"]
 
@@ -483,7 +479,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/multilingual/model-last"
         corpus/languages/train --dev corpus/languages/dev
         --quantize --license "CC BY-NC-SA 4.0"
-        -o "${vars.weights}/multilingual.safetensors"
+        -o "${vars.weights}/multilingual.safetensors" --overwrite
     deps:
       - ${vars.runs}/multilingual/model-last
       - corpus/languages/train
@@ -508,7 +504,7 @@ commands:
       - >-
         python -m spacy_discodep evaluate corpus/scidtb/test.spacy
         --pipeline "${vars.runs}/science/model-best"
-        -o "${vars.runs}/science/test.json" --gpu-id ${vars.gpu_id}
+        -o "${vars.runs}/science/test.json" --overwrite --gpu-id ${vars.gpu_id}
     deps: ["${vars.runs}/science/model-best", corpus/scidtb/test.spacy]
     outputs: ["${vars.runs}/science/test.json"]
 
@@ -519,7 +515,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/science/model-best"
         corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
         --quantize --license "CC BY-NC-SA 4.0"
-        -o "${vars.weights}/science.safetensors"
+        -o "${vars.weights}/science.safetensors" --overwrite
     deps:
       - ${vars.runs}/science/model-best
       - corpus/scidtb/train.spacy
@@ -552,7 +548,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/science-base/model-mean"
         corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
         --quantize --license "CC BY-NC-SA 4.0"
-        -o "${vars.weights}/science-base.safetensors"
+        -o "${vars.weights}/science-base.safetensors" --overwrite
     deps:
       - ${vars.runs}/science-base/model-mean
       - corpus/scidtb/train.spacy
@@ -596,7 +592,7 @@ commands:
         python -m spacy_discodep export "${vars.runs}/science-fast/model-last"
         corpus/scidtb/train.spacy --dev corpus/scidtb/dev.spacy
         --quantize --license "CC BY-NC-SA 4.0"
-        -o "${vars.weights}/science-fast.safetensors"
+        -o "${vars.weights}/science-fast.safetensors" --overwrite
     deps:
       - ${vars.runs}/science-fast/model-last
       - corpus/scidtb/train.spacy

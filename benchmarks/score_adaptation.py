@@ -34,8 +34,9 @@ def time_training(trees: list[Tree], pipeline: Path) -> float:
     treebank = pipeline.with_suffix(".spacy")
     write_trees(trees, treebank)
     command = [sys.executable, "-m", "spacy_discodep", "train", treebank]
+    command += ["-o", pipeline, "--overwrite"]
     start = time.monotonic()
-    subprocess.run([*command, "-o", pipeline], check=True, stdout=sys.stderr)
+    subprocess.run(command, check=True, stdout=sys.stderr)
     return time.monotonic() - start
 
 
