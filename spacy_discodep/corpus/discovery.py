@@ -13,9 +13,10 @@ from .guard import file_id
 from .outputs import WORKSPACE, Output, recognise
 from .treebanks import find_treebank_files
 
+_IS_OURS = "it is an output of discodep. To read it, give it as an input."
 _REASONS = {
-    Output.TREES: "it is an output of discodep. To read it, give it as an input.",
-    Output.RECORDS: "it is an output of discodep. To read it, give it as an input.",
+    Output.TREES: _IS_OURS,
+    Output.RECORDS: _IS_OURS,
     Output.PAGE: "it is a page that discodep show wrote.",
     Output.REJECTS: "it lists the rejects of a job.",
 }
@@ -45,14 +46,12 @@ def list_folder(
     sheets: whether CSV and TSV files are to be read.
     output: where the command writes.
     """
-    entries = {p: why for p, why in walk(folder) if not p.name.endswith(WORKSPACE)}
-    skipped = {path: obstacle for path, obstacle in entries.items() if obstacle}
-    streams = {file_id(STANDARD_STREAM, s) for s in (sys.stdout, sys.stderr)} - {None}
-    for path in entries.keys() - skipped.keys():
-        if file_id(path, sys.stdout) in streams:
-            skipped[path] = "this command is writing to it."
-
-    files = [path for path in entries if path not in skipped]
+    obstacles = {
+        path: obstacle or _written_to(path)
+        for path, obstacle in walk(folder)
+        if not path.name.endswith(WORKSPACE)
+    }
+    files = [path for path, obstacle in obstacles.items() if obstacle is None]
     ours = {path: found for path in files if (found := recognise(path))}
     unwanted = {path: why for path in files if (why := kinds.refusal(path, kind))}
     readable = [path for path in files if path not in unwanted]
@@ -62,13 +61,22 @@ def list_folder(
         unwanted.update(_unwanted_by_kind(readable, kind))
 
     chosen = _choose([path for path in files if path not in unwanted], ours, output)
-    skipped |= unwanted
-    skipped |= {path: _REASONS[ours[path]] for path in ours.keys() - set(chosen)}
+    other_outputs = {path: _REASONS[ours[path]] for path in ours.keys() - set(chosen)}
+    reasons = obstacles | unwanted | other_outputs
     return Listing(
         files=chosen,
-        skipped={path: skipped[path] for path in entries if path in skipped},
+        skipped={path: reason for path, reason in reasons.items() if reason},
         unread=[path for path in unwanted if path not in ours and kinds.kind_of(path)],
     )
+
+
+def _written_to(path: Path) -> str | None:
+    """Give the reason to skip a file that the shell has sent this command's output to."""
+    for stream in (sys.stdout, sys.stderr):
+        target = file_id(STANDARD_STREAM, stream)
+        if target is not None and target == file_id(path, stream):
+            return "this command is writing to it."
+    return None
 
 
 def _choose(files: list[Path], ours: dict[Path, Output], output: Path) -> list[Path]:

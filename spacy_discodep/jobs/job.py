@@ -78,11 +78,11 @@ class Job:
             is_new = self._starts_anew()
             if is_new:
                 self._check_files_of_others()
-                facts = _settings(self, worker, reader)
+                facts = self._settings(worker, reader)
                 facts |= {"done": 0, "precision": worker.recipe.precision()}
             else:
                 facts = self._journal.facts
-                self._check_same_job(_settings(self, worker, reader))
+                self._check_same_job(self._settings(worker, reader))
             try:
                 feed = Feed(reader, paths, facts)
             except InputChangedError as change:
@@ -118,6 +118,16 @@ class Job:
             if not stays:
                 shutil.rmtree(self.workspace)
 
+    def _settings(self, worker: Worker, reader: Reader) -> dict[str, Any]:
+        """Give all that the output depends on, apart from the input."""
+        return {
+            "version": version("spacy-discodep"),
+            "model": worker.recipe.fingerprint(),
+            "output": [self.format.name, self.shard_size],
+            "reading": [reader.format, reader.markup, reader.text_field],
+            "max_length": reader.max_length,
+        }
+
     def _starts_anew(self) -> bool:
         """Tell whether to start from the first record.
 
@@ -129,6 +139,7 @@ class Job:
         return self.restart or replaces or not facts.get("done")
 
     def _final_files(self) -> list[Path]:
+        """List the files that are written only once every record is done."""
         return [self.rejects] if self.shard_size else [self.output, self.rejects]
 
     def _check_files_of_others(self) -> None:
@@ -146,6 +157,8 @@ class Job:
             return facts["rejected"] > 0
         format = format_of(path)
         assert format is not None
+        # A journal of another version may not say. Then any shard that it could have
+        # written counts.
         format_name, shard_size = facts.get("output", (format.name, 1))
         first_record = int(shard["number"]) * shard_size
         return format.name == format_name and first_record < facts["done"]
@@ -169,6 +182,7 @@ class Job:
                 )
 
     def _refusal(self, difference: str, advice: str = "Choose") -> ValueError:
+        """Make the error for a run that differs from the one in the journal."""
         if self._journal.facts.get("finished"):
             return ValueError(
                 f"{self.output} was written with {difference}. Choose another output, "
@@ -182,6 +196,7 @@ class Job:
     def _cut(
         self, engine: Engine, feed: Feed, done: int, marks: deque[Mark]
     ) -> Iterator[Batch]:
+        """Yield the batches of the feed, and add to `marks` the place after each."""
         for batch in engine.cut(feed, self.shard_size, done):
             marks.append(feed.mark)
             yield batch
@@ -255,14 +270,3 @@ class Job:
         """List the files in the output folder that are named as shards are."""
         found = self.output.glob("part-*") if self.shard_size else ()
         return sorted(path for path in found if SHARD.fullmatch(path.name))
-
-
-def _settings(job: Job, worker: Worker, reader: Reader) -> dict[str, Any]:
-    """Give all that a job's output depends on, apart from its input."""
-    return {
-        "version": version("spacy-discodep"),
-        "model": worker.recipe.fingerprint(),
-        "output": [job.format.name, job.shard_size],
-        "reading": [reader.format, reader.markup, reader.text_field],
-        "max_length": reader.max_length,
-    }

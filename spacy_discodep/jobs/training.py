@@ -43,9 +43,9 @@ class PipelineFolder:
             )
         files = visible_files(self.path)
         self.guard.protect_inputs(*files)
-        for file in filter(format_of, files):
+        if treebanks := [file for file in files if format_of(file)]:
             raise ValueError(
-                f"{file} holds trees, which `spacy package` would ship with the "
+                f"{treebanks[0]} holds trees, which `spacy package` would ship with the "
                 "pipeline. Move it, or choose another output."
             )
 
@@ -80,6 +80,7 @@ class PipelineFolder:
     def install(self, pipeline: Path) -> None:
         """Move the parts of a saved pipeline into the folder, in place of any there."""
         self.check()
+        self.path.mkdir(exist_ok=True)
         # A folder loads only once it has a config, so that goes first and comes back last.
         (self.path / _CONFIG).unlink(missing_ok=True)
         for part in sorted(pipeline.iterdir(), key=lambda part: part.name == _CONFIG):
