@@ -19,6 +19,9 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
+# Untyped, because Numba makes its settings when it is imported.
+_numba_config: Any = numba.config
+
 # The Numba type of each of a kernel's arguments.
 Signature = tuple[numba.types.Type, ...]
 
@@ -40,7 +43,7 @@ class Kernel:
         self.dispatcher: Any = numba.njit(nogil=True)(function)
         self.cache_folder: str | None = None
         try:
-            self._cache_in(numba.config.CACHE_DIR)
+            self._cache_in(_numba_config.CACHE_DIR)
         except RuntimeError:
             # Neither the package nor the user's cache folder is writable.
             with suppress(OSError, RuntimeError):
@@ -74,11 +77,11 @@ class Kernel:
 
     def _cache_in(self, folder: str) -> None:
         """Keep the code in this folder or, given "", wherever Numba can write."""
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        users_folder, _numba_config.CACHE_DIR = _numba_config.CACHE_DIR, folder
         try:
             self.dispatcher.enable_caching()
         finally:
-            numba.config.CACHE_DIR = users_folder
+            _numba_config.CACHE_DIR = users_folder
         self.cache_folder = folder
 
 
