@@ -1,6 +1,6 @@
 """What the three components have in common: finding each other, and their batches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from weakref import ref
 
@@ -89,7 +89,7 @@ class DiscourseComponent:
 
 def discourse_components(nlp: Language | None) -> list[DiscourseComponent]:
     """List our components in a pipeline, in order, with those that are disabled."""
-    components = [] if nlp is None else nlp.components
+    components: Sequence[tuple[str, object]] = [] if nlp is None else nlp.components
     return [pipe for _, pipe in components if isinstance(pipe, DiscourseComponent)]
 
 
