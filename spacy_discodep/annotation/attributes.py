@@ -15,6 +15,7 @@ from .convert import doc_to_tree
 
 
 def install() -> None:
+    """Register the attributes with spaCy. docs/api.md says what each one gives."""
     _add(Doc, "edus", storage.read_edus, set_edus)
     _add(Doc, "disc_heads", storage.read_heads, set_heads)
     _add(Doc, "disc_rels", get_relations, set_relations)
@@ -50,6 +51,7 @@ def _add(
 
 
 def _refuse(name: str, owner: Doc | Span | Token, value: Any) -> None:
+    """Refuse to set an attribute that is read-only."""
     # Doc.from_json assigns what to_json(underscore=...) wrote, which the Doc has by then.
     is_plain = isinstance(owner, Doc) and isinstance(value, list)
     if not (is_plain and owner._.get(name) == value):
@@ -86,8 +88,10 @@ def set_heads(doc: Doc, heads: Iterable[int | None]) -> None:
 def _new_arc(
     edu: int, head: int | None, relation: str | None
 ) -> tuple[int | None, str | None]:
-    """An EDU's arc once it has a new head: a root, and no other, is ROOT."""
-    return head, ROOT if head == edu else None if relation == ROOT else relation
+    """Give an EDU's arc once it has a new head: a root, and no other, is ROOT."""
+    if head == edu:
+        return head, ROOT
+    return head, None if relation == ROOT else relation
 
 
 def get_relations(doc: Doc) -> list[str | None]:
@@ -109,6 +113,7 @@ def get_links(doc: Doc) -> list[links.DiscourseLink]:
 
 
 def _numbers(key: str, kind: type) -> Callable[[Doc], list]:
+    """Make a getter for the numbers that a span group has for the EDUs."""
     return partial(storage.read_numbers, key=key, kind=kind)
 
 
@@ -128,6 +133,7 @@ def get_touched_edus(span: Span) -> list[Span]:
 
 
 def get_root(span: Span) -> Span | None:
+    """Give the EDU nearest the root among those that a Span touches."""
     if not (touched := _touched(span)):
         return None
     depths = storage.read_arc_index(span.doc).depths
@@ -184,7 +190,7 @@ def get_children(span: Span) -> list[Span]:
 def get_subtree(span: Span) -> list[Span]:
     subtree = [_index_of(span)]
     children = storage.read_arc_index(span.doc).children
-    for edu in subtree:
+    for edu in subtree:  # It grows as it is read.
         subtree.extend(children[edu])
     return [storage.read_edu(span.doc, edu) for edu in sorted(subtree)]
 
@@ -199,6 +205,7 @@ def _touched(span: Span) -> range:
 
 
 def _index_of(span: Span) -> int:
+    """Give the index of the EDU that a Span is, and refuse any other Span."""
     found = storage.find_edu(span.doc, span.start_char)
     if found is not None:
         edu = storage.read_edu(span.doc, found)

@@ -10,6 +10,7 @@ from typing import cast
 import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 from thinc.types import Ints2d
 
 from ..trees import Tree
@@ -18,6 +19,7 @@ from . import blocks, links, signals, storage
 
 
 def doc_to_tree(doc: Doc) -> Tree:
+    """Give the tree that a Doc's span groups hold."""
     edus = storage.read_edus(doc)
     bounds = [(edu.start, edu.end) for edu in edus]
     numbers = partial(storage.read_numbers, doc, bounds=bounds)
@@ -52,16 +54,7 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
     tokens = tree.token_offsets or [(t.idx, t.idx + len(t)) for t in doc]
     token_bounds.update(*tokens)
     if tree.token_offsets or not bounds <= token_bounds:
-        words: list[str] = []
-        spaces: list[bool] = []
-        for start, end in pairwise(sorted(bounds | token_bounds)):
-            piece = tree.text[start:end]
-            if piece == " " and words and not spaces[-1]:
-                spaces[-1] = True
-            else:
-                words.append(piece)
-                spaces.append(False)
-        doc = Doc(nlp.vocab, words=words, spaces=spaces)
+        doc = _cut_into_tokens(tree.text, bounds | token_bounds, nlp.vocab)
     if tree.sentence_offsets:
         set_sentences(doc, tree.sentence_offsets)
     if tree.id is not None:
@@ -70,8 +63,22 @@ def tree_to_doc(tree: Tree, nlp: Language) -> Doc:
     return doc
 
 
+def _cut_into_tokens(text: str, cuts: set[int], vocab: Vocab) -> Doc:
+    """Make a Doc of the pieces between cuts. A single space goes with the token before it."""
+    words: list[str] = []
+    spaces: list[bool] = []
+    for start, end in pairwise(sorted(cuts)):
+        piece = text[start:end]
+        if piece == " " and words and not spaces[-1]:
+            spaces[-1] = True
+        else:
+            words.append(piece)
+            spaces.append(False)
+    return Doc(vocab, words=words, spaces=spaces)
+
+
 def set_sentences(doc: Doc, starts: Sequence[int]) -> None:
-    """Have `doc.sents` start at these characters."""
+    """Make `doc.sents` start at these characters."""
     flags = numpy.where(numpy.isin(doc.to_array("IDX"), [0, *starts]), 1, -1)
     # At once, since setting is_sent_start reads the whole Doc for each token.
     doc.from_array(["SENT_START"], cast(Ints2d, flags[:, None].astype("uint64")))
@@ -87,9 +94,12 @@ def parse_trees(trees: Iterable[Tree], nlp: Language) -> Iterator[Tree]:
 def set_tree(doc: Doc, tree: Tree) -> None:
     """Store a tree whose EDUs start and end on the Doc's tokens."""
     starts = doc.to_array("IDX").tolist()
-    bounds = [(bisect_left(starts, a), bisect_left(starts, b)) for a, b in tree.edus]
+    bounds = [
+        (bisect_left(starts, start), bisect_left(starts, end))
+        for start, end in tree.edus
+    ]
     if not bounds or bounds != storage.read_bounds(doc):
-        storage.write_edus(doc, [])
+        storage.write_edus(doc, [])  # It drops what described the old EDUs.
     storage.write_arcs(doc, tree.heads, tree.relations, bounds)
     blocks.write_blocks(doc, tree.blocks)
     signals.write_signals(doc, tree.signals, bounds)

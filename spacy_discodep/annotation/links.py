@@ -1,6 +1,5 @@
 """A Doc's links: their span group, and `doc._.disc_links`."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -40,10 +39,7 @@ def to_spans(doc: Doc, links: Sequence[Link]) -> list[DiscourseLink]:
     starts = doc.to_array("IDX").tolist() if links else []
 
     def span(characters: Range, label: str) -> Span:
-        start, end = characters
-        return Span(
-            doc, bisect_right(starts, start) - 1, bisect_left(starts, end), label
-        )
+        return Span(doc, *storage.touched_tokens(starts, *characters), label)
 
     return [
         DiscourseLink(

@@ -35,7 +35,7 @@ class DiscourseNode:
 
 
 def get_tree(doc: Doc) -> DiscourseNode | None:
-    """The top node, or None if a head is missing, arcs cross, or roots are several."""
+    """Give the top node, or None if a head is missing, arcs cross, or roots are several."""
     tree, edus = doc_to_tree(doc), storage.read_edus(doc)
     if edus and tree.sentences is None and (opens := boundaries.known_sentences(edus)):
         tree = replace(tree, sentences=number_units(opens))

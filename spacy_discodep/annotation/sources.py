@@ -15,17 +15,17 @@ _CLOSING = set(",.;:!?)]}”’")
 
 
 def make_sentence_edus_v1(line_paragraphs: bool = False) -> Source:
-    """One EDU for each sentence of the Doc, cut at paragraph breaks."""
+    """Make a source that gives an EDU for each sentence, cut at paragraph breaks."""
     return partial(_sentences, line_paragraphs=line_paragraphs)
 
 
 def make_clause_edus_v1(line_paragraphs: bool = False) -> Source:
-    """One EDU for each clause of the Doc's syntactic parse, cut at paragraph breaks."""
+    """Make a source that gives an EDU for each syntactic clause, cut at paragraph breaks."""
     return partial(_clauses, line_paragraphs=line_paragraphs)
 
 
 def make_span_group_edus_v1(key: str) -> Source:
-    """One EDU for each span of `doc.spans[key]`."""
+    """Make a source that gives an EDU for each span of `doc.spans[key]`."""
     return partial(_span_group, key=key)
 
 

@@ -34,7 +34,8 @@ ARC_GROUPS = (
 )
 EDU_GROUPS = (CLUSTERS, SENTENCES, PARAGRAPHS)
 
-NUCLEUS, SATELLITE = "N", "S"
+NUCLEUS = "N"
+SATELLITE = "S"
 
 Bounds = Sequence[tuple[int, int]]
 
@@ -45,10 +46,12 @@ _RETOKENIZED = (
 
 
 def read_edus(doc: Doc) -> list[Span]:
+    """Give a Doc's EDUs, or an empty list if it has none."""
     return [read_edu(doc, i) for i in range(len(doc.spans.get(EDUS, ())))]
 
 
 def read_edu(doc: Doc, index: int) -> Span:
+    """Give one EDU, and check that the Doc's tokens are still those that it was set on."""
     with suppress(IndexError):
         edu = doc.spans[EDUS][index]
         first, last = doc[edu.start], doc[edu.end - 1]
@@ -58,11 +61,12 @@ def read_edu(doc: Doc, index: int) -> Span:
 
 
 def read_bounds(doc: Doc) -> list[tuple[int, int]]:
+    """Give each EDU's first token, and the token after its last."""
     return [(edu.start, edu.end) for edu in read_edus(doc)]
 
 
 def find_edus(doc: Doc, start: int, end: int) -> range:
-    """The indices of the EDUs that hold any of the characters from `start` to `end`."""
+    """Give the indices of the EDUs that hold any character from `start` to `end`."""
     group = doc.spans.get(EDUS, ())
     try:
         first = bisect_right(group, start, key=attrgetter("end_char"))
@@ -73,16 +77,24 @@ def find_edus(doc: Doc, start: int, end: int) -> range:
 
 
 def find_edu(doc: Doc, character: int) -> int | None:
-    """The index of the EDU that holds a character, if any does."""
+    """Give the index of the EDU that holds a character, if any does."""
     return next(iter(find_edus(doc, character, character + 1)), None)
 
 
+def touched_tokens(
+    token_starts: Sequence[int], start: int, end: int
+) -> tuple[int, int]:
+    """Give the first token that a range of characters touches, and the one after its last."""
+    return bisect_right(token_starts, start) - 1, bisect_left(token_starts, end)
+
+
 def head_of(edu: Span, index: int) -> int | None:
+    """Give the index of an EDU's head, from its own index."""
     return index + int(edu.kb_id_) if edu.kb_id_ else None
 
 
 def owner_of(signal: Span) -> int | None:
-    """The EDU whose relation a signal shows."""
+    """Give the index of the EDU whose relation a signal shows, if it has one."""
     home = find_edu(signal.doc, signal.start_char) if signal.kb_id_ else None
     return None if home is None else home + int(signal.kb_id_)
 
@@ -96,7 +108,10 @@ def read_arc_index(doc: Doc) -> ArcIndex:
 
 
 def read_index(doc: Doc, key: str, work_out: Callable[[], T]) -> T:
-    """Threads that race here work out equal values, so no lock is needed."""
+    """Give the index that is kept with a span group, and work it out if there is none.
+
+    Threads that race here work out equal values, so no lock is needed.
+    """
     group = doc.spans[key]
     if (index := getattr(group, "index", None)) is None:
         index = work_out()
@@ -142,21 +157,25 @@ def change_arcs(doc: Doc, arcs: Mapping[int, tuple[int | None, str | None]]) -> 
             moved.add(edu.start)
         elif relation == (edu.label_ or None):
             continue
-        joins = head is not None and head < index and is_multinuclear(relation or "")
-        _replace_label(edu, NUCLEARITY, NUCLEUS if joins else SATELLITE)
+        follows_head = head is not None and head < index
+        is_nucleus = follows_head and is_multinuclear(relation or "")
+        _replace_label(edu, NUCLEARITY, NUCLEUS if is_nucleus else SATELLITE)
         _replace_label(edu, RELATION_PROBABILITIES, "")
         doc.spans[EDUS][index] = _make_edu(
             doc, index, edu.start, edu.end, head, relation
         )
     if moved:
-        drop(doc, ATTACHMENTS)
-        for i, signal in enumerate(doc.spans.get(SIGNALS, ())):
-            owner = owner_of(signal)
-            if owner is not None and read_edu(doc, owner).start in moved:
-                doc.spans[SIGNALS][i] = Span(
-                    doc, signal.start, signal.end, signal.label
-                )
-    if moved and PROBABILITIES in doc.spans:
+        _forget_old_heads(doc, moved)
+
+
+def _forget_old_heads(doc: Doc, moved: set[int]) -> None:
+    """Drop what held only for the old heads of the EDUs that start at these tokens."""
+    drop(doc, ATTACHMENTS)
+    for i, signal in enumerate(doc.spans.get(SIGNALS, ())):
+        owner = owner_of(signal)
+        if owner is not None and read_edu(doc, owner).start in moved:
+            doc.spans[SIGNALS][i] = Span(doc, signal.start, signal.end, signal.label)
+    if PROBABILITIES in doc.spans:
         # A new group, since spaCy's `del group[i]` removes the wrong span.
         kept = [span for span in doc.spans[PROBABILITIES] if span.start not in moved]
         doc.spans[PROBABILITIES] = kept
@@ -176,25 +195,26 @@ def _replace_label(edu: Span, key: str, label: str) -> None:
 
 
 def read_value(edu: Span, key: str) -> str | None:
-    """The label that a group gives one EDU."""
+    """Give the label that a group has for one EDU."""
     i = _position(edu, key)
     return None if i is None else edu.doc.spans[key][i].label_ or None
 
 
 def _position(edu: Span, key: str) -> int | None:
-    """Where a group has its span for an EDU, if it has one."""
+    """Give the place in a group of its span for an EDU, if it has one."""
     group = edu.doc.spans.get(key, ())
     i = bisect_left(group, edu.start, key=attrgetter("start"))
     return i if i < len(group) and group[i].start == edu.start else None
 
 
 def drop(doc: Doc, *keys: str) -> None:
+    """Remove those of these groups that the Doc has."""
     for key in keys:
         doc.spans.pop(key, None)
 
 
 def read_values(doc: Doc, key: str, bounds: Bounds | None = None) -> list[str | None]:
-    """The label that a group gives each EDU."""
+    """Give the label that a group has for each EDU."""
     bounds = bounds or read_bounds(doc)
     labels = {span.start: span.label_ for span in doc.spans.get(key, ())}
     return [labels.get(start) or None for start, _ in bounds]
@@ -203,6 +223,7 @@ def read_values(doc: Doc, key: str, bounds: Bounds | None = None) -> list[str | 
 def read_numbers(
     doc: Doc, key: str, kind: Callable[[str], T], bounds: Bounds | None = None
 ) -> list[T | None]:
+    """Give each EDU's label in a group as a number of some kind, such as `float`."""
     return [None if v is None else kind(v) for v in read_values(doc, key, bounds)]
 
 
@@ -212,6 +233,7 @@ def write_values(
     values: Sequence[float | str | None],
     bounds: Bounds | None = None,
 ) -> None:
+    """Store a group with a span for each EDU whose value is not None."""
     doc.spans[key] = [
         Span(doc, *edu, label=value if isinstance(value, str) else format_number(value))
         for edu, value in zip(bounds or read_bounds(doc), values, strict=True)
@@ -225,7 +247,7 @@ def format_number(value: float) -> str:
 
 
 def read_units(doc: Doc, key: str, bounds: Bounds | None = None) -> list[int] | None:
-    """The sentence or paragraph number of each EDU, if they are stored."""
+    """Give the sentence or paragraph number of each EDU, if they are stored."""
     bounds = bounds or read_bounds(doc)
     starts = {span.start for span in doc.spans.get(key, ())}
     return number_units(start in starts for start, _ in bounds) if starts else None
@@ -234,6 +256,9 @@ def read_units(doc: Doc, key: str, bounds: Bounds | None = None) -> list[int] | 
 def write_units(
     doc: Doc, key: str, numbers: Sequence[int], bounds: Bounds | None = None
 ) -> None:
+    """Store a span for each sentence or paragraph, given each EDU's unit number."""
     bounds = bounds or read_bounds(doc)
     cuts = pairwise([*sorted(unit_starts(numbers)), len(bounds)])
-    doc.spans[key] = [Span(doc, bounds[a][0], bounds[b - 1][1]) for a, b in cuts]
+    doc.spans[key] = [
+        Span(doc, bounds[first][0], bounds[stop - 1][1]) for first, stop in cuts
+    ]

@@ -41,14 +41,28 @@ def build_biaffine_parser_v1(
     signals: bool = False,
     links: bool = False,
 ) -> ParserModel:
-    """A boundary tagger and a biaffine parser that also reads distances."""
+    """Build a boundary tagger and a biaffine parser that also reads distances."""
     if boundary_lstm and width % 4:
         raise ValueError(f"With boundary_lstm, width must divide by 4. It is {width}.")
     if min(temperature, relation_temperature) <= 0:
         raise ValueError("A temperature must be above 0.")
     if span_weight < 0:
         raise ValueError(f"span_weight must be 0 or more, not {span_weight}.")
-    return _wrap(BiaffineParser, **locals())
+    return _wrap(
+        BiaffineParser,
+        tok2vec=tok2vec,
+        width=width,
+        depth=depth,
+        dropout=dropout,
+        levels=levels,
+        by_marginals=by_marginals,
+        temperature=temperature,
+        relation_temperature=relation_temperature,
+        span_weight=span_weight,
+        boundary_lstm=boundary_lstm,
+        signals=signals,
+        links=links,
+    )
 
 
 def build_deep_biaffine_parser_v1(
@@ -62,8 +76,19 @@ def build_deep_biaffine_parser_v1(
     levels: list[str] = _ALL_LEVELS,
     pooling: Pooling = "ends_and_mean",
 ) -> ParserModel:
-    """A boundary tagger and the parser of Fu (2022)."""
-    return _wrap(DeepBiaffineParser, **locals())
+    """Build a boundary tagger and the parser of Fu (2022)."""
+    return _wrap(
+        DeepBiaffineParser,
+        tok2vec=tok2vec,
+        edu_width=edu_width,
+        width=width,
+        depth=depth,
+        arc_width=arc_width,
+        relation_width=relation_width,
+        dropout=dropout,
+        levels=levels,
+        pooling=pooling,
+    )
 
 
 def build_crf_autoencoder_v1(
@@ -80,8 +105,22 @@ def build_crf_autoencoder_v1(
     levels: list[str] = _ALL_LEVELS,
     pooling: Pooling = "ends_and_mean",
 ) -> ParserModel:
-    """NCRFAE: the deep biaffine parser, and a decoder that rebuilds the EDUs' clusters."""
-    return _wrap(CRFAutoencoder, **locals())
+    """Build NCRFAE: the deep biaffine parser, and a decoder of the EDUs' clusters."""
+    return _wrap(
+        CRFAutoencoder,
+        tok2vec=tok2vec,
+        n_clusters=n_clusters,
+        alpha=alpha,
+        start_epochs=start_epochs,
+        edu_width=edu_width,
+        width=width,
+        depth=depth,
+        arc_width=arc_width,
+        relation_width=relation_width,
+        dropout=dropout,
+        levels=levels,
+        pooling=pooling,
+    )
 
 
 def build_variational_dmv_v1(
@@ -96,14 +135,26 @@ def build_variational_dmv_v1(
     dropout: float = 0.3,
     levels: list[str] = _ALL_LEVELS,
 ) -> ParserModel:
-    """V-DNDMV: a neural grammar of clusters with valence, under a document vector."""
-    return _wrap(VariationalDMV, **locals())
+    """Build V-DNDMV: a neural grammar of clusters with valence, under a document vector."""
+    return _wrap(
+        VariationalDMV,
+        tok2vec=tok2vec,
+        n_clusters=n_clusters,
+        alpha=alpha,
+        start_epochs=start_epochs,
+        viterbi=viterbi,
+        width=width,
+        embed_width=embed_width,
+        latent_width=latent_width,
+        dropout=dropout,
+        levels=levels,
+    )
 
 
 def _wrap(
     module: type[Parser], tok2vec: Tok2Vec, levels: list[str], **settings: Any
 ) -> ParserModel:
-    """A model that gives word vectors, and holds the module that parses them.
+    """Make a model that gives word vectors, and holds the module that parses them.
 
     What that module scores depends on the EDUs, so the component runs it. The gradient
     that the model takes back is the module's loss, as a tensor.
@@ -138,7 +189,7 @@ def _wrap(
 def encode(
     tok2vec: Model, docs: list[Doc], options: ReadingOptions
 ) -> list[WordVectors]:
-    """The word vectors that any tok2vec layer predicts."""
+    """Give the word vectors that any tok2vec layer predicts."""
     texts = [normalize(tok2vec, doc, options) for doc in docs]
     copies = [text.doc for text in texts]
     if find_encoder_shim(tok2vec):

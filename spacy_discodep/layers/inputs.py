@@ -23,11 +23,12 @@ from .words import WordVectors
 
 
 def listens(tok2vec: Model) -> bool:
+    """Whether a tok2vec layer is a listener, which reads another component's output."""
     return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
 
 
 def normalize(tok2vec: Model, doc: Doc, options: ReadingOptions) -> NormalizedText:
-    """The text as this layer is to read it."""
+    """Give the text as this layer is to read it. A listener has no copy of its own."""
     if listens(tok2vec):
         return read_tokens(doc)
     return read_normalized(
@@ -45,7 +46,10 @@ def make_input(
     options: ReadingOptions,
     blocks: Sequence[Block] = (),
 ) -> ParserInput:
-    """A document with no known arcs. The EDUs may be those of another Doc of this text."""
+    """Give a document with no known arcs. The EDUs may be of another Doc of this text.
+
+    opens_sentence: whether each EDU opens one, or None to go by the punctuation.
+    """
     opens_sentence = opens_sentence or boundaries.guess_sentences(edus)
     positions = boundaries.number_positions(
         words.text, edus, opens_sentence, options.line_paragraphs, blocks
@@ -75,7 +79,7 @@ def make_training_input(
     n_clusters: int,
     options: ReadingOptions,
 ) -> ParserInput | None:
-    """The reference's EDUs and arcs or, for a raw text, the predicted EDUs, if any."""
+    """Give the reference's EDUs and arcs or, for a raw text, the predicted EDUs, if any."""
     reference = example.reference
     if example.predicted.text != reference.text:
         raise ValueError(
@@ -103,9 +107,10 @@ def make_training_input(
     ]
     if tree.attachments is None and None not in tree.heads:
         # Span scores that nothing trained would go stale, and mislead the decoder.
-        units = document.positions.T.tolist()
-        tree = complete(replace(tree, sentences=units[1], paragraphs=units[2]))
-    as_tensor, spans = document.heads.new_tensor, attachment_spans(tree)
+        _, sentences, paragraphs = document.positions.T.tolist()
+        tree = complete(replace(tree, sentences=sentences, paragraphs=paragraphs))
+    spans = attachment_spans(tree)
+    as_tensor = document.heads.new_tensor
     return replace(
         document,
         heads=as_tensor([UNKNOWN if head is None else head for head in tree.heads]),
@@ -132,15 +137,18 @@ def number_links(links: Sequence[Link], words: WordVectors) -> GoldLinks:
 
 
 def _number_signals(signals: Sequence[Signal], words: WordVectors) -> torch.Tensor:
+    """Turn signals' ranges of characters into ranges of words, as ParserInput has them."""
     ranges = words.overlapping([(signal.start, signal.end) for signal in signals])
-    rest = [
+    kinds_and_owners = [
         (SIGNAL_KINDS.index(s.kind), -1 if s.edu is None else s.edu) for s in signals
     ]
-    return torch.cat([ranges, ranges.new_tensor(rest)], dim=1).to(words.vectors.device)
+    return torch.cat([ranges, ranges.new_tensor(kinds_and_owners)], dim=1).to(
+        words.vectors.device
+    )
 
 
 def _clusters(doc: Doc, edus: Sequence[Span], n_clusters: int) -> list[int]:
-    """The cluster of the Doc's own EDU in which each of these starts."""
+    """Give the cluster of the Doc's own EDU in which each of these starts."""
     tagged = doc.spans.get(storage.CLUSTERS, ())
     clusters = [int(span.label_) for span in tagged]
     if not clusters:

@@ -1,4 +1,4 @@
-"""Fitting the temperatures that make a parser's probabilities match its accuracy."""
+"""Making a parser's probabilities match how often it is right."""
 
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -27,7 +27,10 @@ _LARGEST_LOG_ODDS = 15
 def calibrate(
     nlp: Language, parser: DiscourseParser, gold: Sequence[Tree]
 ) -> dict[str, float]:
-    """Set and give the temperatures with the least calibration error plus squared error."""
+    """Calibrate a parser's heads, relations and links, and give its two temperatures.
+
+    Each temperature is the one with the least calibration error plus squared error.
+    """
     module = parser.module
     if not isinstance(module, BiaffineParser):
         raise ValueError("Only spacy-discodep.BiaffineParser.v1 has a temperature.")
@@ -37,6 +40,8 @@ def calibrate(
     encoded = parser.encode(docs)
 
     def fit(name: str, select: Callable[[list[ScoredArc]], list[ScoredArc]]) -> float:
+        """Fit the temperature of this name, on the arcs as `select` scores them."""
+
         # Not the log loss, which a few sure mistakes would decide.
         def error(log_temperature: float) -> float:
             setattr(module, name, 2**log_temperature)

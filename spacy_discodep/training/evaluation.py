@@ -19,7 +19,7 @@ from .scoring import Pairs, score_edus, score_trees
 
 @dataclass
 class Predictions:
-    """(predicted, gold) pairs in which the EDUs were given, and in which they were not."""
+    """Pairs of a predicted tree and a gold one, with the EDUs given and from raw text."""
 
     gold_edus: Pairs | None
     raw_text: Pairs | None
@@ -36,7 +36,7 @@ def predict(nlp: Language, gold: Sequence[Tree]) -> Predictions:
 
 
 def unknown_relations(nlp: Language, gold: Iterable[Tree]) -> Counter[str]:
-    """How often the treebank has each label that the pipeline's parser can't give."""
+    """Count the treebank's uses of each label that the pipeline's parser can't give."""
     parsers = (n for n, f in nlp.pipe_factories.items() if f == "discourse_parser")
     known = {ROOT}.union(*(cast(Any, nlp.get_pipe(name)).labels for name in parsers))
     return Counter(r for tree in gold for r in tree.relations if r and r not in known)
@@ -87,7 +87,10 @@ def _unspaced(text: str) -> str:
 
 
 def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, Any]:
-    """The scores and their intervals, the errors, and any lead over other predictions."""
+    """Give the scores and their intervals, the errors, and any lead over a rival.
+
+    theirs: the rival's predictions for the same documents.
+    """
     documents = ours.gold_edus or ours.raw_text or []
     scores: dict[str, Any] = {
         "documents": len(documents),
@@ -106,10 +109,10 @@ def evaluate(ours: Predictions, theirs: Predictions | None = None) -> dict[str, 
         scores["links"] = describe_links(ours.raw_text or documents)
     for setting, pairs in vars(ours).items():
         if pairs:
-            own = scores[setting]
-            own["intervals"] = _only(bootstrap.intervals(pairs), own)
+            figures = scores[setting]
+            figures["intervals"] = _only(bootstrap.intervals(pairs), figures)
             if others := getattr(theirs, setting, None):
-                own["versus"] = _only(bootstrap.compare(pairs, others), own)
+                figures["versus"] = _only(bootstrap.compare(pairs, others), figures)
     return scores
 
 

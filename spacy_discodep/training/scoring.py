@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.scorer import PRFScore
 from spacy.training import Example
@@ -16,11 +16,24 @@ from .link_scoring import count_links
 Offsets = tuple[int, int]
 Pairs = Sequence[tuple[Tree, Tree]]  # Each is a predicted tree and a gold one.
 
+
+class _Arc(NamedTuple):
+    """An arc whose EDUs are given by their characters. Its relation may be empty."""
+
+    edu: Offsets
+    head: Offsets
+    relation: str
+
+
+def _no_label(relation: str) -> str:
+    return ""
+
+
 # What must be right besides a constituent's span: its nuclearity, and its relation's
 # class or fine label.
 _PARSEVAL: dict[str, tuple[bool, Callable[[str], str]]] = {
-    "parseval_s": (False, lambda _: ""),
-    "parseval_n": (True, lambda _: ""),
+    "parseval_s": (False, _no_label),
+    "parseval_n": (True, _no_label),
     "parseval_r": (False, coarse_relation),
     "parseval_f": (True, coarse_relation),
     "parseval_fine": (True, str),
@@ -28,21 +41,23 @@ _PARSEVAL: dict[str, tuple[bool, Callable[[str], str]]] = {
 
 
 def score_edus(pairs: Pairs) -> dict[str, Any]:
-    """Precision, recall and F1 of EDU starts, over (predicted, gold) pairs."""
+    """Give the precision, recall and F1 of EDU starts."""
     starts = count_edus(pairs)
     return {f"edu_{key}": v if starts else None for key, v in starts.to_dict().items()}
 
 
 def count_edus(pairs: Pairs) -> PRFScore:
+    """Count the right, the wrong and the missed starts of EDUs."""
     starts = PRFScore()
     for predicted, gold in pairs:
         if gold.edus:
-            starts.score_set({a for a, _ in predicted.edus}, {a for a, _ in gold.edus})
+            guesses = {start for start, _ in predicted.edus}
+            starts.score_set(guesses, {start for start, _ in gold.edus})
     return starts
 
 
 def score_trees(pairs: Pairs) -> dict[str, Any]:
-    """The F1 of arcs, constituents, signals and links, or None where there is none to score."""
+    """Give the F1 of arcs, constituents, signals and links, or None where gold has none."""
     totals, per_type = count_arcs(pairs)
     totals |= count_parseval(pairs) | count_signals(pairs)
     totals["link_f"] = count_links(pairs)["all"]
@@ -52,37 +67,43 @@ def score_trees(pairs: Pairs) -> dict[str, Any]:
 
 
 def count_arcs(pairs: Pairs) -> tuple[dict[str, PRFScore], dict[str, PRFScore]]:
-    """The counts behind each score, and behind each relation's. The root's arc counts.
+    """Count the arcs behind each score, and behind each relation's. The root's arc counts.
 
     An EDU is left out of a score when its gold head, or for LAS its relation, is None.
     """
     unlabelled, fine, coarse = PRFScore(), PRFScore(), PRFScore()
     per_type: dict[str, PRFScore] = defaultdict(PRFScore)
     for predicted, gold in pairs:
-        truth, guesses = _arcs(gold), _arcs(predicted)
+        truth = _arcs(gold)
         if not truth:
             continue
-        headless = set(gold.edus) - {edu for edu, _, _ in truth}
-        sides = [{arc for arc in guesses if arc[0] not in headless}, set(truth)]
-        unlabelled.score_set(*({arc[:2] for arc in side} for side in sides))
-        unnamed = {edu for edu, _, relation in truth if not relation}
-        sides = [{arc for arc in side if arc[0] not in unnamed} for side in sides]
-        fine.score_set(*sides)
-        classes = ({(*a[:2], coarse_relation(a[2])) for a in side} for side in sides)
-        coarse.score_set(*classes)
-        for name in {name for side in sides for _, _, name in side if name}:
-            per_type[name].score_set(*({a for a in s if a[2] == name} for s in sides))
+        headless = set(gold.edus) - {arc.edu for arc in truth}
+        guesses = [arc for arc in _arcs(predicted) if arc.edu not in headless]
+        unlabelled.score_set(_relabel(guesses, _no_label), _relabel(truth, _no_label))
+
+        unnamed = {arc.edu for arc in truth if not arc.relation}
+        guesses = [arc for arc in guesses if arc.edu not in unnamed]
+        truth = [arc for arc in truth if arc.edu not in unnamed]
+        fine.score_set(set(guesses), set(truth))
+        coarse.score_set(
+            _relabel(guesses, coarse_relation), _relabel(truth, coarse_relation)
+        )
+        for name in {arc.relation for arc in guesses + truth if arc.relation}:
+            per_type[name].score_set(
+                {arc for arc in guesses if arc.relation == name},
+                {arc for arc in truth if arc.relation == name},
+            )
     totals = {"disc_uas": unlabelled, "disc_las": fine, "disc_coarse_las": coarse}
     return totals, per_type
 
 
 def count_parseval(pairs: Pairs) -> dict[str, PRFScore]:
-    """Standard Parseval (Morey et al. 2017), over gold trees that have constituents."""
+    """Count constituents by standard Parseval (Morey et al. 2017), where gold has them."""
     scores = {name: PRFScore() for name in _PARSEVAL}
     for predicted, gold in pairs:
         if gold.attachments is None or not (annotated := _arcs(gold)):
             continue
-        extent = annotated[0][0][0], annotated[-1][0][1]
+        extent = annotated[0].edu[0], annotated[-1].edu[1]
         sides = _constituents(predicted, *extent), _constituents(gold, *extent)
         for name, (nuclearity, label) in _PARSEVAL.items():
             guesses, truth = (
@@ -97,25 +118,42 @@ def count_parseval(pairs: Pairs) -> dict[str, PRFScore]:
 
 
 def count_signals(pairs: Pairs) -> dict[str, PRFScore]:
-    """Exact runs of words, by kind and with their arcs, over gold trees that have any."""
+    """Count exact runs of words, by kind and with their arcs, where gold has signals."""
     scores = {f"signal_{name}_f": PRFScore() for name in (*SIGNAL_KINDS, "arc")}
-    for pair in (pair for pair in pairs if pair[1].signals):
+    for predicted, gold in pairs:
+        if not gold.signals:
+            continue
         for kind in SIGNAL_KINDS:
-            runs = ({s[:2] for s in tree.signals if s.kind == kind} for tree in pair)
-            scores[f"signal_{kind}_f"].score_set(*runs)
-        tied = (
-            {(*s[:3], s.edu is not None and tree.edus[s.edu]) for s in tree.signals}
-            for tree in pair
+            scores[f"signal_{kind}_f"].score_set(
+                _runs(predicted, kind), _runs(gold, kind)
+            )
+        scores["signal_arc_f"].score_set(
+            _owned_signals(predicted), _owned_signals(gold)
         )
-        scores["signal_arc_f"].score_set(*tied)
     return scores
 
 
+def _runs(tree: Tree, kind: str) -> set[Offsets]:
+    return {
+        (signal.start, signal.end) for signal in tree.signals if signal.kind == kind
+    }
+
+
+def _owned_signals(tree: Tree) -> set[tuple[int, int, str, Offsets | None]]:
+    """Give each signal with the characters of the EDU whose arc it shows."""
+    return {
+        (start, end, kind, None if edu is None else tree.edus[edu])
+        for start, end, kind, edu in tree.signals
+    }
+
+
 def make_edu_scorer_v1() -> Callable[..., dict[str, Any]]:
+    """Make the scorer of edu_segmenter."""
     return _score_segmenter
 
 
 def make_discourse_scorer_v1() -> Callable[..., dict[str, Any]]:
+    """Make the scorer of discourse_parser."""
     return _score_parser
 
 
@@ -147,7 +185,7 @@ def _pairs(examples: Iterable[Example]) -> Pairs:
 def _constituents(
     tree: Tree, start: int, end: int
 ) -> list[tuple[Offsets, str | None, str]]:
-    """The binary nodes that join text between two offsets, cut down to that text."""
+    """Give the binary nodes that join text between two offsets, cut down to that text."""
     edus = tree.edus
     return [
         (
@@ -160,9 +198,13 @@ def _constituents(
     ]
 
 
-def _arcs(tree: Tree) -> list[tuple[Offsets, Offsets, str]]:
+def _relabel(arcs: Iterable[_Arc], label: Callable[[str], str]) -> set[_Arc]:
+    return {arc._replace(relation=label(arc.relation)) for arc in arcs}
+
+
+def _arcs(tree: Tree) -> list[_Arc]:
     return [
-        (tree.edus[edu], tree.edus[head], tree.relations[edu] or "")
+        _Arc(tree.edus[edu], tree.edus[head], tree.relations[edu] or "")
         for edu, head in enumerate(tree.heads)
         if head is not None
     ]

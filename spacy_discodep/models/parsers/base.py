@@ -13,13 +13,14 @@ from ...decoding.documents import chain
 from ..dropout import Dropout
 from ..lstm import run_lstm
 
+# A head or relation that is not annotated. It is the index that torch's losses ignore.
 UNKNOWN = -100
 # Any arc that goes against a known head loses this much. Forbidding it would leave no
 # tree where the annotation isn't projective or breaks the hierarchical constraint.
 _PENALTY = 50.0
-# And this much where a user fixed the head, which no score may outweigh.
+# An arc against a head that a user fixed loses this much, which no score outweighs.
 _VETO = 1e4
-# And this much where it leaves a scope, which only a fixed head may do.
+# An arc that leaves its scope loses this much, so only a fixed head can make it do so.
 _OUT_OF_SCOPE = 1e3
 
 
@@ -58,7 +59,7 @@ class ParserInput:
 
     @property
     def hierarchy(self) -> Tensor:
-        """What a decoder reads: `positions`, and then `units`."""
+        """Give the units that a decoder keeps whole: `positions`, and then `units`."""
         if self.units is None:
             return self.positions
         return torch.cat([self.positions, self.units], dim=1)
@@ -72,11 +73,14 @@ class ParserInput:
         return (torch.searchsorted(starts, words + 1) - 1).clamp(min=0)
 
     def penalties(self) -> Tensor:
-        """[dependent, head]: what to add to scores, so that trees keep the known heads."""
+        """Give [dependent, head] scores to add in training, so that trees keep known heads."""
         return -_PENALTY * self._contradicts(self.positions[:, 0])
 
     def vetoes(self, rows: Tensor) -> Tensor:
-        """The same for parsing, among some of the EDUs."""
+        """Give scores to add in parsing, so that trees keep known heads, and their scopes.
+
+        rows: the EDUs that are being parsed, which may be a part of a long document.
+        """
         vetoes = -_VETO * self._contradicts(rows)
         if self.scopes is None:
             return vetoes
@@ -86,10 +90,11 @@ class ParserInput:
         return vetoes - _OUT_OF_SCOPE * (outside | outside.any(0).diag())
 
     def right_branching(self) -> Tensor:
-        """The known heads, and right-branching ones for the other EDUs."""
+        """Give the known heads, and right-branching ones for the other EDUs."""
         return self.heads.where(self.heads != UNKNOWN, chain(self.positions))
 
     def _contradicts(self, rows: Tensor) -> Tensor:
+        """Give [dependent, head]: whether an arc goes against a known head."""
         heads = self.heads[rows, None]
         return (heads != UNKNOWN) & (heads != rows)
 
@@ -97,6 +102,7 @@ class ParserInput:
 class ParserOutput(NamedTuple):
     """A document's tree. The first three fields are as in Decoded.
 
+    relations: [edus, relations], the logits for the arcs of that tree.
     signals: as in ParserInput.
     links: [candidates, 7]. Each has its marker's range of words, which may be empty, the
         marker's EDU, the other side's EDU, the kind, 0 if the marker's side is the
@@ -106,7 +112,7 @@ class ParserOutput(NamedTuple):
     heads: Tensor
     probabilities: Tensor
     attachments: Tensor | None
-    relations: Tensor  # [edus, relations]: logits, for the arcs of that tree.
+    relations: Tensor
     signals: Tensor | None = None
     links: Tensor | None = None
 
@@ -129,27 +135,29 @@ class Parser(nn.Module):
     def forward(self, documents: Sequence[ParserInput]) -> Tensor:
         losses = self.tree_losses(documents)
         if self.boundaries is not None:
-            losses += map(self.boundaries.loss, documents)
+            losses += [self.boundaries.loss(document) for document in documents]
         return torch.stack(losses).sum() / sum(map(len, documents))
 
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
+        """Give losses that add up to that of the documents' arcs, relations and so on."""
         raise NotImplementedError
 
     def parse(
         self, documents: Sequence[ParserInput], decoder: str
     ) -> list[ParserOutput]:
-        """Heads that a document knows are kept, if the decoder has such a tree.
+        """Give each document's tree. Heads that it knows are kept if the decoder can.
 
         documents: one of the batches of `plan_batches`.
         """
         return [self.parse_one(document, decoder) for document in documents]
 
     def parse_one(self, document: ParserInput, decoder: str) -> ParserOutput:
+        """Give one document's tree, for an architecture that doesn't parse in batches."""
         raise NotImplementedError
 
 
 class WordTagger(nn.Module):
-    """[words, n_outputs] logits, from two convolutions.
+    """Gives [words, n_outputs] logits, from two convolutions over the word vectors.
 
     lstm: whether a BiLSTM lies between the convolutions, and the input has dropout.
     """
@@ -164,7 +172,7 @@ class WordTagger(nn.Module):
         lstm: bool = False,
     ) -> None:
         super().__init__()
-        self.dropout = Dropout(lstm * dropout / 2)
+        self.dropout = Dropout(dropout / 2 if lstm else 0.0)
         self.lstm = nn.LSTM(width, width // 2, bidirectional=True) if lstm else None
         self.layers = nn.Sequential(
             nn.Conv1d(n_inputs, width, 3, padding=1),
@@ -185,7 +193,7 @@ class WordTagger(nn.Module):
 
 
 class BoundaryTagger(WordTagger):
-    """[words, 2] logits: that a word opens an EDU, and if so that it opens a sentence."""
+    """Gives [words, 2] logits: that a word opens an EDU, and if so, a sentence too."""
 
     def __init__(
         self, n_inputs: int, width: int, dropout: float, *, lstm: bool = False
@@ -202,19 +210,22 @@ class BoundaryTagger(WordTagger):
 
 
 def _convolve(layer: Any, words: Tensor) -> Tensor:
-    """A convolution over three words as one matrix product."""
+    """Apply a convolution over three words as one matrix product."""
     weight = layer.weight.permute(2, 0, 1).flatten(0, 1)
-    before, own, after = pad(linear(words, weight), (0, 0, 1, 1)).chunk(3, dim=1)
-    return before[:-2] + own[1:-1] + after[2:] + layer.bias
+    before, middle, after = pad(linear(words, weight), (0, 0, 1, 1)).chunk(3, dim=1)
+    return before[:-2] + middle[1:-1] + after[2:] + layer.bias
 
 
 def fetch(parts: Sequence[Any]) -> Sequence[Any]:
-    """A tensor of each document on the host, which waits once for all. Nones stay."""
+    """Move each document's tensor to the host, which then waits for a GPU just once.
+
+    Nones, and tensors that are there already, are given as they are.
+    """
     if not parts or parts[0] is None or parts[0].is_cpu:
         return parts
-    return torch.cat(list(parts)).cpu().split(list(map(len, parts)))
+    return torch.cat(list(parts)).cpu().split([len(part) for part in parts])
 
 
 def opens_unit(positions: Tensor) -> Tensor:
-    """Whether each EDU opens a unit, at each level."""
+    """Give [edus, 3]: whether each EDU opens a unit, at each level of `positions`."""
     return positions.diff(dim=0, prepend=positions[:1] - 1) != 0

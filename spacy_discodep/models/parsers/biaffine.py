@@ -25,7 +25,7 @@ _PAIRS_PER_GPU_CHUNK = 2**18
 
 
 class EduEncoder(nn.Module):
-    """Each document's [edus, n_outputs]: each EDU alone, and in the light of the others."""
+    """Gives each EDU a state: its pooled words, beside a BiLSTM's view of it in context."""
 
     def __init__(self, n_inputs: int, width: int, depth: int, dropout: float) -> None:
         super().__init__()
@@ -40,6 +40,7 @@ class EduEncoder(nn.Module):
 
     def forward(self, documents: Sequence[ParserInput]) -> Sequence[Tensor]:
         pooled = torch.cat([pool_ends_and_mean(d.words, d.edus) for d in documents])
+        # Whether each EDU opens, and whether it closes, a sentence and a paragraph.
         opens = torch.cat([opens_unit(d.positions)[:, 1:] for d in documents])
         edges = torch.cat([opens, opens.roll(-1, 0)], dim=1).to(pooled.dtype)
         alone = self.norm(gelu(self.project(self.dropout(pooled))) + self.edges(edges))
@@ -49,7 +50,7 @@ class EduEncoder(nn.Module):
 
 
 class PairScorer(nn.Module):
-    """[batch, row, column] scores: a biaffine term, plus a network over each pair."""
+    """Gives [batch, row, column] scores: a biaffine term, plus a network over each pair."""
 
     def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
         super().__init__()
@@ -63,9 +64,10 @@ class PairScorer(nn.Module):
         self.pair = nn.Linear(width, 1, bias=False)
 
     def forward(self, states: Tensor, positions: Tensor, *, shift: int = 0) -> Tensor:
-        """positions: [batch, n, 3]
+        """Score each pair of a row and a column.
 
         states: [batch, n + shift, n_inputs]. Column i reads the state i + shift.
+        positions: [batch, n, 3]
         """
         size, n, _ = positions.shape
         rows, columns = self.sides(states).chunk(2, dim=2)
@@ -76,16 +78,17 @@ class PairScorer(nn.Module):
         step, pairs = max(1, limit // (size * n)), []
         for start in range(0, n, step):
             # A span doesn't end before it begins.
-            own, skipped = slice(start, min(n, start + step)), start * shift
-            distances = positions[:, None, skipped:] - positions[:, own, None]
-            hidden = self.distances(distances).add_(rows[:, own, None])
+            skipped = start * shift
+            chunk = slice(start, min(n, start + step))
+            distances = positions[:, None, skipped:] - positions[:, chunk, None]
+            hidden = self.distances(distances).add_(rows[:, chunk, None])
             hidden = gelu(hidden.add_(columns[:, None, skipped + shift :]))
             pairs.append(pad(hidden @ self.pair.weight[0], (skipped, 0)))
         return biaffine + torch.cat(pairs, dim=1)
 
 
 class SpanScorer(nn.Module):
-    """[batch, first, last] scores of constituents, from the gaps at their two ends."""
+    """Gives [batch, first, last] scores of constituents, from the gaps at their ends."""
 
     def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
         super().__init__()
@@ -102,7 +105,7 @@ class SpanScorer(nn.Module):
 
 
 class RelationScorer(nn.Module):
-    """[edus, relations] logits for the arc from each EDU to its head."""
+    """Gives [edus, relations] logits for the arc from each EDU to its head."""
 
     def __init__(self, n_inputs: int, width: int, n_relations: int, dropout: float):
         super().__init__()
@@ -191,11 +194,11 @@ class BiaffineParser(Parser):
     ) -> list[ParserOutput]:
         states = self.edus(documents)
         decode = partial(self._decode, documents, states, decoder)
-        if len(documents) == 1:
+        if len(documents) == 1:  # It may be so long that it is parsed in parts.
             trees = [find_tree(lambda rows: decode([rows])[0], documents[0].hierarchy)]
         else:
             trees = decode(
-                [torch.arange(len(own), device=own.device) for own in states]
+                [torch.arange(len(edus), device=edus.device) for edus in states]
             )
         runs = self.signals.find(documents) if self.signals else repeat(None)
         outputs = list(map(self._label, documents, states, trees, runs))
@@ -214,20 +217,19 @@ class BiaffineParser(Parser):
     def score(
         self, states: Sequence[Tensor], positions: Sequence[Tensor]
     ) -> list[Scores]:
-        """The arcs and spans of several documents, scored as one padded batch."""
+        """Score the arcs and spans of several documents, as one padded batch."""
         batch = [
             pad_sequence(list(part), batch_first=True) for part in (states, positions)
         ]
         arcs = self.arcs(*batch)
         spans = None if self.spans is None else self.spans(*batch)
-        return [
-            Scores(
-                arcs[i, : len(own), : len(own)],
-                own,
-                None if spans is None else spans[i, : len(own), : len(own)],
+        scores = []
+        for i, edus in enumerate(positions):
+            unpadded = i, slice(len(edus)), slice(len(edus))
+            scores.append(
+                Scores(arcs[unpadded], edus, None if spans is None else spans[unpadded])
             )
-            for i, own in enumerate(positions)
-        ]
+        return scores
 
     def _decode(
         self,
@@ -236,9 +238,9 @@ class BiaffineParser(Parser):
         decoder: str,
         rows: Sequence[Tensor],
     ) -> list[Decoded]:
-        """The tree of some rows of each document."""
+        """Give the tree of some EDUs of each document, whose indices are in `rows`."""
         scored = self.score(
-            [own[kept] for own, kept in zip(states, rows, strict=True)],
+            [edus[kept] for edus, kept in zip(states, rows, strict=True)],
             [d.positions[kept] for d, kept in zip(documents, rows, strict=True)],
         )
         return decode_trees(
@@ -259,6 +261,7 @@ class BiaffineParser(Parser):
     def _label(
         self, document: ParserInput, states: Tensor, tree: Decoded, runs: Tensor | None
     ) -> ParserOutput:
+        """Add the relations of a tree's arcs, and the owners of its signals' runs."""
         logits = self.relations(states, document.positions, tree.heads)
         signals = (
             self.signals(document, states, tree.heads, runs) if self.signals else None
