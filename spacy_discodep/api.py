@@ -155,7 +155,7 @@ def find_links(
     if isinstance(docs, Doc):
         docs = [docs]
     return [
-        {"doc": number, **record}
+        {"doc": number, **record, "path": doc.user_data.get("path")}
         for number, doc in enumerate(docs)
         for record in link_records(_tree_of(doc), kinds, min_probability)
     ]

@@ -14,6 +14,7 @@ from .chunk import chunk
 from .convert import convert
 from .evaluate import evaluate
 from .export import export
+from .links import links
 from .parse import parse
 from .show import show
 from .stats import stats
@@ -27,7 +28,19 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-_COMMANDS = parse, show, summarize, arcs, chunk, convert, evaluate, stats, train, export
+_COMMANDS = (
+    parse,
+    links,
+    show,
+    summarize,
+    arcs,
+    chunk,
+    convert,
+    evaluate,
+    stats,
+    train,
+    export,
+)
 for command in _COMMANDS:
     app.command(no_args_is_help=True)(command)
 

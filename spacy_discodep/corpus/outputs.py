@@ -27,10 +27,11 @@ _PAGE_HEAD_BYTES = 500
 _TREES_TO_SAMPLE = 10
 # Far more than any record of ours, yet quick to read.
 _MAX_RECORD_BYTES = 2**20
-# For arcs and for chunks, some keys that no user's text has all of.
+# For arcs, chunks and links, some keys that no user's text has all of.
 _RECORD_KEYS = (
     {"doc", "edu", "head", "relation", "head_text"},
     {"chunk", "start", "end", "size", "headings"},
+    {"doc", "kind", "antecedent_start", "consequent_start"},
 )
 # A user's records may have these keys too, but then they have a text as well.
 _SUMMARY_KEYS = ["id", "summary", "path"]
@@ -105,7 +106,7 @@ def is_page(path: Path) -> bool:
 
 
 def holds_records(path: Path) -> bool:
-    """Tell whether a file's first line has the keys of arcs, chunks or summaries."""
+    """Tell whether a file's first line has the keys of arcs, chunks, links or summaries."""
     kind = kinds.kind_of(path)
     if kind not in (JSONL.name, kinds.CSV):
         return False

@@ -199,11 +199,10 @@ class Sides:
         )
         if not self._opens((edu_start, edu_end), marker):
             return (marker[0], end), (start, marker[0])
-        # "Due to fog, we stayed." Without the comma, the other side is empty.
+        # As in "Due to fog, we stayed". With no comma, the other side is what follows.
         comma = text.find(",", marker[1], edu_end)
-        return (
-            ((marker[0], comma), (comma, end)) if comma >= 0 else (marker, (end, end))
-        )
+        cut = edu_end if comma < 0 else comma
+        return (marker[0], cut), (cut, end)
 
     def _with_exception(self, marker: Range | None, condition: Range) -> Range | None:
         """Give a marker that shows the "unless" or "except" that opens a condition."""

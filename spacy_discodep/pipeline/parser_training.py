@@ -15,6 +15,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import ArgsKwargs, Optimizer, set_dropout_rate
 
 from ..annotation import attributes
+from ..annotation.storage import LINKS
 from ..layers.inputs import make_training_input, normalize
 from ..layers.shims import flush_denormals
 from ..layers.words import WordVectors
@@ -80,6 +81,8 @@ class ParserTraining(DiscourseComponent):
         examples = list(get_examples())
         pretrained = pretrained or shared.pretrained
         start = None if pretrained is None else WeightsFile.read(pretrained)
+        if start and any(example.reference.spans.get(LINKS) for example in examples):
+            start.allow_links()
         relations = _list_relations(examples)
         if not labels:
             inherited = start.labels if start else []

@@ -17,7 +17,7 @@ from ..layers.embedded_encoder import EmbeddedEncoder
 from .architecture import check_architecture
 from .names import locate
 
-_FORMAT = 3
+_FORMAT = 4
 # The key of our JSON in the file's metadata.
 _METADATA_KEY = "spacy-discodep"
 # The prefix of an embedded encoder's tensors.
@@ -125,6 +125,11 @@ class WeightsFile:
                 stored[name] = tensor.half().contiguous()
         header = {_METADATA_KEY: srsly.json_dumps(metadata)}
         path.write_bytes(safetensors.torch.save(stored, header))
+
+    def allow_links(self) -> None:
+        """Give the architecture a link head, if it is one that can have it."""
+        if self.architecture["@architectures"] == "spacy-discodep.BiaffineParser.v1":
+            self.architecture["links"] = True
 
     def part(self, prefix: str) -> dict[str, Tensor]:
         """Give the tensors under a prefix such as "encoder.", named without it."""

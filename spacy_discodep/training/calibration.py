@@ -90,10 +90,10 @@ def calibrate_links(
     # Twice, since the first fit changes which links are likely enough to be given.
     for _ in range(2):
         judged = list(judge_links(zip(parser.parse(docs, encoded), gold, strict=True)))
-        outcomes = [is_right for _, is_right in judged]
+        outcomes = [link.right for link in judged]
         if min(outcomes.count(True), outcomes.count(False)) < _FEWEST_LINKS:
             return
-        odds = logit([[link.probability] for link, _ in judged]).clip(
+        odds = logit([[link.probability] for link in judged]).clip(
             max=_LARGEST_LOG_ODDS
         )
         fitted = LogisticRegression().fit(odds, outcomes)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy
 
@@ -96,13 +96,25 @@ def with_relations(arcs: Iterable[ScoredArc]) -> list[ScoredArc]:
     ]
 
 
-def measure_calibration(arcs: Sequence[ScoredArc]) -> dict[str, Any] | None:
-    """Give the expected calibration error, its bins, and the surest arcs' accuracy.
+class Guess(Protocol):
+    """A prediction that is right or wrong, such as an arc or a link."""
 
-    The result is None if no arc has a probability.
+    @property
+    def probability(self) -> float | None: ...
+
+    @property
+    def right(self) -> bool: ...
+
+
+def measure_calibration(guesses: Sequence[Guess]) -> dict[str, Any] | None:
+    """Give the expected calibration error, its bins, and the surest guesses' accuracy.
+
+    The result is None if no guess has a probability.
     """
     known = [
-        (arc.probability, arc.right) for arc in arcs if arc.probability is not None
+        (guess.probability, guess.right)
+        for guess in guesses
+        if guess.probability is not None
     ]
     if not known:
         return None

@@ -2,21 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.scorer import PRFScore
 
 from ..extracts.links import links_of
 from ..trees import Tree
-from ..trees.links import LINK_KINDS, Link, states_same_fact
-from .diagnosis import ScoredArc, measure_calibration
+from ..trees.links import LINK_KINDS, states_same_fact
+from .diagnosis import measure_calibration
 
 # The probability from which a link counts as sure.
 SURE = 0.8
 
 
-def judge_links(pairs: Iterable[tuple[Tree, Tree]]) -> Iterator[tuple[Link, bool]]:
-    """Give each predicted link and whether it is right, where the gold tree has links.
+class JudgedLink(NamedTuple):
+    """A predicted link, and whether the treebank has it."""
+
+    kind: str
+    probability: float | None
+    right: bool
+
+
+def judge_links(pairs: Iterable[tuple[Tree, Tree]]) -> Iterator[JudgedLink]:
+    """Judge each predicted link, where the gold tree has links.
 
     A link is right if it states the same fact as a gold one. Each gold link answers for
     one predicted link, and the likelier ones go first.
@@ -33,7 +41,7 @@ def judge_links(pairs: Iterable[tuple[Tree, Tree]]) -> Iterator[tuple[Link, bool
             )
             if match is not None:
                 unfound.remove(match)
-            yield link, match is not None
+            yield JudgedLink(link.kind, link.probability, match is not None)
 
 
 def count_links(pairs: Sequence[tuple[Tree, Tree]]) -> dict[str, PRFScore]:
@@ -42,8 +50,8 @@ def count_links(pairs: Sequence[tuple[Tree, Tree]]) -> dict[str, PRFScore]:
     for _, gold in pairs:
         for link in gold.links or ():
             counts[link.kind].fn += 1
-    for link, is_right in judge_links(pairs):
-        if is_right:
+    for link in judge_links(pairs):
+        if link.right:
             counts[link.kind].tp += 1
             counts[link.kind].fn -= 1
         else:
@@ -66,11 +74,9 @@ def describe_links(pairs: Sequence[tuple[Tree, Tree]]) -> dict[str, Any]:
         for parts in (link.antecedent_parts, link.consequent_parts)
     ]
     scores["side_words"] = fmean(lengths) if lengths else None
-    judged = [(link.probability, is_right) for link, is_right in judge_links(pairs)]
-    calibration = measure_calibration(
-        [ScoredArc(None, None, None, None, is_right, p) for p, is_right in judged]
-    )
+    judged = list(judge_links(pairs))
+    calibration = measure_calibration(judged)
     scores["ece"] = calibration["ece"] if calibration else None
-    sure = [is_right for probability, is_right in judged if (probability or 0) >= SURE]
+    sure = [link.right for link in judged if (link.probability or 0) >= SURE]
     scores["sure"] = {"links": len(sure), "precision": fmean(sure) if sure else None}
     return scores

@@ -20,6 +20,7 @@ COMMANDS = typer.main.get_command(app).commands
 TEXT_COMMANDS = {
     "parse --pretrained MODEL": ["o.jsonl", "o.jsonl.gz", "o.spacy", "o.conllu"],
     "arcs": ["o.jsonl", "o.csv"],
+    "links": ["o.jsonl", "o.csv"],
     "chunk --max-size 9": ["o.jsonl"],
     "summarize": ["o.jsonl", "o.csv"],
 }

@@ -27,6 +27,8 @@ _AFTER = 6
 _CLIMB = 3
 # Added to the tagger's logit for "no marker". A needless anchor can still choose no link.
 _MARKER_LENIENCY = -1.5
+# The share of heads, and of relations, that are made wrong in training.
+_MISTAKES = 0.3
 _IMPOSSIBLE = -1e4
 
 
@@ -108,6 +110,8 @@ class LinkFinder(nn.Module):
         tags = self.tagger(parsed.document.words)
         loss = cross_entropy(tags, _spell_markers(gold, len(tags)), reduction="sum")
         anchors = _find_anchors(parsed.document, tags.detach().cpu(), parsed.signals)
+        if self.training:
+            parsed = _with_mistakes(parsed)
         links, no_link, others = self._score(parsed, anchors)
         rightness = _rate_choices(parsed.document, anchors, others, gold)
         rightness = rightness * (links > _IMPOSSIBLE / 2)
@@ -212,6 +216,23 @@ def _find_anchors(
     words = torch.cat([markers, last_words.expand(-1, 2)])
     homes = torch.cat([document.edu_at(markers[:, 0]), document.positions[:, 0]])
     return _Anchors(words, homes, words[:, 0] < words[:, 1])
+
+
+def _with_mistakes(parsed: LinkInput) -> LinkInput:
+    """Give some EDUs a random head nearby, and some the relation of another EDU.
+
+    A parser knows its training trees by heart, so the head would learn to trust them fully.
+    """
+    heads, relations, size = parsed.heads, parsed.relations, len(parsed.heads)
+    edus = parsed.document.positions[:, 0]
+    # Most heads come before their dependents.
+    nearby = (edus + torch.randint_like(edus, -4, 3)).clamp(0, size - 1)
+    shuffled = relations[torch.randperm(size, device=edus.device)]
+    moves, renames = torch.rand(2, size, device=edus.device) < _MISTAKES
+    return parsed._replace(
+        heads=nearby.where(moves, heads),
+        relations=shuffled.where(renames[:, None], relations),
+    )
 
 
 def _spell_markers(gold: GoldLinks, n_words: int) -> Tensor:
