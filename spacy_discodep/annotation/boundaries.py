@@ -4,13 +4,13 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from operator import or_
 
 import numpy
 import regex
 from spacy.tokens import Doc, Span
 
 from ..extracts.saying import reports_after_quotations
+from ..extracts.typography import overlapping
 from ..markup.outline import HIDDEN, Outline
 from ..trees.blocks import Block
 from ..trees.tree import number_units
@@ -19,107 +19,125 @@ from .normalized import ends_paragraph
 
 _LETTER = regex.compile(r"\w")
 _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
-# A number where a sentence may start, as in "1. Open it. 2. Wait."
-_STEP = regex.compile(r"(?<=^\W?|[.!?:;]\s|\n)(\d{1,2})[.)] +(?=[^\s\d])")
-# What follows the mark of a name or a quotation, as in "Oklahoma! at the theatre".
-_RUNS_ON = regex.compile(r"""(?<=(?:\p{Lu}\w*[!?]+[*_]*|[!?]["'”’)]) )\p{Ll}+\b""")
+# The number of a step, as in "1. Open it. 2. Wait."
+_STEP = regex.compile(
+    r"""
+    (?<= ^\W? | [.!?:;]\s | \n )            # Where a sentence may start
+    (?P<number> \d{1,2} ) [.)] [ ]+ (?=[^\s\d])
+    """,
+    regex.VERBOSE,
+)
+# A word in lower case that carries a sentence on past a "!" or a "?".
+_RUNS_ON = regex.compile(
+    r"""
+    (?<= \p{Lu}\w* [!?]+ [*_]* [ ]          # Oklahoma! at the theatre
+       | [!?] ["'”’)] [ ]                   # "Why?" she asked
+    )
+    \p{Ll}+ \b
+    """,
+    regex.VERBOSE,
+)
 
 
 def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
-    """EDUs that start at these tokens, cover the Doc, and have no whitespace at an end."""
-    visible = _visible(doc)
+    """Cut a Doc into EDUs that start at these tokens, and have no whitespace at an end."""
+    visible = _visible_tokens(doc)
     cuts = {0, len(visible), *(bisect_left(visible, start) for start in starts)}
-    return [doc[visible[a] : visible[b - 1] + 1] for a, b in pairwise(sorted(cuts))]
+    return [
+        doc[visible[first] : visible[stop - 1] + 1]
+        for first, stop in pairwise(sorted(cuts))
+    ]
 
 
 def snap(doc: Doc, characters: Iterable[int], text: str) -> list[int]:
-    """The token at which each predicted boundary falls.
+    """Give the tokens that open EDUs, from the characters at which a model says they do.
 
-    A model can't always tell an opening quotation mark from a closing one, but the
-    spacing can: punctuation stays with the word that it touches. A step's number opens
-    an EDU, and stays with its step. So do the words that report a quotation.
-    text: the Doc's, or what to read in its place at the same offsets.
+    A step's number opens an EDU, and stays with its step. The words that report a
+    quotation open one too.
+
+    text: the Doc's text, or what to read in its place at the same offsets.
     """
-    token_starts = doc.to_array("IDX").tolist()
-    tokens, characters = [], {*characters, *reports_after_quotations(text)}
+    characters = {*characters, *reports_after_quotations(text)}
     for number, content in _find_steps(text):
         characters.difference_update(range(number, content + 1))
         characters.add(number)
-    for character in sorted(characters):
-        before = after = character
-        while before > 0 and _is_punctuation(text[before - 1]):
-            before -= 1
-        while after < len(text) and _is_punctuation(text[after]):
-            after += 1
-        if before == 0 or text[before - 1].isspace() or text[before - 1] == "\ufeff":
-            character = before
-        elif after == len(text) or text[after].isspace():
-            tokens.append(bisect_left(token_starts, after))
-            continue
-        tokens.append(bisect_right(token_starts, character) - 1)
-    return tokens
+    token_starts = doc.to_array("IDX").tolist()
+    return [_token_at(text, offset, token_starts) for offset in sorted(characters)]
 
 
 def fit_to_outline(doc: Doc, outline: Outline, characters: Iterable[int]) -> list[int]:
-    """The tokens that open EDUs: each block's first, and those of these boundaries that
-    part no link, inline code or leaf, and have a word of their block on both sides.
+    """Do as `snap` does, for a text that has markup.
+
+    Each block opens an EDU. A boundary is dropped if it would cut a link, inline code or
+    a leaf, or leave an EDU with nothing but marks.
     """
     # Markup clings to its word as punctuation does.
-    tokens = snap(doc, characters, outline.visible.replace(HIDDEN, "*"))
+    predicted = snap(doc, characters, outline.visible.replace(HIDDEN, "*"))
+    opens_block = set(block_starts(doc, outline.blocks))
     offsets = [*doc.to_array("IDX").tolist(), len(outline.visible)]
-    forced = set(block_starts(doc, outline.blocks))
+
+    def has_word(first: int, stop: int) -> bool:
+        return bool(_LETTER.search(outline.visible, offsets[first], offsets[stop]))
+
     kept = [0]
-    for token, following in pairwise(sorted({*tokens, *forced, len(doc)})):
-        last, here, end = offsets[kept[-1]], offsets[token], offsets[following]
-        before = bisect_left(outline.unbreakable, (here, 0))
-        if token in forced or (
-            not (before and here < outline.unbreakable[before - 1][1])
-            and _LETTER.search(outline.visible, here, end)
-            and _LETTER.search(outline.visible, last, here)
+    for token, following in pairwise(sorted({*predicted, *opens_block, len(doc)})):
+        is_breakable = not overlapping(
+            outline.unbreakable, offsets[token], offsets[token]
+        )
+        if token in opens_block or (
+            is_breakable and has_word(token, following) and has_word(kept[-1], token)
         ):
             kept.append(token)
     return kept
 
 
 def block_starts(doc: Doc, blocks: Sequence[Block]) -> list[int]:
-    offsets = doc.to_array("IDX").tolist() if blocks else []
-    return [bisect_left(offsets, block.start) for block in blocks]
+    """Give the first token of each block."""
+    token_starts = doc.to_array("IDX").tolist() if blocks else []
+    return [bisect_left(token_starts, block.start) for block in blocks]
 
 
 def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
-    """The tokens that follow a paragraph break."""
-    words, numbers = numpy.unique(doc.to_array("ORTH"), return_inverse=True)
+    """Give the tokens that follow a paragraph break."""
+    # Each distinct word is looked at once, which is far quicker than visiting each token.
+    words, word_of_token = numpy.unique(doc.to_array("ORTH"), return_inverse=True)
     texts = (doc.vocab.strings[word] for word in words.tolist())
     is_visible = numpy.array([bool(text.replace(HIDDEN, "").strip()) for text in texts])
-    visible = is_visible[numbers].nonzero()[0]
-    gaps = (numpy.diff(visible) > 1).nonzero()[0]
+    visible = is_visible[word_of_token].nonzero()[0].tolist()
     return [
         token
-        for last, token in visible[gaps[:, None] + [0, 1]].tolist()
-        if ends_paragraph(doc[last + 1 : token].text, line_paragraphs=line_paragraphs)
+        for previous, token in pairwise(visible)
+        if token > previous + 1
+        and ends_paragraph(
+            doc[previous + 1 : token].text, line_paragraphs=line_paragraphs
+        )
     ]
 
 
 def sentence_starts(doc: Doc) -> list[int]:
-    """The tokens that open the Doc's own sentences, if it has any."""
+    """Give the tokens that open `doc.sents`, if the Doc has sentences."""
     if not doc.has_annotation("SENT_START"):
         return []
     return [token.i for token in doc if token.is_sent_start]
 
 
 def known_sentences(edus: Sequence[Span]) -> list[bool] | None:
-    """Whether each EDU opens a sentence, by the stored tree or else by the tokens."""
+    """Tell whether each EDU opens a sentence, by the stored tree or else by the tokens.
+
+    The result is None if neither has sentences.
+    """
     doc = edus[0].doc
     starts = _stored_starts(doc, storage.SENTENCES) or sentence_starts(doc)
-    return _opened_by(edus, starts) if starts else None
+    return _opens_unit(edus, starts) if starts else None
 
 
 def guess_sentences(edus: Sequence[Span]) -> list[bool]:
-    """Whether each EDU opens a sentence, for a treebank that doesn't mark them."""
+    """Tell by punctuation whether each EDU opens a sentence, where nothing else says."""
     return [True, *(ends_sentence(edu.text) for edu in edus[:-1])]
 
 
 def ends_sentence(text: str) -> bool:
+    """Tell whether a text ends in a full stop, a question mark or the like."""
     return _SENTENCE_END.search(text) is not None
 
 
@@ -130,36 +148,71 @@ def number_positions(
     line_paragraphs: bool,
     blocks: Sequence[Block] = (),
 ) -> list[tuple[int, int, int]]:
-    """The number of each EDU, of its sentence and of its paragraph.
+    """Give the number of each EDU, of its sentence and of its paragraph.
 
-    opens_sentence: where these are only guesses, what the text shows overrules them.
+    opens_sentence: whether each EDU does. Unless the Doc has sentences, these are
+        guesses, and what the text shows overrules them.
     """
     doc = edus[0].doc
     if not (doc.spans.get(storage.SENTENCES) or doc.has_annotation("SENT_START")):
-        steps = {number for number, _ in _find_steps(text)}
-        opens_sentence = [
-            edu.start_char in steps
-            or (opens and not _RUNS_ON.match(text, edu.start_char))
-            for edu, opens in zip(edus, opens_sentence, strict=True)
-        ]
-    starts = paragraph_starts(doc, line_paragraphs=line_paragraphs)
-    starts += block_starts(doc, blocks)
-    opens_paragraph = _opened_by(edus, starts + _stored_starts(doc, storage.PARAGRAPHS))
-    sentences = number_units(map(or_, opens_sentence, opens_paragraph))
+        opens_sentence = _mend_sentences(text, edus, opens_sentence)
+    starts = [
+        *paragraph_starts(doc, line_paragraphs=line_paragraphs),
+        *block_starts(doc, blocks),
+        *_stored_starts(doc, storage.PARAGRAPHS),
+    ]
+    opens_paragraph = _opens_unit(edus, starts)
+    sentences = number_units(
+        sentence or paragraph
+        for sentence, paragraph in zip(opens_sentence, opens_paragraph, strict=True)
+    )
     paragraphs = number_units(opens_paragraph)
     return list(zip(range(len(edus)), sentences, paragraphs, strict=True))
 
 
-def _find_steps(text: str) -> list[tuple[int, int]]:
-    """The ranges of steps' numbers. A number that is in no series is not one."""
-    pairs = pairwise(_STEP.finditer(text))
+def _token_at(text: str, boundary: int, token_starts: Sequence[int]) -> int:
+    """Give the token that opens an EDU, for a boundary before a character.
+
+    A model can't always tell an opening quotation mark from a closing one, but the
+    spacing can: punctuation stays with the word that it touches.
+    """
+    before = after = boundary
+    while before > 0 and _is_punctuation(text[before - 1]):
+        before -= 1
+    while after < len(text) and _is_punctuation(text[after]):
+        after += 1
+    if before == 0 or text[before - 1].isspace() or text[before - 1] == "\ufeff":
+        boundary = before
+    elif after == len(text) or text[after].isspace():
+        return bisect_left(token_starts, after)
+    return bisect_right(token_starts, boundary) - 1
+
+
+def _mend_sentences(
+    text: str, edus: Sequence[Span], guesses: Sequence[bool]
+) -> list[bool]:
+    """Correct the guesses of which EDUs open a sentence, where the text is plain."""
+    steps = {number for number, _ in _find_steps(text)}
     return [
-        step.span() for a, b in pairs if int(a[1]) + 1 == int(b[1]) for step in (a, b)
+        edu.start_char in steps or (guess and not _RUNS_ON.match(text, edu.start_char))
+        for edu, guess in zip(edus, guesses, strict=True)
     ]
 
 
-def _visible(doc: Doc) -> list[int]:
-    """The tokens that are not whitespace."""
+def _find_steps(text: str) -> list[tuple[int, int]]:
+    """Give where each step's number starts, and where its words do.
+
+    A number counts only if it is one of a series.
+    """
+    steps = []
+    for step, following in pairwise(_STEP.finditer(text)):
+        if int(following["number"]) == int(step["number"]) + 1:
+            steps += [step.span(), following.span()]
+    return steps
+
+
+def _visible_tokens(doc: Doc) -> list[int]:
+    """Give the indices of the tokens that are not whitespace."""
     return (doc.to_array("IS_SPACE") == 0).nonzero()[0].tolist()
 
 
@@ -167,9 +220,13 @@ def _stored_starts(doc: Doc, key: str) -> list[int]:
     return [span.start for span in doc.spans.get(key, ())]
 
 
-def _opened_by(edus: Sequence[Span], starts: Iterable[int]) -> list[bool]:
-    """Whether each EDU opens a unit. A unit that starts inside an EDU is ignored."""
-    visible = _visible(edus[0].doc)
+def _opens_unit(edus: Sequence[Span], starts: Iterable[int]) -> list[bool]:
+    """Tell whether each EDU opens one of the units that start at these tokens.
+
+    Whitespace at the start of a unit doesn't count. A unit that starts inside an EDU is
+    ignored.
+    """
+    visible = _visible_tokens(edus[0].doc)
     opening = {bisect_left(visible, start) for start in starts}
     return [bisect_left(visible, edu.start) in opening for edu in edus]
 

@@ -7,30 +7,43 @@ from itertools import accumulate
 import regex
 from spacy.tokens import Doc
 
+from ..markup.outline import HIDDEN
 from .blocks import read_outline
 
+# Scripts that have no spaces between words, so that each character is read as one.
 _SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-# A run of letters and digits, or else any one visible character. The first choice only
-# makes the usual case quick.
 _WORD = regex.compile(
-    r"(?V1)([A-Za-z0-9]++(?=[\0-\x7f])"
-    rf"|(?:[[\p{{L}}\p{{N}}]--[{_SPACELESS}]]\p{{M}}*)++|(?![\s\x1c-\x1f\ufeff])\X)"
+    r"""(
+      [A-Za-z0-9]++ (?=[\0-\x7f])       # As the next branch, but quick for the usual case
+    | (?: [[\p{L}\p{N}]--["""
+    + _SPACELESS
+    + r"""]] \p{M}* )++                 # Letters and digits, with their accents
+    | (?![\s\x1c-\x1f\ufeff]) \X        # Any other character that can be seen
+    )""",
+    regex.VERBOSE | regex.VERSION1,
 )
 _LINE_END = regex.compile(r"\r\n|[\n\r\x85\u2028]")
 
 
 @dataclass
 class NormalizedText:
-    """The Doc to encode, which tokens are words, and where the user's text has those."""
+    """What an encoder reads in place of a user's Doc.
+
+    Attributes:
+        doc: the Doc to encode.
+        rows: the indices of its tokens that are words, and not whitespace.
+        offsets: where each of those words starts and ends in the user's text.
+        original: the user's text. It is kept, since `Doc.text` visits every token.
+    """
 
     doc: Doc
     rows: list[int]
     offsets: list[tuple[int, int]]
-    original: str  # Kept, since `Doc.text` visits every token each time.
+    original: str
 
 
 def read_tokens(doc: Doc) -> NormalizedText:
-    """Read a Doc as it is, which an encoder shared with other components must."""
+    """Read a Doc as it is, as an encoder must if other components share it."""
     tokens = [token for token in doc if not token.is_space]
     offsets = [(token.idx, token.idx + len(token)) for token in tokens]
     return NormalizedText(doc, [token.i for token in tokens], offsets, doc.text)
@@ -41,39 +54,49 @@ def read_normalized(
 ) -> NormalizedText:
     """Read a copy with plain characters, single spaces and one form of paragraph break.
 
-    The copy has its own tokens, since spaCy's change with a byte-order mark or a
+    The copy is tokenised here, since spaCy's tokens change with a byte-order mark or a
     decomposed accent, and with what earlier components have merged. It has no markup,
     and none of the blocks that are leaves.
     """
-    original, outline = doc.text, read_outline(doc, markup)
-    # Gaps and words in turn, from a gap to a gap.
+    original = doc.text
+    outline = read_outline(doc, markup)
+    # These are a gap, a word, a gap and so on, and the last is a gap.
     pieces = _WORD.split(original if outline is None else outline.visible)
     if len(pieces) == 1:
-        text = read_tokens(doc)
-        if outline is None or not text.rows:
-            return text
-        # Leaves alone are EDUs too, and a cluster tagger needs a vector for each EDU.
-        return NormalizedText(Doc(doc.vocab, ["."]), [0], text.offsets[:1], original)
-    ends = list(accumulate(map(len, pieces)))
-    offsets = list(zip(ends[:-1:2], ends[1::2], strict=True))
-    pieces[-1] = ""
-    words: list[str] = []
+        return _read_wordless(doc, has_markup=outline is not None)
+    piece_ends = list(accumulate(map(len, pieces)))
+    offsets = list(zip(piece_ends[:-1:2], piece_ends[1::2], strict=True))
+    gaps_after = [*pieces[2:-1:2], ""]
+
+    tokens: list[str] = []
     spaces, rows = [], []
-    for word, gap in zip(pieces[1::2], pieces[2::2], strict=True):
-        rows.append(len(words))
-        words.append(word if word.isascii() else unicodedata.normalize("NFKC", word))
-        if gap not in ("", " "):
-            gap = gap.replace("\ufeff", "")
-            if ends_paragraph(gap, line_paragraphs=line_paragraphs):
-                words.append("\n\n")
-                spaces.append(False)
-                gap = ""
-        spaces.append(gap != "")
-    return NormalizedText(Doc(doc.vocab, words, spaces), rows, offsets, original)
+    for word, gap in zip(pieces[1::2], gaps_after, strict=True):
+        rows.append(len(tokens))
+        tokens.append(word if word.isascii() else unicodedata.normalize("NFKC", word))
+        whitespace = gap.replace(HIDDEN, "")
+        if ends_paragraph(whitespace, line_paragraphs=line_paragraphs):
+            tokens.append("\n\n")
+            spaces += [False, False]
+        else:
+            spaces.append(whitespace != "")
+    return NormalizedText(Doc(doc.vocab, tokens, spaces), rows, offsets, original)
 
 
 def ends_paragraph(whitespace: str, *, line_paragraphs: bool) -> bool:
+    """Tell whether the whitespace between two words puts them in different paragraphs.
+
+    line_paragraphs: whether one line end does, and not only a blank line.
+    """
     if whitespace in ("", " "):
         return False
     needed = 1 if line_paragraphs else 2
     return "\u2029" in whitespace or len(_LINE_END.findall(whitespace)) >= needed
+
+
+def _read_wordless(doc: Doc, *, has_markup: bool) -> NormalizedText:
+    """Read a Doc that is blank, or has only leaves such as code."""
+    text = read_tokens(doc)
+    if not (has_markup and text.rows):
+        return text
+    # Leaves are EDUs too, and a cluster tagger needs a vector for each EDU.
+    return NormalizedText(Doc(doc.vocab, ["."]), [0], text.offsets[:1], text.original)
