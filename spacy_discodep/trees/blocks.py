@@ -12,10 +12,13 @@ GROUPS = ("section", "list", "entry", "quotation", "message")
 
 
 class Block(NamedTuple):
-    """A range of characters. In a list of blocks, a group comes before what it holds.
+    """A paragraph, heading, list or other part of a text, by its character offsets.
 
-    kind: one of PROSE, LEAVES or GROUPS.
-    title: a section's heading, without its marks.
+    In a list of blocks, a group comes before the blocks that it holds.
+
+    Attributes:
+        kind: One of PROSE, LEAVES or GROUPS.
+        title: A section's heading, without its markup.
     """
 
     kind: str
@@ -27,52 +30,64 @@ class Block(NamedTuple):
 def edu_ranges(
     blocks: Sequence[Block], edus: Sequence[tuple[int, int]]
 ) -> Iterator[tuple[Block, range]]:
-    """Each block that an EDU starts in, with the indices of all those that do."""
+    """Yield each block that an EDU starts in, with the indices of all those that do."""
     starts = [start for start, _ in edus]
     for block in blocks:
-        if own := range(
-            bisect_left(starts, block.start), bisect_left(starts, block.end)
-        ):
-            yield block, own
+        inside = range(bisect_left(starts, block.start), bisect_left(starts, block.end))
+        if inside:
+            yield block, inside
 
 
 def edu_kinds(blocks: Sequence[Block], edus: Sequence[tuple[int, int]]) -> list[str]:
-    """The kind of the block that each EDU starts in. Plain text is all paragraphs."""
+    """Give the kind of the block that each EDU starts in, which is never a group.
+
+    Plain text has no blocks, and is all paragraphs.
+    """
     kinds = ["paragraph"] * len(edus)
-    for block, own in edu_ranges(blocks, edus):
+    for block, inside in edu_ranges(blocks, edus):
         if block.kind not in GROUPS:
-            kinds[own.start : own.stop] = [block.kind] * len(own)
+            for edu in inside:
+                kinds[edu] = block.kind
     return kinds
 
 
 def headings_at(blocks: Sequence[Block], offsets: Sequence[int]) -> list[list[str]]:
-    """The titles of the sections around each of some rising offsets, outermost first."""
-    found: list[list[str]] = [[] for _ in offsets]
-    for block, own in edu_ranges(blocks, [(offset, offset) for offset in offsets]):
-        for i in own if block.title else ():
-            found[i].append(block.title)
-    return found
+    """Give the titles of the sections around each offset, from the outermost.
+
+    The offsets must be sorted.
+    """
+    headings: list[list[str]] = [[] for _ in offsets]
+    for block, inside in edu_ranges(blocks, [(offset, offset) for offset in offsets]):
+        if block.title:
+            for i in inside:
+                headings[i].append(block.title)
+    return headings
 
 
 def find_parents(blocks: Sequence[Block]) -> list[int | None]:
-    """The index of the innermost group in which each block starts."""
+    """Give the index of the innermost group in which each block starts, if any."""
     parents: list[int | None] = []
-    around: list[int] = []
+    open_blocks: list[int] = []
     for i, block in enumerate(blocks):
-        while around and blocks[around[-1]].end <= block.start:
-            around.pop()
-        parents.append(around[-1] if around else None)
-        around.append(i)
+        while open_blocks and blocks[open_blocks[-1]].end <= block.start:
+            open_blocks.pop()
+        parents.append(open_blocks[-1] if open_blocks else None)
+        open_blocks.append(i)
     return parents
 
 
-def find_misfit(blocks: Sequence[Block], length: int) -> int | None:
-    """The first block that has no known kind, is out of order, or is not in a group."""
-    last = 0
+def find_invalid_block(blocks: Sequence[Block], text_length: int) -> int | None:
+    """Give the index of the first block that is of no known kind, or is out of place.
+
+    Blocks must be in order, and may overlap only where a group holds a block whole.
+    """
+    whole_text = Block("section", 0, text_length)
+    previous_start = 0
     for i, (block, parent) in enumerate(zip(blocks, find_parents(blocks), strict=True)):
-        group = Block("section", 0, length) if parent is None else blocks[parent]
-        is_known = block.kind in PROSE + LEAVES + GROUPS and group.kind in GROUPS
-        if not (is_known and last <= block.start < block.end <= group.end):
+        group = whole_text if parent is None else blocks[parent]
+        if block.kind not in PROSE + LEAVES + GROUPS or group.kind not in GROUPS:
             return i
-        last = block.start
+        if not previous_start <= block.start < block.end <= group.end:
+            return i
+        previous_start = block.start
     return None

@@ -9,10 +9,11 @@ CONVENTIONS = ("li", "chain", "hirao")
 
 
 class Constituent(NamedTuple):
-    """A node of an RST tree. As in rs3, a leaf may be the parent of its satellites.
+    """A node of an RST tree. As in .rs3, a leaf may be the parent of its satellites.
 
-    parent: an index into the list of constituents, or None at the top.
-    edu: a leaf's position in the text. None for a group, and for a leaf with no text.
+    Attributes:
+        parent: An index into the list of constituents, or None at the top.
+        edu: A leaf's position in the text. None for a group, and for a leaf with no text.
     """
 
     parent: int | None
@@ -22,7 +23,7 @@ class Constituent(NamedTuple):
 
 
 class Dependency(NamedTuple):
-    """height: grows with the size of the constituent that the dependent attaches to."""
+    """An EDU's arc. Its height is that of the constituent in which it joins its head."""
 
     head: int
     relation: str | None = None
@@ -30,52 +31,70 @@ class Dependency(NamedTuple):
     height: int | None = None
 
 
+class NodeHead(NamedTuple):
+    """The EDU that heads a constituent, and how many levels the constituent is above it."""
+
+    edu: int
+    height: int
+
+
 def find_heads(
     nodes: Sequence[Constituent],
-) -> tuple[dict[int, tuple[int, int]], list[list[int]]]:
-    """For each node that has text, its head EDU and its height above that. And each
-    node's children, less the one that has its head.
+) -> tuple[dict[int, NodeHead], list[list[int]]]:
+    """Find the EDU that heads each constituent, which is that of its first nucleus.
+
+    Returns:
+        The head of each node that has any text, with children before their parents.
+        For each node, its children other than the one that its head comes from.
     """
-    heads: dict[int, tuple[int, int]] = {}
-    children: list[list[int]] = [[] for _ in nodes]
+    heads: dict[int, NodeHead] = {}
+    dependents: list[list[int]] = [[] for _ in nodes]
     for i in reversed(top_down([node.parent for node in nodes])):
-        # With nuclei first, a satellite leads only where no nucleus has any text.
-        children[i].sort(key=lambda child: (not nodes[child].is_nucleus, heads[child]))
-        parent, edu = nodes[i].parent, nodes[i].edu
+        parent, edu, children = nodes[i].parent, nodes[i].edu, dependents[i]
+        # With nuclei first, a satellite gives the head only where no nucleus has text.
+        children.sort(key=lambda child: (not nodes[child].is_nucleus, heads[child]))
         if edu is not None:
-            heads[i] = edu, 0
-        elif children[i]:
-            edu, height = heads[leader := children[i].pop(0)]
-            height += sum(not nodes[child].is_nucleus for child in children[leader])
-            heads[i] = edu, height + any(nodes[own].is_nucleus for own in children[i])
-        if parent is not None and i in heads:
-            children[parent].append(i)
-    return heads, children
+            height = 0
+        elif children:
+            first = children.pop(0)
+            edu, height = heads[first]
+            # Each satellite of the first child makes a level of its own.
+            height += sum(not nodes[child].is_nucleus for child in dependents[first])
+        else:
+            continue
+        # All the further nuclei make one level together.
+        if any(nodes[child].is_nucleus for child in children):
+            height += 1
+        heads[i] = NodeHead(edu, height)
+        if parent is not None:
+            dependents[parent].append(i)
+    return heads, dependents
 
 
 def to_dependencies(
     nodes: Sequence[Constituent], convention: str
 ) -> dict[int, Dependency]:
-    """The arc of each EDU. A root is its own head.
+    """Give the arc of each EDU, by the EDU's position. A root is its own head.
 
     A satellite depends on the first nucleus. Later nuclei depend on the first ("li"),
     on the one before ("chain"), or on whatever the first depends on ("hirao").
     """
-    heads, children = find_heads(nodes)
-    arcs = {edu: Dependency(edu) for edu, _ in heads.values()}
-    # Since find_heads went upwards, this goes from the top down.
-    for i, (first, level) in reversed(heads.items()):
+    heads, dependents = find_heads(nodes)
+    arcs = {head.edu: Dependency(head.edu) for head in heads.values()}
+    # From the top down, since "hirao" copies the arc of a first nucleus.
+    for node, (first, node_height) in reversed(heads.items()):
         # Only under Li's convention do the arcs and their order fix the constituents.
-        previous, height = first, level if convention == "li" else None
-        for child in children[i]:
-            edu, relation = heads[child][0], nodes[child].relation
+        height = node_height if convention == "li" else None
+        previous_nucleus = first
+        for child in dependents[node]:
+            edu, relation = heads[child].edu, nodes[child].relation
             if not nodes[child].is_nucleus:
                 arcs[edu] = Dependency(first, relation, False, height)
             elif convention == "hirao":
-                arcs[edu] = (
-                    Dependency(edu) if arcs[first].head == first else arcs[first]
-                )
+                first_is_root = arcs[first].head == first
+                arcs[edu] = Dependency(edu) if first_is_root else arcs[first]
             else:
-                head = previous if convention == "chain" else first
-                arcs[edu], previous = Dependency(head, relation, True, height), edu
+                head = previous_nucleus if convention == "chain" else first
+                arcs[edu] = Dependency(head, relation, True, height)
+                previous_nucleus = edu
     return arcs

@@ -1,7 +1,7 @@
 """Adding code, tables and the like to the tree of a document's prose, by rule."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -10,9 +10,25 @@ from .relations import is_binding
 from .signals import Signal
 from .tree import ROOT, Tree, number_units, unit_starts
 
-# What a leaf's relation may start with, best first, if it is after or before its head.
-_AFTER = ("elaboration-add", "elab-add", "elab", "joint")
-_BEFORE = ("organization-prep", "context-back", "bg-general", "background", *_AFTER)
+# A leaf takes the first of a model's labels that starts with one of these.
+_PREFIXES_AFTER_HEAD = ("elaboration-add", "elab-add", "elab", "joint")
+_PREFIXES_BEFORE_HEAD = (
+    "organization-prep",
+    "context-back",
+    "bg-general",
+    "background",
+    *_PREFIXES_AFTER_HEAD,
+)
+_LEFT = -1
+_RIGHT = 1
+
+
+class _LeafArc(NamedTuple):
+    """A leaf's arc. The rank sorts it among the attachments of its head's dependents."""
+
+    leaf: int
+    head: int
+    rank: float
 
 
 class ProseTree(NamedTuple):
@@ -36,14 +52,19 @@ def add_leaves(
     tree: ProseTree,
     labels: Sequence[str],
 ) -> Tree:
-    """The tree of all the EDUs, given that of those whose indices are in `prose`.
+    """Give the tree of all a document's EDUs, from the tree of its prose.
 
-    A leaf depends on the block or group before it in its own group, or else on the one
-    after it. No arc comes to cross another, and every constituent stays.
-    labels: the relations to choose from.
+    A leaf is an EDU such as a code block or a table, which the parser doesn't read. It
+    depends on the block or group before it in its group, or else on the one after it.
+    No arc comes to cross another, and every constituent stays.
+
+    Args:
+        prose: The indices of the EDUs that are not leaves.
+        tree: The tree of those EDUs.
+        labels: The relations to choose the leaves' relations from.
     """
     size = len(edus)
-    heads, order = list(range(size)), [0.0] * size
+    heads, ranks = list(range(size)), [0.0] * size
     relations: list[str | None] = [ROOT] * size
     probabilities: list[float | None] = [1.0] * size
     relation_probabilities = probabilities.copy()
@@ -51,102 +72,149 @@ def add_leaves(
         heads[edu], relations[edu] = prose[tree.heads[i]], tree.relations[i]
         probabilities[edu] = tree.probabilities[i]
         relation_probabilities[edu] = tree.relation_probabilities[i]
-        order[edu] = tree.attachments[i] if tree.attachments else 0
-    after, before = _choose(labels, _AFTER), _choose(labels, _BEFORE)
-    around = _ranges_around(blocks, edus)
-    arcs = list(_attach(heads, order, prose, around) if prose else _link(around))
-    for leaf, head, place in arcs:
-        heads[leaf], order[leaf] = head, place
-        relations[leaf] = after if head < leaf else before
-    # A leaf is a sentence and a paragraph of its own.
-    apart = {leaf + step for leaf in set(range(size)) - set(prose) for step in (0, 1)}
+        ranks[edu] = tree.attachments[i] if tree.attachments else 0
 
-    def number(units: Sequence[int]) -> list[int]:
-        starts = apart | {prose[i] for i in unit_starts(units)}
-        return number_units(edu in starts for edu in range(size))
+    enclosing = _enclosing_ranges(blocks, edus)
+    if prose:
+        arcs = _attach_to_prose(heads, ranks, prose, enclosing)
+    else:
+        arcs = _attach_to_each_other(enclosing)
+    label_after = _choose_label(labels, _PREFIXES_AFTER_HEAD)
+    label_before = _choose_label(labels, _PREFIXES_BEFORE_HEAD)
+    for leaf, head, rank in arcs:
+        heads[leaf], ranks[leaf] = head, rank
+        relations[leaf] = label_after if head < leaf else label_before
 
+    signals = [
+        signal if signal.edu is None else signal._replace(edu=prose[signal.edu])
+        for signal in tree.signals
+    ]
     return Tree(
         text,
         edus,
         heads,
         relations,
-        number(tree.sentences),
-        number(tree.paragraphs),
+        _number_with_leaves(tree.sentences, prose, size),
+        _number_with_leaves(tree.paragraphs, prose, size),
         probabilities,
-        attachments=_renumber(heads, order) if tree.attachments else None,
+        attachments=_ranks_to_attachments(heads, ranks) if tree.attachments else None,
         relation_probabilities=relation_probabilities,
         blocks=tuple(blocks),
-        signals=[
-            s if s.edu is None else s._replace(edu=prose[s.edu]) for s in tree.signals
-        ],
+        signals=signals,
     )
 
 
-def _ranges_around(
+def _enclosing_ranges(
     blocks: Sequence[Block], edus: Sequence[tuple[int, int]]
 ) -> list[list[range]]:
-    """For each EDU, the EDUs of the document, of each group around it, and of its block."""
-    around = [[range(len(edus))] for _ in edus]
-    for _, own in edu_ranges(blocks, edus):
-        for edu in own:
-            around[edu].append(own)
-    return around
+    """List the ranges of EDUs around each EDU: the document, its groups, and its block."""
+    enclosing = [[range(len(edus))] for _ in edus]
+    for _, inside in edu_ranges(blocks, edus):
+        for edu in inside:
+            enclosing[edu].append(inside)
+    return enclosing
 
 
-def _attach(
+def _attach_to_prose(
     heads: list[int],
-    order: list[float],
+    ranks: list[float],
     prose: Sequence[int],
-    around: list[list[range]],
-) -> Iterator[tuple[int, int, float]]:
-    """Each leaf, its head, and a number that sorts it among that head's dependents."""
+    enclosing: list[list[range]],
+) -> list[_LeafArc]:
+    """Give each leaf an arc to the block or group of prose that is next to it."""
     dependents: dict[int, list[int]] = {edu: [] for edu in prose}
     for edu in prose:
         if heads[edu] != edu:
             dependents[heads[edu]].append(edu)
 
     @cache
-    def climb(edge: int, side: int, unit: range) -> tuple[int, float]:
-        """The highest EDU of a unit that reaches its edge, on the right if `side` is 1."""
-        head = edge
+    def find_head(neighbour: int, side: int, unit: range) -> tuple[int, float]:
+        """Give the head and the rank for a leaf on one side of a unit.
+
+        The head is the highest EDU of the unit that the leaf can reach without crossing
+        an arc. The search starts at the neighbour, the unit's EDU next to the leaf.
+        """
+        head = neighbour
         while True:
-            beyond = [order[edu] for edu in dependents[head] if (edu - edge) * side > 0]
-            if beyond or heads[head] not in unit or (head - heads[head]) * side <= 0:
+            ranks_past_leaf = [
+                ranks[edu] for edu in dependents[head] if (edu - neighbour) * side > 0
+            ]
+            parent = heads[head]
+            parent_is_further_off = (head - parent) * side > 0
+            if ranks_past_leaf or parent not in unit or not parent_is_further_off:
                 break
-            head = heads[head]
-        last = max((order[edu] for edu in dependents[head] if edu in unit), default=0)
-        return head, min(last + 0.5, min(beyond, default=last + 1) - 0.5)
+            head = parent
+        # The leaf attaches after the head's dependents in the unit, but before any that
+        # lie past it. Other ranks are whole numbers, so a half sorts between them.
+        last = max((ranks[edu] for edu in dependents[head] if edu in unit), default=0)
+        return head, min(last + 0.5, min(ranks_past_leaf, default=last + 1) - 0.5)
 
+    arcs = []
     for leaf in range(len(heads)):
-        if leaf in dependents:
-            continue
-        i = bisect_left(prose, leaf)
-        depth, edge = next(
-            (depth, edge)
-            for depth, group in reversed(list(enumerate(around[leaf], 1)))
-            for edge in prose[max(0, i - 1) : i + 1]
-            if edge in group
-        )
-        unit = around[edge][min(depth, len(around[edge]) - 1)]
-        yield leaf, *climb(edge, 1 if edge < leaf else -1, unit)
+        if leaf not in dependents:
+            neighbour, unit = _find_neighbour(leaf, prose, enclosing)
+            side = _RIGHT if neighbour < leaf else _LEFT
+            arcs.append(_LeafArc(leaf, *find_head(neighbour, side, unit)))
+    return arcs
 
 
-def _link(around: list[list[range]]) -> Iterator[tuple[int, int, float]]:
-    """Where there are only leaves, each group depends on its first."""
-    for leaf, groups in enumerate(around[1:], 1):
-        yield leaf, max(group.start for group in groups if group.start < leaf), 0
+def _find_neighbour(
+    leaf: int, prose: Sequence[int], enclosing: list[list[range]]
+) -> tuple[int, range]:
+    """Find the nearest EDU of prose in the innermost group that has the leaf and prose.
+
+    The one before the leaf is preferred. The second result is the child of that group,
+    a block or another group, that the EDU is in.
+    """
+    i = bisect_left(prose, leaf)
+    before_and_after = prose[max(0, i - 1) : i + 1]
+    depth, neighbour = next(
+        (depth, edu)
+        for depth in reversed(range(len(enclosing[leaf])))
+        for edu in before_and_after
+        if edu in enclosing[leaf][depth]
+    )
+    innermost = len(enclosing[neighbour]) - 1
+    return neighbour, enclosing[neighbour][min(depth + 1, innermost)]
 
 
-def _renumber(heads: list[int], order: list[float]) -> list[int]:
+def _attach_to_each_other(enclosing: list[list[range]]) -> list[_LeafArc]:
+    """In a document of leaves alone, make what is in a group depend on its first leaf."""
+    arcs = []
+    for leaf in range(1, len(enclosing)):
+        head = max(group.start for group in enclosing[leaf] if group.start < leaf)
+        arcs.append(_LeafArc(leaf, head, rank=0))
+    return arcs
+
+
+def _number_with_leaves(
+    units: Sequence[int], prose: Sequence[int], size: int
+) -> list[int]:
+    """Number the sentences or paragraphs of all the EDUs. Each leaf is one by itself."""
+    starts = {prose[i] for i in unit_starts(units)}
+    for leaf in set(range(size)) - set(prose):
+        starts.update((leaf, leaf + 1))
+    return number_units(edu in starts for edu in range(size))
+
+
+def _ranks_to_attachments(heads: list[int], ranks: list[float]) -> list[int]:
+    """Number each head's dependents from 1, by their ranks and then from the nearest."""
     attachments, taken = [0] * len(heads), [0] * len(heads)
-    for edu in sorted(range(len(heads)), key=lambda i: (order[i], abs(i - heads[i]))):
+    for edu in sorted(range(len(heads)), key=lambda i: (ranks[i], abs(i - heads[i]))):
         if heads[edu] != edu:
             taken[heads[edu]] += 1
             attachments[edu] = taken[heads[edu]]
     return attachments
 
 
-def _choose(labels: Sequence[str], prefixes: Sequence[str]) -> str | None:
-    free = [label for label in labels if label != ROOT and not is_binding(label)]
-    found = (label for p in prefixes for label in free if label.lower().startswith(p))
-    return next(found, free[0] if free else None)
+def _choose_label(labels: Sequence[str], prefixes: Sequence[str]) -> str | None:
+    """Give a label with the earliest prefix that any has, or else the first label.
+
+    It is never one that would bind a leaf to its head in summaries.
+    """
+    usable = [label for label in labels if label != ROOT and not is_binding(label)]
+    for prefix in prefixes:
+        for label in usable:
+            if label.lower().startswith(prefix):
+                return label
+    return usable[0] if usable else None

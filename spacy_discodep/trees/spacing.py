@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from .links import Link
-from .signals import Signal
 from .tree import Tree, TreeError, unit_starts
 
-# Penn Treebank spellings.
+# The Penn Treebank's spellings of quotation marks and brackets.
 _OPENING_QUOTES = {"``": '"', "`": "'"}
 _ESCAPES = _OPENING_QUOTES | {
     "''": '"',
@@ -20,75 +19,139 @@ _ESCAPES = _OPENING_QUOTES | {
     "-LCB-": "{",
     "-RCB-": "}",
 }
+_QUOTES = ('"', "'")
 _WORD = re.compile(r"\S+")
-_CLINGS_LEFT = re.compile(
-    r"[.,;:!?%)\]}”’…،؛؟]+|['’](s|d|m|re|ve|ll)|n['’]t", re.IGNORECASE
+_JOINS_PREVIOUS = re.compile(
+    r"""
+      [.,;:!?%)\]}”’…،؛؟]+      # closing punctuation
+    | ['’](s|d|m|re|ve|ll)      # Bo 's
+    | n['’]t                    # is n't
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_CLINGS_RIGHT = re.compile(r"[(\[{“‘¿¡]+")
-_NEVER_POSSESSIVE = {"as", "is", "was", "has", "this", "its", "his", "says", "means"}
+_JOINS_NEXT = re.compile(r"[(\[{“‘¿¡]+")
 # Two words with the space between them, where neither alone shows that it goes.
-_PAIR = re.compile(r"[A-Z]*[$£€#] \.?\d.*|: //.+|(?i:gon na|wan na|got ta|https? :)")
+_JOINED_PAIR = re.compile(
+    r"""
+      [A-Z]*[$£€\#][ ]\.?\d.*                # US$ 3.50
+    | (?i:gon[ ]na|wan[ ]na|got[ ]ta)
+    | (?i:https?[ ]:)                       # https :
+    | :[ ]//.+                              # : //example.org
+    """,
+    re.VERBOSE,
+)
+# After any other word that ends in "s", a lone ' is an apostrophe: "the owls ' nest".
+_NEVER_POSSESSIVE = {"as", "is", "was", "has", "this", "its", "his", "says", "means"}
 
 
 def respace(tree: Tree, text: str) -> Tree:
-    """The tree over a text that differs from its own only in whitespace."""
+    """Move a tree onto a text that differs from the tree's only in whitespace."""
     if text == tree.text:
         return tree
     if "".join(text.split()) != "".join(tree.text.split()):
         raise TreeError(
             f"The two texts of {tree.id} differ in more than their spacing."
         )
-    return _move(tree, text, _visible(text))
+    return _with_text(tree, text, _visible_offsets(text))
 
 
 def detokenize(tree: Tree) -> Tree:
-    """Give tokenised English natural spacing and quotes. The EDUs keep their words.
+    """Give a tree of tokenised English with natural spacing and quotation marks.
 
-    Only single spaces are removed, so line and paragraph breaks stay.
+    For example, "`` It is n't , '' he said ." becomes '"It isn't," he said.'. The EDUs
+    keep their words. Only single spaces are removed, so line and paragraph breaks stay.
     """
-    paragraph_starts = {tree.edus[i][0] for i in unit_starts(tree.paragraphs)}
+    if not tree.edus:
+        return tree
+    paragraph_starts = {tree.edus[edu][0] for edu in unit_starts(tree.paragraphs)}
     # GUM splits "well - known". SciDTB does not, so there a lone hyphen is a dash.
     splits_hyphens = tree.text.count(" - ") > len(re.findall(r"\w-\w", tree.text))
     infixes = {"/", "-"} if splits_hyphens else {"/"}
-    text, places = "", []
+
+    text, new_offsets = "", []
     open_quotes: set[str] = set()
-    previous, previous_end, previous_clings = "", 0, False
+    previous, previous_end, previous_joins_next = "", 0, False
     for start, end in tree.edus:
         matches = list(_WORD.finditer(tree.text, start, end))
         for i, match in enumerate(matches):
             word, gap = match[0], tree.text[previous_end : match.start()]
+            is_first, is_last = i == 0, i == len(matches) - 1
             opens_paragraph = match.start() in paragraph_starts
             if opens_paragraph:
                 open_quotes.clear()
-            # At an EDU's edge a quote faces inwards, so a stray one upsets no others.
-            if word in ('"', "'") and i == len(matches) - 1:
+            # A quotation mark closes at an EDU's end and opens at its start, whatever
+            # came before, so that a stray one upsets no others.
+            if word in _QUOTES and is_last:
                 open_quotes.add(word)
-            elif i == 0:
+            elif is_first:
                 open_quotes.discard(word)
-            left, right = _clings(word, previous, open_quotes)
-            if word in infixes and 0 < i < len(matches) - 1:
-                left = right = (previous[-1] + matches[i + 1][0][0]).isalnum()
-            left |= previous_clings or bool(_PAIR.fullmatch(f"{previous} {word}"))
-            if gap != " " or opens_paragraph or not left:
+
+            joins_previous, joins_next = _find_joins(word, previous, open_quotes)
+            if word in infixes and not is_first and not is_last:
+                following = matches[i + 1][0]
+                joins_previous = joins_next = (previous[-1] + following[0]).isalnum()
+            is_joined = (
+                joins_previous
+                or previous_joins_next
+                or _JOINED_PAIR.fullmatch(f"{previous} {word}")
+            )
+            if gap != " " or opens_paragraph or not is_joined:
                 text += gap
+
+            # All five characters of "-LRB-" go to the one of "(".
             spelling = _ESCAPES.get(word, word)
-            places += [len(text) + min(i, len(spelling) - 1) for i in range(len(word))]
+            for character in range(len(word)):
+                new_offsets.append(len(text) + min(character, len(spelling) - 1))
             text += spelling
-            previous, previous_end, previous_clings = word, match.end(), right
-    return _move(tree, text + tree.text[previous_end:], places) if tree.edus else tree
+            previous, previous_end, previous_joins_next = word, match.end(), joins_next
+    return _with_text(tree, text + tree.text[previous_end:], new_offsets)
 
 
-def _visible(text: str) -> list[int]:
+def _find_joins(word: str, previous: str, open_quotes: set[str]) -> tuple[bool, bool]:
+    """Tell whether a word joins the previous word, and whether it joins the next.
+
+    This also updates `open_quotes`, the quotation marks that have yet to be closed.
+    """
+    mark = _ESCAPES.get(word, word)
+    if mark not in _QUOTES:
+        # Half-tokenised text has quotations such as: "so called " and " so called".
+        if word.count('"') % 2:
+            open_quotes ^= {'"'}
+        elif re.fullmatch(r"'[^\W\d]{3,}", word):
+            open_quotes.add("'")
+        return bool(_JOINS_PREVIOUS.fullmatch(mark)), bool(_JOINS_NEXT.fullmatch(mark))
+    is_possessive = (
+        word == "'" and previous.endswith("s") and previous not in _NEVER_POSSESSIVE
+    )
+    closes = word == "''" or is_possessive or mark in open_quotes
+    if word in _OPENING_QUOTES or not closes:
+        open_quotes.add(mark)
+        return False, True
+    open_quotes.discard(mark)
+    return True, False
+
+
+def _visible_offsets(text: str) -> list[int]:
     return [i for i, character in enumerate(text) if not character.isspace()]
 
 
-def _move(tree: Tree, text: str, places: Sequence[int]) -> Tree:
-    """places: where in the new text each character of the old is, but for whitespace."""
-    old = _visible(tree.text)
+def _with_text(tree: Tree, text: str, new_offsets: Sequence[int]) -> Tree:
+    """Give the tree a new text, and move its offsets there. Its blocks are dropped.
+
+    Args:
+        new_offsets: For each character of the old text that is not whitespace, where it
+            is in the new text.
+    """
+    old_offsets = _visible_offsets(tree.text)
 
     def move(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-        counts = ((bisect_left(old, a), bisect_left(old, b)) for a, b in spans)
-        return [(places[a], places[b - 1] + 1) for a, b in counts if a < b]
+        """Move spans to the new text, leaving out any that holds only whitespace."""
+        moved = []
+        for start, end in spans:
+            first, stop = bisect_left(old_offsets, start), bisect_left(old_offsets, end)
+            if first < stop:
+                moved.append((new_offsets[first], new_offsets[stop - 1] + 1))
+        return moved
 
     def move_link(link: Link) -> Link:
         antecedent, consequent = move([link.antecedent, link.consequent])
@@ -100,32 +163,16 @@ def _move(tree: Tree, text: str, places: Sequence[int]) -> Tree:
     return replace(
         tree,
         text=text,
-        links=None if tree.links is None else tuple(map(move_link, tree.links)),
         edus=move(tree.edus),
         blocks=(),
-        signals=[Signal(*new, *s[2:]) for s in tree.signals for new in move([s[:2]])],
-        treebank_signals=[
-            s._replace(spans=tuple(move(s.spans))) for s in tree.treebank_signals
+        signals=[
+            signal._replace(start=start, end=end)
+            for signal in tree.signals
+            for start, end in move([(signal.start, signal.end)])
         ],
+        treebank_signals=[
+            signal._replace(spans=tuple(move(signal.spans)))
+            for signal in tree.treebank_signals
+        ],
+        links=None if tree.links is None else tuple(map(move_link, tree.links)),
     )
-
-
-def _clings(word: str, previous: str, open_quotes: set[str]) -> tuple[bool, bool]:
-    """Whether a word clings to its left and right. Keeps `open_quotes` up to date."""
-    mark = _ESCAPES.get(word, word)
-    if mark not in ("'", '"'):
-        # Half-tokenised text has quotes such as: "so called " and " so called".
-        if word.count('"') % 2:
-            open_quotes ^= {'"'}
-        elif re.fullmatch(r"'[^\W\d]{3,}", word):
-            open_quotes.add("'")
-        return bool(_CLINGS_LEFT.fullmatch(mark)), bool(_CLINGS_RIGHT.fullmatch(mark))
-    possessive = (
-        word == "'" and previous.endswith("s") and previous not in _NEVER_POSSESSIVE
-    )
-    closes = word == "''" or possessive or mark in open_quotes
-    if word in _OPENING_QUOTES or not closes:
-        open_quotes.add(mark)
-        return False, True
-    open_quotes.discard(mark)
-    return True, False

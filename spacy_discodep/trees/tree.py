@@ -1,11 +1,12 @@
-"""The value that every format, measure and view speaks."""
+"""The Tree value, which every format, measure and view works on, and its checks."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar, cast
 
-from .blocks import Block, find_misfit
+from .blocks import Block, find_invalid_block
 from .links import LINK_KINDS, Link
 from .signals import SIGNAL_KINDS, SecondaryEdge, Signal, TreebankSignal
 
@@ -31,32 +32,39 @@ class TreeError(ValueError):
 
 @dataclass(frozen=True)
 class Tree:
-    """A text, its EDUs, and what is known of the arcs between them.
+    """A text, its elementary discourse units (EDUs), and the arcs between them.
 
-    Each sequence before the offsets has one entry per EDU. There may be several roots,
-    and arcs may cross.
+    There may be several roots, arcs may cross, and any arc may be missing. Making a
+    Tree whose fields don't fit each other raises a TreeError.
 
-    edus: (start, end) character offsets, in order. Only whitespace lies between them.
-    heads: an index into `edus`. A root is its own head, and None is not annotated.
-    relations: a name, ROOT for a root, or None where it is not annotated.
-    sentences, paragraphs: unit numbers counting up from 0, or None if unmarked.
-    probabilities: how likely each head is to be right, for a predicted tree.
-    multinuclear: whether each EDU is a further nucleus rather than a satellite.
-    fields: what else a JSONL record had, for JSONL output to pass on.
-    attachments: when its head takes each EDU: 1 for the innermost, counting outwards
-        over both sides, and 0 without a head. The further nuclei of one node share a
-        number. With `multinuclear`, this fixes the RST constituents.
-    relation_probabilities: how likely each head and relation are to be both right.
-    sentence_offsets, token_offsets: for a text that has no EDUs yet, where its
-        sentences start, and where its tokens start and end, if the file said.
-    blocks: the sections, lists, paragraphs and so on of a text that has markup.
-    signals: the words that show the relations, in text order.
-    treebank_signals, secondary_edges: all that enhanced RST adds, to be passed on.
-    links: the causes, conditions, contrasts and purposes, in text order. None means that
-        nobody has looked for them, so that the arcs have to imply them.
+        Tree("We left as it rained.", [(0, 7), (8, 21)], [0, 0], ["ROOT", "cause"])
 
-    Some formats can't hold constituents, signals or links, so those play no part in
-    comparing trees.
+    These fields have one entry for each EDU:
+        edus: The (start, end) character offsets, in order. Only whitespace lies
+            between them.
+        heads: An index into `edus`. A root is its own head, and None is not annotated.
+        relations: A name, ROOT for a root, or None where it is not annotated.
+        sentences, paragraphs: The number of the EDU's sentence or paragraph, from 0.
+        probabilities: How likely the head is to be right, in a predicted tree.
+        relation_probabilities: How likely the head and the relation are both right.
+        multinuclear: Whether the EDU is a further nucleus, rather than a satellite.
+        attachments: When its head takes the EDU: 1 for the innermost, counting outwards
+            over both sides, and 0 without a head. The further nuclei of one node share
+            a number. With `multinuclear`, this fixes the RST constituents.
+
+    These describe the whole document:
+        id: Its name.
+        fields: The other keys of its JSONL record, which JSONL output passes on.
+        sentence_offsets, token_offsets: For a text that has no EDUs yet, where its
+            sentences start, and where its tokens start and end, if its file said.
+        blocks: The sections, lists, paragraphs and so on of a text that has markup.
+        signals: The words that show the relations, in text order.
+        treebank_signals, secondary_edges: What enhanced RST adds to a tree.
+        links: The causes, conditions, contrasts and purposes, in text order. None means
+            that nobody has looked for them, so that the arcs have to imply them.
+
+    Some formats can't hold constituents, signals, secondary edges, links or `fields`,
+    so `==` ignores those.
     """
 
     text: str
@@ -86,9 +94,9 @@ class Tree:
                 raise TreeError(f"there are {len(values)} {name} for {len(self)} EDUs.")
         _check_edus(self.text, self.edus)
         check_heads(self.heads)
-        if (i := find_misfit(self.blocks, len(self.text))) is not None:
+        if (i := find_invalid_block(self.blocks, len(self.text))) is not None:
             raise TreeError(f"block {i} has an unknown kind, or is out of place.")
-        _check_signals(self)
+        _check_signals_and_edges(self)
         _check_links(self)
 
     def __len__(self) -> int:
@@ -96,21 +104,29 @@ class Tree:
 
     @property
     def has_arcs(self) -> bool:
+        """Whether any EDU has a head, or is a root."""
         return any(head is not None for head in self.heads)
 
     @property
     def edu_texts(self) -> list[str]:
+        """The text of each EDU."""
         return [self.text[start:end] for start, end in self.edus]
 
 
-def hide_arcs(tree: Tree, *, below: float = 2.0) -> Tree:
-    """Drop the arcs whose probability is below a bound, or by default all of them."""
-    probabilities = tree.probabilities or [None] * len(tree)
-    kept = [(1.0 if p is None else p) >= below for p in probabilities]
+def hide_arcs(tree: Tree, *, below: float = math.inf) -> Tree:
+    """Give the tree without the arcs whose probability is below a bound.
+
+    By default no arc is left. An arc without a probability counts as certain. Whatever
+    describes the arcs, such as signals and constituents, is dropped in any case.
+    """
+    heads, relations = list(tree.heads), list(tree.relations)
+    for edu, probability in enumerate(tree.probabilities or [None] * len(tree)):
+        if (1.0 if probability is None else probability) < below:
+            heads[edu] = relations[edu] = None
     return replace(
         tree,
-        heads=[head if k else None for head, k in zip(tree.heads, kept, strict=True)],
-        relations=[r if k else None for r, k in zip(tree.relations, kept, strict=True)],
+        heads=heads,
+        relations=relations,
         probabilities=None,
         multinuclear=None,
         attachments=None,
@@ -123,12 +139,12 @@ def hide_arcs(tree: Tree, *, below: float = 2.0) -> Tree:
 
 
 def if_any(values: list[T | None]) -> list[T | None] | None:
-    """A field that some EDUs may lack, or None if all do."""
+    """Give the values if any of them is known, and otherwise None."""
     return values if any(value is not None for value in values) else None
 
 
 def if_all(values: list[T | None]) -> list[T] | None:
-    """A field that is of use only if every EDU has it."""
+    """Give the values if there are some and all are known, and otherwise None."""
     return cast(list[T], values) if values and None not in values else None
 
 
@@ -138,8 +154,17 @@ def number_units(opens: Iterable[bool]) -> list[int]:
 
 
 def unit_starts(units: Sequence[int] | None) -> set[int]:
-    """The EDUs that open a sentence or paragraph, given each EDU's unit number."""
-    return {i for i, (a, b) in enumerate(pairwise([None, *(units or ())])) if a != b}
+    """Give the EDUs that open a sentence or paragraph, from each EDU's unit number."""
+    if units is None:
+        return set()
+    return {edu for edu, unit in enumerate(units) if edu == 0 or unit != units[edu - 1]}
+
+
+def unit_ends(units: Sequence[int] | None) -> set[int]:
+    """Give the EDUs that close a sentence or paragraph, from each EDU's unit number."""
+    if not units:
+        return set()
+    return {start - 1 for start in unit_starts(units) if start > 0} | {len(units) - 1}
 
 
 def check_heads(heads: Sequence[int | None]) -> None:
@@ -155,48 +180,56 @@ def check_heads(heads: Sequence[int | None]) -> None:
 
 
 def find_cycle(heads: Sequence[int | None]) -> int | None:
-    """A node that lies on a cycle, if any does. A node that heads itself is a root."""
-    rootless = set(range(len(heads))) - set(top_down(heads))
-    node = min(rootless, default=None)
-    while node is not None and node in rootless:
-        rootless.remove(node)
+    """Give a node that lies on a cycle, if any does. One that heads itself is a root."""
+    unreached = set(range(len(heads))) - set(top_down(heads))
+    # The way up from a node that no root reaches comes round to a node a second time.
+    node = min(unreached, default=None)
+    while node is not None and node in unreached:
+        unreached.remove(node)
         node = heads[node]
     return node
 
 
 def top_down(parents: Sequence[int | None]) -> list[int]:
-    """The nodes of a forest, each after its parent, and siblings in their own order."""
+    """List the nodes of a forest, each after its parent, with siblings in order."""
     order: list[int] = []
     children: list[list[int]] = [[] for _ in parents]
     for node, parent in enumerate(parents):
-        (order if parent is None or parent == node else children[parent]).append(node)
+        if parent is None or parent == node:
+            order.append(node)
+        else:
+            children[parent].append(node)
+    # The loop also visits the nodes that it adds.
     for node in order:
         order.extend(children[node])
     return order
 
 
-def _fits(tree: Tree, *spans: tuple[int, int]) -> bool:
+def _lie_in_text(tree: Tree, spans: Iterable[tuple[int, int]]) -> bool:
     return all(0 <= start < end <= len(tree.text) for start, end in spans)
 
 
 def _check_links(tree: Tree) -> None:
     for i, link in enumerate(tree.links or ()):
         parts = link.antecedent, link.consequent, link.marker or link.antecedent
-        if link.kind not in LINK_KINDS or not _fits(tree, *parts):
+        if link.kind not in LINK_KINDS or not _lie_in_text(tree, parts):
             raise TreeError(f"link {i} has an unknown kind, or is out of place.")
 
 
-def _check_signals(tree: Tree) -> None:
-    edus, edges = {None, *range(len(tree))}, {None, *range(len(tree.secondary_edges))}
+def _check_signals_and_edges(tree: Tree) -> None:
+    edus = {None, *range(len(tree))}
+    edges = {None, *range(len(tree.secondary_edges))}
     for i, (start, end, kind, edu) in enumerate(tree.signals):
-        if not (kind in SIGNAL_KINDS and _fits(tree, (start, end)) and edu in edus):
+        is_in_place = edu in edus and _lie_in_text(tree, [(start, end)])
+        if kind not in SIGNAL_KINDS or not is_in_place:
             raise TreeError(f"signal {i} has an unknown kind, or is out of place.")
-    for i, own in enumerate(tree.treebank_signals):
-        has_owner = own.edu in edus and own.edge in edges and (own.height or 0) >= 0
-        if not (has_owner and _fits(tree, *own.spans)):
+    for i, signal in enumerate(tree.treebank_signals):
+        has_owner = signal.edu in edus and signal.edge in edges
+        is_in_place = (signal.height or 0) >= 0 and _lie_in_text(tree, signal.spans)
+        if not (has_owner and is_in_place):
             raise TreeError(f"treebank signal {i} is out of place.")
     for i, (_, source, target, *heights) in enumerate(tree.secondary_edges):
-        if not {source, target} <= edus or min(heights) < 0:
+        if source not in edus or target not in edus or min(heights) < 0:
             raise TreeError(f"secondary edge {i} is out of place.")
 
 

@@ -19,7 +19,10 @@ def make(heads, relations=None, **fields):
 
 
 def grow(rng, first, last, arcs):
-    """Random nested constituents and their head. `arcs` gets Li's arcs, inmost first."""
+    """Give random nested constituents and their head, and add their arcs to `arcs`.
+
+    An arc is a head, a relation, whether it is multinuclear, and its attachment.
+    """
     if first == last:
         return first, first
     nuclearity, relation = rng.choice(["NS", "SN", "NN"]), rng.choice("xy")
@@ -28,13 +31,14 @@ def grow(rng, first, last, arcs):
     ends = [start - 1 for start in starts[1:]] + [last]
     parts = [grow(rng, a, b, arcs) for a, b in zip(starts, ends, strict=True)]
     heads = [head for _, head in parts]
-    head = heads.pop(nuclearity == "SN")
+    head = heads.pop(1 if nuclearity == "SN" else 0)
     number = 1 + max((n for h, *_, n in arcs.values() if h == head), default=0)
     arcs.update(dict.fromkeys(heads, (head, relation, nuclearity == "NN", number)))
     return (nuclearity, relation, *(node for node, _ in parts)), head
 
 
 def nested(nodes, i=-1):
+    """Give brackets in the nested form that `grow` gives."""
     node = nodes[i]
     children = [nested(nodes, child) for child in node.children]
     return (node.nuclearity, node.relation, *children) if children else node.first

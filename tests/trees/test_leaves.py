@@ -18,6 +18,7 @@ def prose_of(tree):
 
 
 def add(tree, heads, attachments=None, labels=LABELS):
+    """Give the whole tree, given the heads among its EDUs of prose."""
     ones, zeros = [1.0] * len(heads), [0] * len(heads)
     names = [ROOT if head == i else "a" for i, head in enumerate(heads)]
     prose = ProseTree(heads, names, zeros, zeros, ones, ones, attachments)
@@ -26,9 +27,8 @@ def add(tree, heads, attachments=None, labels=LABELS):
 
 @given(st.lists(st.sampled_from(PARTS), max_size=8).map("\n\n".join), st.data())
 def test_leaves_cross_no_arc_and_break_no_constituent(marked, text, data):
-    tree = marked(
-        "a\n\n" * data.draw(st.booleans()) + text + "\n\na", read=read_markdown
-    )
+    opening = data.draw(st.sampled_from(["", "a\n\n"]))
+    tree = marked(opening + text + "\n\na", read=read_markdown)
     prose = prose_of(tree)
     heads, attachments = list(range(len(prose))), [0] * len(prose)
     roots = list(heads)

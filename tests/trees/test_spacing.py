@@ -11,7 +11,7 @@ from spacy_discodep.trees.spacing import respace
 
 
 def segmented(text, **units):
-    """A tree whose EDUs meet at each "|" of the text."""
+    """Give a tree whose EDUs meet at each "|" of the text."""
     edus = []
     for i, match in enumerate(re.finditer(r"[^|]+", text)):
         edu = match[0]

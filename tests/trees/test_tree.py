@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_discodep.trees import Tree, TreeError
-from spacy_discodep.trees.tree import check_heads, number_units, top_down, unit_starts
+from spacy_discodep.trees.tree import number_units, top_down, unit_ends, unit_starts
 
 
 @pytest.mark.parametrize(
@@ -21,12 +21,19 @@ def test_a_malformed_tree_is_refused(edus, heads, message):
 
 
 def test_several_roots_crossing_arcs_and_missing_heads_are_allowed():
-    check_heads([0, 1, 0, 1, None, 4])
+    heads = [0, 1, 0, 1, None, 4]
+    edus = [(i, i + 1) for i in range(6)]
+    assert Tree("abcdef", edus, heads, [None] * 6).heads == heads
 
 
 def test_unit_numbers_and_unit_starts_are_inverses():
     assert unit_starts(number_units([True, False, True, True])) == {0, 2, 3}
     assert unit_starts(None) == set()
+
+
+def test_the_last_edu_always_ends_a_unit():
+    assert unit_ends([0, 0, 1, 2]) == {1, 2, 3}
+    assert unit_ends(None) == set()
 
 
 def test_top_down_puts_parents_first():
