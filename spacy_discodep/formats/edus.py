@@ -7,4 +7,5 @@ from .source import Source
 
 
 def read(source: Source) -> Tree:
+    """Read each line as an EDU that has no head."""
     return assemble([read_marks(str(number), line) for number, line in source.lines()])

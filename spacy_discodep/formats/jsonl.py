@@ -2,161 +2,117 @@
 
 import json
 import re
-from functools import partial
+from collections.abc import Callable
 from itertools import pairwise
-from operator import index
-from typing import Any, get_args
+from typing import Any, NamedTuple
 
-from ..trees import Tree, TreeError
+from ..trees import Tree, TreeError, links, signals
 from ..trees.blocks import Block
-from ..trees.links import Link
-from ..trees.signals import SecondaryEdge, Signal, TreebankSignal, in_text_order
 from ..trees.tree import if_all, if_any
 from .segments import label_arcs, number_sentences_and_paragraphs
-from .source import Source, whole
+from .source import Source, int_if_whole
 
 NEW_DOCUMENT = re.compile(rb"\s*\S")
 
-# A Tree's lists of tuples. Each has the key "disc_" + name, which leaves users theirs.
-_LISTS: dict[str, Any] = {
-    "blocks": Block,
-    "signals": Signal,
-    "treebank_signals": TreebankSignal,
-    "secondary_edges": SecondaryEdge,
-}
-_EDU_KEYS = {
-    "relation_probability": "relation_probabilities",
-    "sentence": "sentences",
-    "paragraph": "paragraphs",
-    "attachment": "attachments",
-    "multinuclear": "multinuclear",
-}
-# What each key of any of these objects may hold.
-_TYPES = {
-    key: (description, types)
-    for keys, description, types in [
-        ("start end source target source_height target_height", "a whole number", int),
-        ("head sentence paragraph attachment", "a whole number or null", int | None),
-        ("edu edge height", "a whole number or null", int | None),
-        ("probability relation_probability", "a number or null", float | int | None),
-        ("kind type subtype", "a string", str),
-        ("relation title status", "a string or null", str | None),
-        ("multinuclear", "true, false or null", bool | None),
-        ("spans", "a list of [start, end]", tuple),
-        ("antecedent consequent", "[start, end]", tuple),
-        ("marker", "[start, end] or null", tuple | None),
-    ]
-    for key in keys.split()
+# A record's lists, and what their items are. The prefix leaves users the plain names.
+_ITEM_CLASSES = {
+    "disc_blocks": Block,
+    "disc_signals": signals.Signal,
+    "disc_treebank_signals": signals.TreebankSignal,
+    "disc_secondary_edges": signals.SecondaryEdge,
+    "disc_links": links.Link,
 }
 
 
 def to_record(tree: Tree) -> dict[str, Any]:
-    """The JSON object that stands for a tree."""
-    columns: dict[str, Any] = {
+    """Give the JSON object that stands for a tree."""
+    columns = {
         "start": [start for start, _ in tree.edus],
         "end": [end for _, end in tree.edus],
         "head": tree.heads,
         "relation": tree.relations,
         "probability": tree.probabilities or [None] * len(tree),
+        # These are left out where the tree lacks them.
+        "relation_probability": tree.relation_probabilities,
+        "sentence": tree.sentences,
+        "paragraph": tree.paragraphs,
+        "attachment": tree.attachments,
+        "multinuclear": tree.multinuclear,
     }
-    columns |= {k: own for k, name in _EDU_KEYS.items() if (own := getattr(tree, name))}
-    edus = [{key: own[i] for key, own in columns.items()} for i in range(len(tree))]
-    # A record's own id goes back as it came, which may be as a number.
+    edus = [
+        {key: column[edu] for key, column in columns.items() if column}
+        for edu in range(len(tree))
+    ]
     fields = dict(tree.fields)
-    own = fields.pop("id", None)
-    id = own if own is not None and str(own) == tree.id else tree.id
-    for name in _LISTS:
-        if own := getattr(tree, name):
-            fields[f"disc_{name}"] = [item._asdict() for item in own]
-    # Even if there are none, since a record without the key has the links of its arcs.
-    if tree.links is not None:
-        fields["disc_links"] = [link._asdict() for link in tree.links]
+    # An id goes back as it came, which may be as a number.
+    given_id = fields.pop("id", None)
+    id = given_id if given_id is not None and str(given_id) == tree.id else tree.id
+    for key in _ITEM_CLASSES:
+        items = getattr(tree, key.removeprefix("disc_"))
+        # A record without "disc_links" has the links of its arcs, so an empty list stays.
+        if items or (key == "disc_links" and items is not None):
+            fields[key] = [item._asdict() for item in items]
     return {"id": id, "text": tree.text, "edus": edus, **fields}
 
 
 def write(tree: Tree) -> str:
+    """Give a tree's line of JSONL."""
     return json.dumps(to_record(tree), ensure_ascii=False) + "\n"
 
 
 def read(source: Source) -> Tree:
+    """Read a line of JSONL. The keys that are not ours become the tree's `fields`."""
     record = source.json()
-    match {"edus": [], **record} if isinstance(record, dict) else None:
-        case {"text": str(text), "edus": list(edus), **fields}:
-            keys = "start", "end", "head", "relation", "probability", *_EDU_KEYS
-            columns = {key: _column(edus, key, "EDU") for key in keys}
-        case _:
-            raise TreeError(
-                f'line {source.first_line} needs a string "text", and a list for any "edus".'
-            )
+    if not isinstance(record, dict):
+        record = {}
+    text, edus = record.get("text"), record.get("edus", [])
+    if not isinstance(text, str) or not isinstance(edus, list):
+        raise TreeError(
+            f'line {source.first_line} needs a string "text", and a list for any "edus".'
+        )
     if source.require_edus and text.strip() and not edus:
         raise TreeError('the record has text, but no "edus".')
-    lists = {name: _read_list(name, kind, fields) for name, kind in _LISTS.items()}
-    has_links = fields.get("disc_links") is not None
-    links = _read_list("links", Link, fields)
-    lists["signals"] = in_text_order(lists["signals"])
-    ends = (_unit_ends(columns[name], name) for name in ("sentence", "paragraph"))
-    sentences, paragraphs = number_sentences_and_paragraphs(*ends)
+
+    def column(key: str) -> list[Any]:
+        return _read_column(edus, key, "EDU")
+
+    offsets = zip(column("start"), column("end"), strict=True)
+    heads = column("head")
+    sentences, paragraphs = number_sentences_and_paragraphs(
+        _ends_unit(column("sentence"), "sentence"),
+        _ends_unit(column("paragraph"), "paragraph"),
+    )
+    listed_links = None
+    if record.get("disc_links") is not None:
+        listed_links = links.in_text_order(_read_list(record, "disc_links"))
+    our_keys = {"text", "edus", *_ITEM_CLASSES}
     return Tree(
         text,
-        list(map(partial(_trim, text), columns["start"], columns["end"])),
-        columns["head"],
-        label_arcs(columns["head"], columns["relation"]),
+        [_trim(text, start, end) for start, end in offsets],
+        heads,
+        label_arcs(heads, column("relation")),
         sentences,
         paragraphs,
-        if_any(columns["probability"]),
+        if_any(column("probability")),
         id=None if record.get("id") is None else str(record["id"]),
-        fields={str(key): value for key, value in fields.items()},
-        multinuclear=if_all(columns["multinuclear"]),
-        attachments=if_all(columns["attachment"]),
-        relation_probabilities=if_any(columns["relation_probability"]),
-        links=links if has_links else None,
-        **lists,
+        fields={key: value for key, value in record.items() if key not in our_keys},
+        multinuclear=if_all(column("multinuclear")),
+        attachments=if_all(column("attachment")),
+        relation_probabilities=if_any(column("relation_probability")),
+        blocks=_read_list(record, "disc_blocks"),
+        signals=signals.in_text_order(_read_list(record, "disc_signals")),
+        treebank_signals=_read_list(record, "disc_treebank_signals"),
+        secondary_edges=_read_list(record, "disc_secondary_edges"),
+        links=listed_links,
     )
 
 
-def _read_list(name: str, kind: Any, fields: dict[Any, Any]) -> Any:
-    items = fields.pop(f"disc_{name}", None) or []
-    if not isinstance(items, list):
-        raise TreeError(f'"disc_{name}" must be a list.')
-    columns = [_column(items, key, f'in "disc_{name}", item') for key in kind._fields]
-    return tuple(map(kind, *columns))
-
-
-def _column(items: list[Any], key: str, noun: str) -> list[Any]:
-    description, types = _TYPES[key]
-    values = [item.get(key) if isinstance(item, dict) else None for item in items]
-    if key == "spans":
-        values = list(map(_read_spans, values))
-    elif key in ("antecedent", "consequent", "marker"):
-        values = list(map(_read_range, values))
-    elif key == "title":
-        values = [value or "" for value in values]
-    elif "whole" in description:
-        values = list(map(whole, values))
-    for i, value in enumerate(values):
-        if type(value) not in (get_args(types) or [types]):
-            raise TreeError(f'{noun} {i} needs "{key}" to be {description}.')
-    return values
-
-
-def _read_spans(value: Any) -> tuple[tuple[int, int], ...] | None:
-    try:
-        return tuple((index(whole(start)), index(whole(end))) for start, end in value)
-    except (TypeError, ValueError):
-        return None
-
-
-def _read_range(value: Any) -> Any:
-    """Give [start, end] as a tuple. Anything else stays, for the check of its type."""
-    spans = _read_spans([value])
-    return spans[0] if spans else value
-
-
-def _unit_ends(numbers: list[int | None], name: str) -> list[bool]:
+def _ends_unit(numbers: list[int | None], key: str) -> list[bool]:
+    """Tell whether each EDU ends a sentence or paragraph, from its unit's number."""
     if None in numbers and if_any(numbers):
         edu = numbers.index(None)
-        raise TreeError(f'EDU {edu} lacks the "{name}" that others have.')
-    return [own != following for own, following in pairwise([*numbers, None])]
+        raise TreeError(f'EDU {edu} lacks the "{key}" that others have.')
+    return [number != following for number, following in pairwise([*numbers, None])]
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:
@@ -165,3 +121,78 @@ def _trim(text: str, start: int, end: int) -> tuple[int, int]:
     if start < 0 or end > len(text) or not edu.strip():
         return start, end
     return end - len(edu.lstrip()), start + len(edu.rstrip())
+
+
+def _read_list(record: dict[str, Any], key: str) -> tuple[Any, ...]:
+    """Read one of the lists in _ITEM_CLASSES. A record that lacks it has an empty one."""
+    items = record.get(key) or []
+    if not isinstance(items, list):
+        raise TreeError(f'"{key}" must be a list.')
+    item_class: Any = _ITEM_CLASSES[key]
+    noun = f'in "{key}", item'
+    columns = [_read_column(items, field, noun) for field in item_class._fields]
+    return tuple(item_class(*values) for values in zip(*columns, strict=True))
+
+
+def _read_column(items: list[object], key: str, noun: str) -> list[Any]:
+    """Give each item's value for a key, or None if it has none, and check its type."""
+    expected = _VALUE_TYPES[key]
+    values = []
+    for i, item in enumerate(items):
+        value = expected.convert(item.get(key) if isinstance(item, dict) else None)
+        # Not `isinstance`, to which true is a whole number.
+        if type(value) not in expected.types:
+            raise TreeError(f'{noun} {i} needs "{key}" to be {expected.description}.')
+        values.append(value)
+    return values
+
+
+def _tuple_if_range(value: object) -> object:
+    """Turn [start, end] into a tuple of ints. Anything else stays the same."""
+    if isinstance(value, list) and len(value) == 2:
+        offsets = tuple(map(int_if_whole, value))
+        if all(type(offset) is int for offset in offsets):
+            return offsets
+    return value
+
+
+def _tuple_if_ranges(value: object) -> object:
+    """Turn a list of [start, end] into a tuple of tuples. Anything else stays the same."""
+    if isinstance(value, list):
+        ranges = tuple(map(_tuple_if_range, value))
+        if all(isinstance(offsets, tuple) for offsets in ranges):
+            return ranges
+    return value
+
+
+class _ValueType(NamedTuple):
+    """What a key may hold: in an error's words, and as types once it is converted."""
+
+    description: str
+    types: tuple[type, ...]
+    convert: Callable[[object], object] = lambda value: value
+
+
+_NULL = type(None)
+_INTEGER = _ValueType("a whole number", (int,), int_if_whole)
+_OPTIONAL_INTEGER = _ValueType("a whole number or null", (int, _NULL), int_if_whole)
+_OPTIONAL_NUMBER = _ValueType("a number or null", (float, int, _NULL))
+_STRING = _ValueType("a string", (str,))
+_OPTIONAL_STRING = _ValueType("a string or null", (str, _NULL))
+_RANGE = _ValueType("[start, end]", (tuple,), _tuple_if_range)
+
+# The keys of an EDU, and of the items of a record's lists.
+_VALUE_TYPES = {
+    **dict.fromkeys(["start", "end", "source", "target"], _INTEGER),
+    **dict.fromkeys(["source_height", "target_height"], _INTEGER),
+    **dict.fromkeys(["head", "sentence", "paragraph", "attachment"], _OPTIONAL_INTEGER),
+    **dict.fromkeys(["edu", "edge", "height"], _OPTIONAL_INTEGER),
+    **dict.fromkeys(["probability", "relation_probability"], _OPTIONAL_NUMBER),
+    **dict.fromkeys(["kind", "type", "subtype"], _STRING),
+    **dict.fromkeys(["relation", "status"], _OPTIONAL_STRING),
+    **dict.fromkeys(["antecedent", "consequent"], _RANGE),
+    "marker": _ValueType("[start, end] or null", (tuple, _NULL), _tuple_if_range),
+    "spans": _ValueType("a list of [start, end]", (tuple,), _tuple_if_ranges),
+    "multinuclear": _ValueType("true, false or null", (bool, _NULL)),
+    "title": _ValueType("a string or null", (str,), lambda title: title or ""),
+}

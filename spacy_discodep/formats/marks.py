@@ -3,27 +3,27 @@
 import re
 
 from ..trees import Tree, TreeError
-from ..trees.tree import unit_starts
+from ..trees.tree import unit_ends
 from .segments import Segment
 
 _MARK = re.compile(r"<[SP]>")
 
 
 def read_marks(id: str, text: str) -> Segment:
-    """Take the marks out of an EDU's text. One that more text follows ends nothing."""
+    """Make a segment of a marked text. Only the marks at its end close a unit."""
     pieces = [piece.strip() for piece in _MARK.split(text)]
-    last = max((i for i, piece in enumerate(pieces) if piece), default=0)
-    closing = _MARK.findall(text)[last:]
+    last_with_words = max((i for i, piece in enumerate(pieces) if piece), default=0)
+    closing_marks = _MARK.findall(text)[last_with_words:]
     return Segment(
         id,
-        " ".join(filter(None, pieces)),
-        ends_sentence="<S>" in closing,
-        ends_paragraph="<P>" in closing,
+        " ".join(piece for piece in pieces if piece),
+        ends_sentence="<S>" in closing_marks,
+        ends_paragraph="<P>" in closing_marks,
     )
 
 
 def marked_texts(tree: Tree) -> list[str]:
-    """The text of each EDU, with a mark for each unit that it ends."""
+    """Give the text of each EDU, with a mark for each unit that it ends."""
     texts = tree.edu_texts
     for number, text in enumerate(texts, 1):
         if mark := _MARK.search(text):
@@ -31,8 +31,8 @@ def marked_texts(tree: Tree) -> list[str]:
                 f"EDU {number} holds {mark[0]}, which would be read back as a mark. "
                 "Write JSONL instead."
             )
-    for mark_text, units in ((" <S>", tree.sentences), (" <P>", tree.paragraphs)):
-        for start in unit_starts(units):
-            # The first unit's start wraps around, and so marks the end of the last.
-            texts[start - 1] += mark_text
+    for edu in unit_ends(tree.sentences):
+        texts[edu] += " <S>"
+    for edu in unit_ends(tree.paragraphs):
+        texts[edu] += " <P>"
     return texts

@@ -1,4 +1,9 @@
-"""The links among the PDTB-style relations that GUM's CoNLL-U files have as `PDTB=`."""
+"""The links among the PDTB-style relations that GUM's CoNLL-U files have as `PDTB=`.
+
+These relations are GDTB's (Liu et al. 2024). A word may have several, separated by ";".
+Each is like "Explicit:Contingency.Cause.Reason:as:3:1-2:4-5": a type, a sense, a
+connective, and the words of the connective and of the two arguments, counted from 1.
+"""
 
 from collections.abc import Sequence
 
@@ -43,7 +48,8 @@ def read_links(
 ) -> tuple[Link, ...] | None:
     """Give a document's links, or None if it has no such annotation.
 
-    offsets: where each word lies in the text.
+    Args:
+        offsets: Where each word lies in the text.
     """
     annotated = [word for word in words if "PDTB" in word.misc]
     if not annotated:
@@ -73,6 +79,7 @@ def _read_relation(relation: str, offsets: Sequence[Range], place: str) -> Link 
     sides = [read_spans(side, offsets, place, "an argument") for side in (arg1, arg2)]
     if not all(sides):
         return None
+    # An argument in several runs becomes one range, from its first word to its last.
     antecedent, consequent = ((runs[0][0], runs[-1][1]) for runs in sides)
     if levels[1] == "contrast":
         antecedent, consequent = sorted([antecedent, consequent])

@@ -2,13 +2,13 @@
 
 import gzip
 import os
+import re
 import sys
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -17,6 +17,7 @@ from ..trees.constituents import CONVENTIONS
 from . import rels
 from .registry import (
     CONLLU,
+    DOCBIN,
     JSONL,
     NAMES,
     RELS,
@@ -28,7 +29,9 @@ from .registry import (
     words_beside,
 )
 from .source import Source
+from .unusable import UnusableCorpus, check_not_masked
 
+# A document is read into memory whole, so one that is larger is refused at once.
 MAX_DOCUMENT_BYTES = 64 * 2**20
 _INVISIBLE = BOM_UTF8 + b" \t\r\n"
 STANDARD_STREAM = Path("-")
@@ -47,15 +50,16 @@ def read(
 ) -> Iterator[Tree]:
     """Read the trees of one file, or of standard input if the path is "-".
 
-    format: overrides the file's extension.
-    convention: how RST constituents become dependencies: "li", "chain" or "hirao".
-    on_invalid: is given the error of each bad document, which is then skipped.
-        Without it, the error is raised.
-    require_edus: whether JSONL or CoNLL-U that has no EDUs is an error.
+    Args:
+        format: The name of the file's format. By default, its extension tells.
+        convention: How RST constituents become dependencies: "li", "chain" or "hirao".
+        on_invalid: A function that is given the TreeError of each bad document, which
+            is then skipped. Without it, the error is raised.
+        require_edus: Whether JSONL or CoNLL-U that has no EDUs is an error.
     """
     path = Path(path)
     chosen = input_format(path, format)
-    if chosen.read is None:
+    if chosen is DOCBIN:
         raise ValueError(
             f"{path}: read a DocBin with spacy_discodep.corpus.read_trees."
         )
@@ -70,7 +74,8 @@ def read(
             tree = read_one(source, chosen)
         except TreeError as error:
             place = f", document at line {first_line}" if first_line > 1 else ""
-            reject(f"{path}{place}: {error}", on_invalid)
+            can_be_fixed = not isinstance(error, UnusableCorpus)
+            reject(f"{path}{place}: {error}", on_invalid, can_be_fixed=can_be_fixed)
         else:
             yield with_id(tree, path, first_line if chosen is JSONL else None)
 
@@ -87,17 +92,24 @@ def _split_or_reject(
 
 
 def read_one(source: Source, format: Format) -> Tree:
-    assert format.read is not None
+    """Read one of the documents that `split_documents` gives."""
+    if format.read is None:
+        raise UnusableCorpus(f"the format {format.name} can only be written.")
     if len(source.data) > MAX_DOCUMENT_BYTES:
         raise TreeError(
             f"the document is over the {MAX_DOCUMENT_BYTES >> 20} MB limit."
         )
     if not source.data.strip(_INVISIBLE):
         raise TreeError("the file is empty.")
-    return format.read(source)
+    tree = format.read(source)
+    # JSONL holds users' texts and our parses of them, which must open whatever they say.
+    if format is not JSONL:
+        check_not_masked(tree)
+    return tree
 
 
 def input_format(path: Path, name: str | None) -> Format:
+    """Give the format that is named, or else the one that the path's extension tells."""
     format = format_named(name) if name else format_of(path)
     if format is None:
         raise ValueError(
@@ -107,6 +119,7 @@ def input_format(path: Path, name: str | None) -> Format:
 
 
 def open_input(path: Path) -> AbstractContextManager[BinaryIO]:
+    """Open a file, a gzipped file or standard input, to read its bytes."""
     if path == STANDARD_STREAM:
         return nullcontext(sys.stdin.buffer)
     return cast(BinaryIO, gzip.open(path)) if is_gzipped(path) else path.open("rb")
@@ -129,11 +142,31 @@ def as_text(name: str | Path) -> str:
     return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
-def reject(message: str, on_invalid: OnInvalid) -> None:
-    """Raise a bad document's error, or hand it to whoever asked to skip such ones."""
-    if on_invalid is None:
+def reject(message: str, on_invalid: OnInvalid, *, can_be_fixed: bool = True) -> None:
+    """Raise a bad document's error, or hand it to whoever asked to skip such documents."""
+    if on_invalid is not None:
+        on_invalid(TreeError(message))
+    elif can_be_fixed:
         raise TreeError(f"{message} Fix it, or pass --skip-invalid.") from None
-    on_invalid(TreeError(message))
+    else:
+        raise TreeError(
+            f"{message} To go on without it, pass --skip-invalid."
+        ) from None
+
+
+def split_documents(path: Path, format: Format) -> Iterator[tuple[int, bytes]]:
+    """Yield the number of each document's first line, and the document's bytes.
+
+    A document that is over the size limit is cut short, at some point past the limit.
+    """
+    if format is RELS:
+        yield from _split_rels(path)
+        return
+    with open_input(path) as stream:
+        if format.new_document is None:
+            yield 1, stream.read(MAX_DOCUMENT_BYTES + 1)
+        else:
+            yield from _split_stream(stream, format.new_document, format is JSONL)
 
 
 def _split_rels(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -148,34 +181,40 @@ def _split_rels(path: Path) -> Iterator[tuple[int, bytes]]:
     return rels.split(table, words.name, has_sentences, split_documents(words, CONLLU))
 
 
-def split_documents(path: Path, format: Format) -> Iterator[tuple[int, bytes]]:
-    """Each document's first line number and bytes, cut short once over the limit."""
-    if format is RELS:
-        yield from _split_rels(path)
-        return
-    with open_input(path) as stream:
-        if format.new_document is None:
-            yield 1, stream.read(MAX_DOCUMENT_BYTES + 1)
-            return
-        # Comments and blank lines before a document's first line belong to it.
-        preamble = (b"",) if format is JSONL else (b"", b"#")
-        first_line, data, has_content = 1, bytearray(), False
-        chunks = iter(partial(stream.readline, MAX_DOCUMENT_BYTES + 1), b"")
-        lines = (line for chunk in chunks for line in chunk.splitlines(keepends=True))
-        number, opens_line = 0, True  # A line over the limit comes in several pieces.
-        try:
-            for line in lines:
-                number += opens_line
-                if opens_line and has_content and format.new_document.match(line):
+def _split_stream(
+    stream: BinaryIO, new_document: re.Pattern[bytes], is_jsonl: bool
+) -> Iterator[tuple[int, bytes]]:
+    """Start a new document at each line that the pattern matches.
+
+    Blank lines and comments at the top of the file belong to its first document.
+    """
+    first_line, data, has_content = 1, bytearray(), False
+    number, opens_line = 0, True
+    try:
+        for piece in _read_lines(stream):
+            if opens_line:
+                number += 1
+                if has_content and new_document.match(piece):
                     yield first_line, bytes(data)
                     first_line, data, has_content = number, bytearray(), False
-                if len(data) <= MAX_DOCUMENT_BYTES:
-                    data += line
-                has_content |= line.lstrip(_INVISIBLE)[:1] not in preamble
-                opens_line = line.endswith((b"\n", b"\r"))
-        except GZIP_ERRORS:
-            # A line is a whole record, where the lines of other formats may not be.
-            if has_content and format is JSONL:
-                yield first_line, bytes(data)
-            raise
-        yield first_line, bytes(data)
+            if len(data) <= MAX_DOCUMENT_BYTES:
+                data += piece
+            visible = piece.lstrip(_INVISIBLE)
+            is_comment = visible.startswith(b"#") and not is_jsonl
+            if visible and not is_comment:
+                has_content = True
+            opens_line = piece.endswith((b"\n", b"\r"))
+    except GZIP_ERRORS:
+        # The last line that was read is a whole record of JSONL. In another format, it
+        # may be from the middle of a document.
+        if has_content and is_jsonl:
+            yield first_line, bytes(data)
+        raise
+    yield first_line, bytes(data)
+
+
+def _read_lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Yield a stream's lines with their ends, and a line over the limit in pieces."""
+    while chunk := stream.readline(MAX_DOCUMENT_BYTES + 1):
+        # `readline` doesn't stop at a lone carriage return.
+        yield from chunk.splitlines(keepends=True)

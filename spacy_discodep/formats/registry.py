@@ -13,7 +13,15 @@ from .source import Source
 
 @dataclass(frozen=True)
 class Format:
-    """new_document: matches a line that opens a document, if a file holds several."""
+    """A file format, and the functions that read and write one document of it.
+
+    Attributes:
+        name: What `--from` and `--to` call it.
+        extensions: In lower case, with the dot. New files get the first.
+        read: Gives a document's Tree, or raises a TreeError. None if it can't be read.
+        write: Gives a Tree's text, or raises a TreeError. None if it can't be written.
+        new_document: Matches a line that opens a document. None if a file holds only one.
+    """
 
     name: str
     extensions: tuple[str, ...]
@@ -47,14 +55,16 @@ FORMATS = (
 NAMES = ", ".join(format.name for format in FORMATS)
 
 _GZIP = ".gz"
-_BY_EXTENSION = {ext: format for format in FORMATS for ext in format.extensions}
+_BY_EXTENSION = {
+    extension: format for format in FORMATS for extension in format.extensions
+}
 _BY_NAME = _BY_EXTENSION | {f".{format.name}": format for format in FORMATS}
 # SciDTB has names like D14-1101.edu.txt.dep, and RST-DT like wsj_0600.out.dis.
-_STRIPPED = {*_BY_EXTENSION, _GZIP, ".txt", ".out", ".json", ".xml"}
+_FORMAT_SUFFIXES = {*_BY_EXTENSION, _GZIP, ".txt", ".out", ".json", ".xml"}
 
 
 def format_named(name: str) -> Format:
-    """The format that has this name or extension."""
+    """Give the format that has this name or extension."""
     format = _BY_NAME.get("." + name.lower().removeprefix("."))
     if format is None:
         raise ValueError(f"There is no format {name!r}. Choose from: {NAMES}.")
@@ -66,24 +76,28 @@ def is_gzipped(path: Path) -> bool:
 
 
 def extension_of(path: Path) -> str:
-    """The extension that tells a file's format, which is the one before any .gz."""
+    """Give a file's extension in lower case. Of a gzipped file, give the one before .gz."""
     return (Path(path.stem) if is_gzipped(path) else path).suffix.lower()
 
 
 def format_of(path: Path) -> Format | None:
+    """Give the format that a file's extension tells, if it tells any."""
     return _BY_EXTENSION.get(extension_of(path))
 
 
 def words_beside(path: Path) -> Path | None:
-    """The .conllu, or else the .tok, whose words a .rels file counts."""
+    """Find the .conllu, or else the .tok, that has the words of a .rels file."""
     name = document_name(path)
-    beside = sorted(p for p in path.parent.iterdir() if document_name(p) == name)
-    found = (p for format in (CONLLU, TOK) for p in beside if format_of(p) is format)
-    return next(found, None)
+    namesakes = [file for file in path.parent.iterdir() if document_name(file) == name]
+    for format in (CONLLU, TOK):
+        for file in sorted(namesakes):
+            if format_of(file) is format:
+                return file
+    return None
 
 
 def document_name(path: Path) -> str:
-    """A file's name without the extensions that tell its format."""
-    while path.suffix.lower() in _STRIPPED:
+    """Give a file's name without the extensions that tell its format."""
+    while path.suffix.lower() in _FORMAT_SUFFIXES:
         path = Path(path.stem)
     return path.name

@@ -1,40 +1,42 @@
-"""The XML of rstWeb and RSTTool: .rs3, and its superset .rs4."""
+"""The XML of rstWeb and RSTTool: .rs3, and its superset .rs4.
+
+A file lists <segment>s, which are EDUs, and <group>s. Each names its parent, and its
+relation to that. The nuclei of a "multinuc" group have the group's relation. The one
+nucleus of a "span" group has the relation "span", and is the parent of the satellite.
+"""
 
 import re
-import warnings
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
-from defusedxml import DefusedXmlException, ElementTree
 
 from ..trees import Tree, TreeError
 from ..trees.brackets import Bracket
 from ..trees.constituents import Constituent
 from ..trees.meanings import label_set_of
 from ..trees.relations import is_multinuclear
-from . import rs3_units, rs4
-from .enhanced import numbered_signals
+from . import rs3_units, rs3_xml, rs4
+from .enhanced import signals_to_write
 from .nuclearity import BLANK, SPAN, read_label, writable_brackets, write_name
 from .segments import Segment, assemble, attach, index_parents
 from .source import Source
 
+# The types that the header declares relations with. The first is a type of group too.
 _MULTINUC = "multinuc"
+_SATELLITE = "rst"
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# Where an ampersand is right as it stands.
-_ESCAPED = (
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9A-Fa-f]+);"
-)
 
 
 def read(source: Source) -> Tree:
-    document = _parse(source)
-    elements = [e for e in document.iter() if e.tag in ("segment", "group")]
+    """Read an .rs3 or .rs4 file, and turn its constituents into arcs."""
+    file_name = source.name or "An .rs3 file"
+    document = rs3_xml.parse(source.data, file_name)
+    elements = [node for node in document.iter() if node.tag in ("segment", "group")]
     ids = [element.get("id", "") for element in elements]
     parents = _read_parents(elements, ids)
     nuclei = _find_nuclei(document, elements, parents)
+
     segments: list[Segment] = []
     nodes = []
     for i, element in enumerate(elements):
@@ -42,131 +44,22 @@ def read(source: Source) -> Tree:
         if element.tag == "segment" and (text := "".join(element.itertext())).strip():
             edu = len(segments)
             segments.append(Segment(ids[i], text))
-        relation, _ = read_label(element.get("relname", "").strip())
-        relation = None if _name(element) == SPAN else relation
+        relation = nuclei[i] if i in nuclei else _read_relation(element)
         nodes.append(Constituent(parents[i], relation, i in nuclei, edu))
     attach(segments, nodes, source.convention)
+
     # A segment that nothing is linked with, such as a title, was not annotated.
-    linked = {0} if len(elements) == 1 else set(parents)
+    has_children = set(parents)
     for i, node in enumerate(nodes):
-        if node.edu is not None and node.parent is None and i not in linked:
+        is_unlinked = node.parent is None and i not in has_children
+        if node.edu is not None and is_unlinked and len(nodes) > 1:
             segments[node.edu].head = segments[node.edu].multinuclear = None
-    rs3_units.read_units(segments, document, source.name or "An .rs3 file")
+    rs3_units.read_units(segments, document, file_name)
     return rs4.read_enhancements(assemble(segments), document, ids, nodes)
 
 
-def write(tree: Tree, *, enhanced: bool = False) -> str:
-    """enhanced: write .rs4, which has the signals and secondary edges."""
-    if not enhanced:
-        tree = replace(tree, signals=(), treebank_signals=(), secondary_edges=())
-    nodes = writable_brackets(tree)
-    document = Element("rst")
-    declarations = SubElement(header := SubElement(document, "header"), "relations")
-    types = _relation_types(tree, nodes[len(tree) :])
-    for name, type in sorted(types):
-        SubElement(declarations, "rel", name=name, type=type)
-    nuclear_names = {name.lower() for name, type in types if type == _MULTINUC}
-    body = SubElement(document, "body")
-
-    def add(tag: str, **attributes: str) -> Element:
-        return SubElement(body, tag, {"id": str(len(body) + 1), **attributes})
-
-    def link(child: Element, parent: Element, name: str) -> None:
-        child.attrib.update(parent=parent.attrib["id"], relname=name)
-
-    texts, signals = rs3_units.mark_units(tree)
-    # The nodes that each EDU heads, from the lowest. `heads` is the way to them.
-    spines = [[add("segment")] for _ in texts]
-    for [element], text in zip(spines, texts, strict=True):
-        element.text = text
-    heads = list(range(len(tree)))
-    for node in nodes[len(tree) :]:
-        heads.append(heads[node.children[node.nuclearity == "SN"]])
-        spine, name = spines[heads[-1]], write_name(node.relation)
-        children = [spines[heads[i]][-1] for i in node.children]
-        if node.nuclearity == "NN":
-            spine.append(add("group", type=_MULTINUC))
-            for child in children:
-                link(child, spine[-1], name)
-            continue
-        nucleus, satellite = children if node.nuclearity == "NS" else children[::-1]
-        if nucleus.get("type") == _MULTINUC and name.lower() in nuclear_names:
-            # Linked to the group itself, this satellite would pass for a nucleus.
-            group, nucleus = nucleus, add("group", type=SPAN)
-            link(group, nucleus, SPAN)
-        spine.append(add("group", type=SPAN))
-        link(nucleus, spine[-1], SPAN)
-        link(satellite, nucleus, name)
-    signals += numbered_signals(tree)
-    rs4.write_enhancements(body, spines, tree.secondary_edges, signals)
-    if enhanced:
-        rs4.declare_signals(header, signals)
-    indent(document, "\t")
-    xml = tostring(document, encoding="unicode")
-    if found := _NOT_XML.search(xml):
-        raise TreeError(
-            f"the text holds the character {found[0]!a}, which XML can't. Write JSONL."
-        )
-    return xml + "\n"
-
-
-def _relation_types(tree: Tree, nodes: Sequence[Bracket]) -> set[tuple[str, str]]:
-    """Those in use, and the rest of their set, since an editor offers only these."""
-    used = {(write_name(node.relation), node.nuclearity == "NN") for node in nodes}
-    names = {name for name, _ in used}
-    others = {write_name(edge.relation) for edge in tree.secondary_edges} - names
-    others.update(label_set_of(names - {BLANK}) or ())
-    used |= {(name, is_multinuclear(name)) for name in others}
-    return {(name, _MULTINUC if is_nuclear else "rst") for name, is_nuclear in used}
-
-
-def _parse(source: Source) -> Element:
-    try:
-        try:
-            return ElementTree.fromstring(source.data)
-        except ElementTree.ParseError:
-            return ElementTree.fromstring(_mend(source))
-    except DefusedXmlException:
-        raise TreeError(
-            "the XML declares an entity, and we never expand one."
-        ) from None
-    except ElementTree.ParseError as error:
-        raise TreeError(
-            "the XML is damaged, cut off, or not in the encoding that it declares "
-            f"({error})."
-        ) from None
-    except (LookupError, ValueError) as error:
-        raise TreeError(
-            f"the XML declares an encoding that can't be read ({error}); UTF-8 can."
-        ) from None
-
-
-def _mend(source: Source) -> bytes:
-    """Put right what annotation tools and their users get wrong, keeping line numbers."""
-    # Latin-1 leaves the bytes of UTF-8, and of any one-byte encoding, as they are.
-    is_wide = source.data.startswith((BOM_UTF16_BE, BOM_UTF16_LE))
-    codec = "utf-16" if is_wide else "latin-1"
-    xml = source.data.decode(codec)
-    # XML allows nothing before its declaration.
-    xml = re.sub(r"^(\xef\xbb\xbf)?(\s+)(<\?xml.*?>)", r"\1\3\2", xml, count=1)
-    # With a DOCTYPE, an unknown name may be an entity that is declared elsewhere.
-    spared = r"&[A-Za-z_][\w.-]*;|" if "<!DOCTYPE" in xml else ""
-    xml = re.sub(
-        rf"({spared}{_ESCAPED})|&", lambda found: found[1] or "&amp;", xml, flags=re.S
-    )
-    head, end, tail = xml.partition("</rst>")
-    if tail.strip() and "<segment" not in tail:
-        line = len(re.findall(r"\r\n?|\n", xml[: -len(tail.lstrip())])) + 1
-        warnings.warn(
-            f"{source.name or 'An .rs3 file'}: line {line} has text after </rst>, which "
-            "is left out.",
-            stacklevel=1,
-        )
-        xml = head + end
-    return xml.encode(codec)
-
-
 def _read_parents(elements: Sequence[Element], ids: Sequence[str]) -> list[int | None]:
+    """Give the index of each segment's and group's parent, or None if it has none."""
     if not all(ids):
         position = ids.index("")
         place = f"after the id {ids[position - 1]}" if position else "at the start"
@@ -182,31 +75,166 @@ def _read_parents(elements: Sequence[Element], ids: Sequence[str]) -> list[int |
 
 def _find_nuclei(
     document: Element, elements: Sequence[Element], parents: Sequence[int | None]
-) -> set[int]:
-    types = defaultdict(set)
+) -> dict[int, str | None]:
+    """Give the relation of each element that is a nucleus of its parent, by its index."""
+    declared_types = defaultdict(set)
     for declaration in document.iter("rel"):
-        types[_name(declaration, "name")].add(declaration.get("type", "").lower())
-    groups: dict[int, dict[int, str]] = defaultdict(dict)
-    for i, parent in enumerate(parents):
-        if parent is not None and elements[parent].tag == "group":
-            groups[parent][i] = _name(elements[i])
-    nuclei = set()
-    for group, children in groups.items():
-        names = {SPAN}
-        if _name(elements[group], "type") != SPAN:
-            names |= _nuclear_relations(list(children.values()), types)
-        nuclei |= {child for child, name in children.items() if name in names}
+        declared_types[_lower(declaration, "name")].add(_lower(declaration, "type"))
+    children_by_parent = defaultdict(list)
+    for child, parent in enumerate(parents):
+        if parent is None:
+            continue
+        # A segment heads all its children, so only a later one can be a further nucleus.
+        is_later_segment = elements[child].tag == "segment" and child > parent
+        if elements[parent].tag == "group" or is_later_segment:
+            children_by_parent[parent].append(child)
+
+    nuclei = {}
+    for parent, children in children_by_parent.items():
+        names = [_lower(elements[child], "relname") for child in children]
+        nuclear_names = _nuclear_names(elements[parent], names, declared_types)
+        relations = {
+            child: _read_relation(elements[child])
+            for child, name in zip(children, names, strict=True)
+            if name in nuclear_names
+        }
+        # A "span" among the members of a list is one more member.
+        shared_relation = next(filter(None, relations.values()), None)
+        for child, relation in relations.items():
+            nuclei[child] = relation or shared_relation
     return nuclei
 
 
-def _nuclear_relations(names: Sequence[str], types: Mapping[str, set[str]]) -> set[str]:
-    """Which relations of a multinuclear group's children are those of its nuclei."""
-    if declared := {name for name in names if types[name] == {_MULTINUC}}:
-        return declared
-    # If a name is undeclared, or has both types, the nuclei are the majority.
-    counts = Counter([name for name in names if types[name] != {"rst"}] or names)
-    return {counts.most_common(1)[0][0]}
+def _nuclear_names(
+    parent: Element, names: Sequence[str], declared_types: Mapping[str, set[str]]
+) -> set[str]:
+    """Tell which of the relations of an element's children are those of nuclei."""
+    # These are nuclei whatever the parent is, since a group's type may be mistyped.
+    nuclear = {name for name in names if declared_types[name] == {_MULTINUC}}
+    if parent.tag == "segment":
+        return nuclear
+    if not nuclear and _lower(parent, "type") != SPAN:
+        # Where names are undeclared, or have both types, the nuclei are the majority.
+        possible = [name for name in names if declared_types[name] != {_SATELLITE}]
+        [(commonest, _)] = Counter(possible or names).most_common(1)
+        nuclear = {commonest}
+    return nuclear | {SPAN}
 
 
-def _name(element: Element, attribute: str = "relname") -> str:
+def _read_relation(element: Element) -> str | None:
+    if _lower(element, "relname") == SPAN:
+        return None
+    relation, _ = read_label(element.get("relname", "").strip())
+    return relation
+
+
+def _lower(element: Element, attribute: str) -> str:
     return element.get(attribute, "").strip().lower()
+
+
+def write(tree: Tree, *, enhanced: bool = False) -> str:
+    """Give the text of an .rs3 file. The tree's arcs must not cross.
+
+    Args:
+        enhanced: Whether to write .rs4, which adds the signals and secondary edges.
+    """
+    if not enhanced:
+        tree = replace(tree, signals=(), treebank_signals=(), secondary_edges=())
+    inner_nodes = writable_brackets(tree)[len(tree) :]
+    texts, signals = rs3_units.mark_units(tree)
+    signals += signals_to_write(tree)
+    declared = _list_relation_types(tree, inner_nodes)
+
+    document = Element("rst")
+    header = SubElement(document, "header")
+    declarations = SubElement(header, "relations")
+    for name, type in sorted(declared):
+        SubElement(declarations, "rel", name=name, type=type)
+    if enhanced:
+        rs4.declare_signals(header, signals)
+    body = SubElement(document, "body")
+    nuclear_names = {name.lower() for name, type in declared if type == _MULTINUC}
+    spines = _write_nodes(body, texts, inner_nodes, nuclear_names)
+    rs4.write_enhancements(body, spines, tree.secondary_edges, signals)
+
+    indent(document, "\t")
+    xml = tostring(document, encoding="unicode")
+    if found := _NOT_XML.search(xml):
+        raise TreeError(
+            f"the text holds the character {found[0]!a}, which XML can't. Write JSONL."
+        )
+    return xml + "\n"
+
+
+def _write_nodes(
+    body: Element,
+    texts: Sequence[str],
+    inner_nodes: Sequence[Bracket],
+    nuclear_names: set[str],
+) -> list[list[Element]]:
+    """Add the segments and groups to a file's body.
+
+    Args:
+        nuclear_names: The relations that are declared as multinuclear, in lower case.
+
+    Returns:
+        Each EDU's spine: the elements that it heads, from its segment upwards.
+    """
+
+    def add(tag: str, **attributes: str) -> Element:
+        return SubElement(body, tag, {"id": str(len(body) + 1), **attributes})
+
+    def link(child: Element, parent: Element, name: str) -> None:
+        child.attrib.update(parent=parent.attrib["id"], relname=name)
+
+    spines = []
+    for text in texts:
+        segment = add("segment")
+        segment.text = text
+        spines.append([segment])
+    # The EDU that heads each bracket so far. The first brackets are the EDUs themselves.
+    head_edus = list(range(len(texts)))
+    for node in inner_nodes:
+        first_nucleus = node.children[1 if node.nuclearity == "SN" else 0]
+        head_edus.append(head_edus[first_nucleus])
+        children = [spines[head_edus[child]][-1] for child in node.children]
+        name = write_name(node.relation)
+        if node.nuclearity == "NN":
+            group = add("group", type=_MULTINUC)
+            for child in children:
+                link(child, group, name)
+        else:
+            nucleus, satellite = children if node.nuclearity == "NS" else children[::-1]
+            if nucleus.get("type") == _MULTINUC and name.lower() in nuclear_names:
+                # Linked to the group itself, this satellite would pass for a nucleus.
+                wrapper = add("group", type=SPAN)
+                link(nucleus, wrapper, SPAN)
+                nucleus = wrapper
+            group = add("group", type=SPAN)
+            link(nucleus, group, SPAN)
+            link(satellite, nucleus, name)
+        spines[head_edus[-1]].append(group)
+    return spines
+
+
+def _list_relation_types(
+    tree: Tree, inner_nodes: Sequence[Bracket]
+) -> set[tuple[str, str]]:
+    """Give the name and type of each relation to declare.
+
+    An editor offers only the declared ones, so if the tree has GUM's or SciDTB's labels,
+    the rest of that set is declared too.
+    """
+    declared = {
+        (
+            write_name(node.relation),
+            _MULTINUC if node.nuclearity == "NN" else _SATELLITE,
+        )
+        for node in inner_nodes
+    }
+    in_tree = {name for name, _ in declared}
+    others = {write_name(edge.relation) for edge in tree.secondary_edges} - in_tree
+    others.update(label_set_of(in_tree - {BLANK}) or ())
+    for name in others:
+        declared.add((name, _MULTINUC if is_multinuclear(name) else _SATELLITE))
+    return declared

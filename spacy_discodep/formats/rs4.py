@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from ..trees import Tree, TreeError
-from ..trees.constituents import Constituent, find_heads
+from ..trees.constituents import Constituent, NodeHead, find_heads
 from ..trees.signals import SecondaryEdge, TreebankSignal
 from .enhanced import WRITTEN_AS, find_words, read_spans, with_signals
 from .nuclearity import read_label, write_name
@@ -44,7 +44,7 @@ def read_enhancements(
     owners = dict.fromkeys(ids, _Owner())
     for node, (edu, height) in heads.items():
         parent = nodes[node].parent
-        has_arc = parent is None or heads[parent][0] != edu
+        has_arc = parent is None or heads[parent].edu != edu
         owners[ids[node]] = _Owner(edu=edu, height=None if has_arc else height)
     for number, edge_id in enumerate(edge_ids):
         owners.setdefault(edge_id, _Owner(edge=number))
@@ -72,7 +72,7 @@ def _edge_id(element: Element) -> str:
     return element.get("id") or f"{element.get('source')}-{element.get('target')}"
 
 
-def _read_edge(element: Element, places: dict[str, tuple[int, int]]) -> SecondaryEdge:
+def _read_edge(element: Element, places: dict[str, NodeHead]) -> SecondaryEdge:
     """Read a <secedge>, given the head EDU and the height of each node, by its id."""
     source, target = element.get("source", ""), element.get("target", "")
     if source not in places or target not in places:

@@ -3,12 +3,19 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
+from typing import NamedTuple
 
 from ..trees import Tree, TreeError
 from ..trees.brackets import complete
 from ..trees.signals import SecondaryEdge, TreebankSignal
-from .enhanced import ORPHAN, find_words, numbered_signals, read_listed, with_signals
+from .conllu_tokens import split_words
+from .enhanced import (
+    ORPHAN,
+    find_words,
+    read_listed_signals,
+    signals_to_write,
+    with_signals,
+)
 from .nuclearity import (
     BLANK,
     check_label,
@@ -19,106 +26,187 @@ from .nuclearity import (
     write_name,
 )
 from .segments import Segment, assemble, resolve_head
-from .source import Source
+from .source import Source, read_features, split_ten_columns
 
-_NUMBER_COLUMNS = (0, 2, 6)
 # Other tools need heights, so this feature tells stand-ins from annotated ones.
 _NO_HEIGHT = "height=rule"
-_EDGE = re.compile(r"([^:]*):([^:]*):([0-9]{1,9}):([0-9]{1,9})(?::(.*))?")
+_EDGE = re.compile(
+    r"""
+    (?P<target>[^:]*) : (?P<label>[^:]*)                            # 2:result
+    : (?P<source_height>[0-9]{1,9}) : (?P<target_height>[0-9]{1,9}) # :0:1
+    (?: : (?P<signals>.*) )?                                        # :orphan-so-8-gold
+    """,
+    re.VERBOSE,
+)
+# What would be taken for the end of a part of a signal.
+_SIGNAL_SEPARATOR = re.compile(r"[-:;|\t\r\n]")
+
+
+class _Row(NamedTuple):
+    """The columns of a line. We neither read nor write the two that describe syntax."""
+
+    id: str
+    text: str
+    height: str
+    head_word: str
+    head_tag: str
+    features: str
+    head: str
+    label: str
+    secondary_edges: str
+    signals: str
 
 
 def read(source: Source) -> Tree:
-    segments, units, rows = [], [], []
-    for number, line in source.lines():
+    """Read an .rsd file, with its signals and secondary edges."""
+    rows = {number: _read_row(line, number) for number, line in source.lines()}
+    segments = [_read_segment(row) for row in rows.values()]
+    features = [read_features(row.features) for row in rows.values()]
+    for i, segment in enumerate(segments):
+        following = features[i + 1] if i + 1 < len(features) else {}
+        segment.ends_sentence = features[i].get("sid") != following.get("sid")
+        segment.ends_paragraph = features[i].get("pid") != following.get("pid")
+    return _read_enhancements(assemble(segments), segments, rows)
+
+
+def _read_row(line: str, number: int) -> _Row:
+    if columns := split_ten_columns(line):
+        row = _Row(*columns)
         # pandas writes whole numbers as floats, in a column that has a gap.
-        columns = [
-            column.strip().removesuffix(".0" if i in _NUMBER_COLUMNS else "")
-            for i, column in enumerate(line.split("\t"))
-        ]
-        if len(columns) < 10 or any(columns[10:]) or not columns[0].isdigit():
-            raise TreeError(
-                f"line {number} is cut off, or is not an EDU's number and nine more "
-                "columns separated by tabs."
-            )
-        id, text, height, _, _, listed, head, label = columns[:8]
-        head_id = None if head in (BLANK, "", "-1") else resolve_head(id, head)
-        known = None if _NO_HEIGHT in listed.split("|") else read_height(height)
-        segments.append(Segment(id, text, head_id, *read_label(label), known))
-        rows.append((f"line {number}", columns[8], columns[9]))
-        units.append(dict(item.partition("=")[::2] for item in listed.split("|")))
-    for segment, (own, following) in zip(segments, pairwise([*units, {}]), strict=True):
-        segment.ends_sentence = own.get("sid") != following.get("sid")
-        segment.ends_paragraph = own.get("pid") != following.get("pid")
-    return _assemble(segments, rows)
+        row = row._replace(
+            id=row.id.removesuffix(".0"),
+            height=row.height.removesuffix(".0"),
+            head=row.head.removesuffix(".0"),
+        )
+        if row.id.isdigit():
+            return row
+    raise TreeError(
+        f"line {number} is cut off, or is not an EDU's number and nine more columns "
+        "separated by tabs."
+    )
 
 
-def _assemble(segments: list[Segment], rows: list[tuple[str, str, str]]) -> Tree:
-    """rows: each one's place, secondary edges and signals."""
-    tree = assemble(segments)
+def _read_segment(row: _Row) -> Segment:
+    head = None if row.head in (BLANK, "", "-1") else resolve_head(row.id, row.head)
+    relation, multinuclear = read_label(row.label)
+    height = None if _NO_HEIGHT in row.features.split("|") else read_height(row.height)
+    return Segment(row.id, row.text, head, relation, multinuclear, height)
+
+
+def _read_enhancements(
+    tree: Tree, segments: list[Segment], rows: dict[int, _Row]
+) -> Tree:
+    """Give the tree with the secondary edges and signals of the rows, which are by line."""
+    with_text = [segment for segment in segments if segment.text]
+    edu_by_id = {segment.id: edu for edu, segment in enumerate(with_text)}
+    # An empty segment's id means the EDU that took its place.
+    for segment in segments:
+        if segment.edu is not None:
+            edu_by_id[segment.id] = segment.edu
+
     words = find_words(tree)
-    edus = {s.id: edu for edu, s in enumerate(s for s in segments if s.text)}
-    edus |= {s.id: s.edu for s in segments if s.edu is not None}
     signals: list[TreebankSignal] = []
     edges: list[SecondaryEdge] = []
-    for segment, (place, own_edges, listed) in zip(segments, rows, strict=True):
-        signals += read_listed(listed.split(";"), words, place, edu=segment.edu)
-        for text in own_edges.split("|") if own_edges not in ("", BLANK) else ():
-            found = _EDGE.fullmatch(text)
-            if not (found and segment.id in edus and found[1] in edus):
+    for segment, (number, row) in zip(segments, rows.items(), strict=True):
+        place = f"line {number}"
+        listed = row.signals.split(";")
+        signals += read_listed_signals(listed, words, place, edu=segment.edu)
+        if row.secondary_edges in ("", BLANK):
+            continue
+        for text in row.secondary_edges.split("|"):
+            edge = _EDGE.fullmatch(text)
+            if not (edge and row.id in edu_by_id and edge["target"] in edu_by_id):
                 raise TreeError(
                     f"{place} has the secondary edge {text!r}, which is not "
                     "EDU:relation:height:height:signals between two EDUs with text."
                 )
-            target, label, above_source, above_target, listed = found.groups("")
-            signals += read_listed(listed.split(";"), words, place, edge=len(edges))
-            ends = edus[segment.id], edus[target], int(above_source), int(above_target)
-            edges.append(SecondaryEdge(read_label(label)[0], *ends))
+            listed = (edge["signals"] or "").split(";")
+            signals += read_listed_signals(listed, words, place, edge=len(edges))
+            relation, _ = read_label(edge["label"])
+            ends = edu_by_id[row.id], edu_by_id[edge["target"]]
+            heights = int(edge["source_height"]), int(edge["target_height"])
+            edges.append(SecondaryEdge(relation, *ends, *heights))
     return with_signals(replace(tree, secondary_edges=tuple(edges)), signals)
 
 
 def write(tree: Tree) -> str:
-    units = {"sid": tree.sentences, "pid": tree.paragraphs}
-    has_order, tree = tree.attachments is not None, complete(tree)
-    lines, signals, edges = [], _write_signals(tree), defaultdict(list)
-    for i, (relation, source, target, *heights) in enumerate(tree.secondary_edges):
-        check_label(relation, source, ":|")
-        parts = target + 1, write_name(relation), *heights
-        listed = ";".join(signals[None, i]) or BLANK
-        edges[source].append(":".join(map(str, [*parts, listed])))
-    for i, (text, head) in enumerate(zip(tree.edu_texts, tree.heads, strict=True)):
-        features = [f"{key}={unit[i] + 1}" for key, unit in units.items() if unit]
-        if not has_order and head not in (None, i):
+    """Give the text of an .rsd file, with the tree's signals and secondary edges."""
+    has_heights = tree.attachments is not None
+    tree = complete(tree)
+    signals_by_edu, signals_by_edge = _write_signals(tree)
+    edges_by_edu = defaultdict(list)
+    for number, edge in enumerate(tree.secondary_edges):
+        edges_by_edu[edge.source].append(_write_edge(edge, signals_by_edge[number]))
+
+    lines = []
+    for edu, (text, head) in enumerate(zip(tree.edu_texts, tree.heads, strict=True)):
+        features = []
+        if tree.sentences:
+            features.append(f"sid={tree.sentences[edu] + 1}")
+        if tree.paragraphs:
+            features.append(f"pid={tree.paragraphs[edu] + 1}")
+        if not has_heights and head not in (None, edu):
             features.append(_NO_HEIGHT)
-        columns = [
-            str(i + 1),
-            " ".join(text.split()),
-            write_height(tree, i),
-            BLANK,
-            BLANK,
-            "|".join(features) or BLANK,
-            BLANK if head is None else "0" if head == i else str(head + 1),
-            write_label(tree, i, separators="", satellite="_r"),
-            "|".join(edges[i]) or BLANK,
-            ";".join(signals[i, None]) or BLANK,
-        ]
-        lines.append("\t".join(columns) + "\n")
+        if head is None:
+            head_id = BLANK
+        elif head == edu:
+            head_id = "0"
+        else:
+            head_id = str(head + 1)
+        row = _Row(
+            id=str(edu + 1),
+            text=" ".join(text.split()),
+            height=write_height(tree, edu),
+            head_word=BLANK,
+            head_tag=BLANK,
+            features="|".join(features) or BLANK,
+            head=head_id,
+            label=write_label(tree, edu, separators="", satellite_suffix="_r"),
+            secondary_edges="|".join(edges_by_edu[edu]) or BLANK,
+            signals=";".join(signals_by_edu[edu]) or BLANK,
+        )
+        lines.append("\t".join(row) + "\n")
     return "".join(lines)
 
 
-def _write_signals(tree: Tree) -> dict[tuple[int | None, int | None], list[str]]:
-    """By their EDU and their edge, of which one is None."""
-    words = [word for text in tree.edu_texts for word in text.lower().split()]
-    signals = defaultdict(list)
-    for type, subtype, spans, status, edu, edge, height in numbered_signals(tree):
-        runs = [run for span in spans if (run := range(*span))]
-        if subtype in ("dm", ORPHAN):
-            subtype = " ".join(words[i - 1] for run in runs for i in run)
-        type, subtype, status = (
-            re.sub(r"[-:;|\t\r\n]", BLANK, part or BLANK)
-            for part in (type, subtype, status)
-        )
-        numbers = ",".join(f"{r[0]}-{r[-1]}" if r[1:] else str(r[0]) for r in runs)
-        if height is None:
-            owner = edu if edge is None else None, edge
-            signals[owner].append(f"{type}-{subtype}-{numbers or BLANK}-{status}")
-    return signals
+def _write_edge(edge: SecondaryEdge, signals: list[str]) -> str:
+    relation, source, target, source_height, target_height = edge
+    check_label(relation, source, ":|")
+    listed = ";".join(signals) or BLANK
+    return (
+        f"{target + 1}:{write_name(relation)}:{source_height}:{target_height}:{listed}"
+    )
+
+
+def _write_signals(tree: Tree) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
+    """Give the signals of each EDU's arc, and those of each secondary edge.
+
+    The format has no place for a signal on a constituent below an arc.
+    """
+    words = [word.lower() for word in split_words(tree)]
+    by_edu, by_edge = defaultdict(list), defaultdict(list)
+    for signal in signals_to_write(tree):
+        if signal.height is not None:
+            continue
+        if signal.edge is not None:
+            by_edge[signal.edge].append(_write_signal(signal, words))
+        elif signal.edu is not None:
+            by_edu[signal.edu].append(_write_signal(signal, words))
+    return by_edu, by_edge
+
+
+def _write_signal(signal: TreebankSignal, words: list[str]) -> str:
+    """Give a signal, whose spans count words, in a form like "dm-so that-4-5-gold"."""
+    runs = [range(start, end) for start, end in signal.spans if start < end]
+    numbers = ",".join(
+        f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs
+    )
+    subtype = signal.subtype
+    if subtype in ("dm", ORPHAN):
+        # A marker has its words in place of a subtype.
+        subtype = " ".join(words[number - 1] for run in runs for number in run)
+    type, subtype, status = (
+        _SIGNAL_SEPARATOR.sub(BLANK, part or BLANK)
+        for part in (signal.type, subtype, signal.status)
+    )
+    return f"{type}-{subtype}-{numbers or BLANK}-{status}"

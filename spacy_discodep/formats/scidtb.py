@@ -1,18 +1,18 @@
 """SciDTB's JSON: a list of nodes under "root", of which node 0 is artificial."""
 
 import json
-from typing import Any
 
 from ..trees import ROOT, Tree, TreeError
 from .marks import marked_texts, read_marks
 from .segments import Segment, assemble, resolve_head
-from .source import Source, whole
+from .source import Source, int_if_whole
 
 _NO_HEAD = -1
 _NO_RELATION = "null"
 
 
 def read(source: Source) -> Tree:
+    """Read a .dep file."""
     document = source.json()
     nodes = document.get("root") if isinstance(document, dict) else None
     if not isinstance(nodes, list):
@@ -22,18 +22,25 @@ def read(source: Source) -> Tree:
 
 
 def write(tree: Tree) -> str:
+    """Give the text of a .dep file, in which a root's parent is node 0."""
     nodes = [{"id": 0, "parent": _NO_HEAD, "text": ROOT, "relation": _NO_RELATION}]
     for i, text in enumerate(marked_texts(tree)):
         head = tree.heads[i]
-        parent = _NO_HEAD if head is None else 0 if head == i else head + 1
+        if head is None:
+            parent = _NO_HEAD
+        elif head == i:
+            parent = 0
+        else:
+            parent = head + 1
         label = tree.relations[i] or _NO_RELATION
         nodes.append({"id": i + 1, "parent": parent, "text": text, "relation": label})
     return json.dumps({"root": nodes}, ensure_ascii=False, indent="\t") + "\n"
 
 
-def _read_node(node: Any, position: int) -> Segment | None:
+def _read_node(node: object, position: int) -> Segment | None:
+    """Give a node's segment, or None for the artificial node."""
     if isinstance(node, dict):
-        node = {key: whole(value) for key, value in node.items()}
+        node = {key: int_if_whole(value) for key, value in node.items()}
     match node:
         case {"id": 0 | "0", "parent": -1 | "-1" | None}:
             return None

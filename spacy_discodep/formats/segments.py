@@ -1,9 +1,8 @@
-"""From EDUs as a file lists them, under its own numbers, to a checked Tree."""
+"""From EDUs as a file lists them, under the file's ids, to a checked Tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from operator import or_
 
 import regex
 
@@ -15,16 +14,22 @@ from ..trees.tree import find_cycle, number_units
 _UNSPACED_SCRIPT = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 )
+# Chinese that has been split into words has a space for about every two characters, so
+# a text with more characters than this for each space is not split.
+_MAX_CHARACTERS_PER_SPACE = 5
 
 
 @dataclass
 class Segment:
     """An EDU as a file has it.
 
-    head: the `id` of another segment, its own for a root, or None if not annotated.
-    height: among the dependents of one head, the lowest attaches first.
-    gap: the whitespace that follows, if the file says.
-    edu: after `assemble`, the EDU that has its arc, if any has.
+    Attributes:
+        id: What the file calls it.
+        head: The `id` of its head, which for a root is itself. None if not annotated.
+        height: Among the dependents of one head, the lowest attaches first.
+        gap: The whitespace that follows, if the file says.
+        edu: Set by `assemble` to the index of the EDU that has this segment's arc. An
+            empty segment's arc passes to another, whose `edu` then stays None.
     """
 
     id: str
@@ -40,7 +45,7 @@ class Segment:
 
 
 def resolve_head(id: str, head: str | None) -> str | None:
-    """Translate the head of a file in which 0 stands for the root."""
+    """Give a segment's `head`, for a file in which a root has the head 0."""
     if head == id:
         raise TreeError(f"EDU {id} is its own head, which is a cycle. A root has 0.")
     return id if head == "0" else head
@@ -49,7 +54,11 @@ def resolve_head(id: str, head: str | None) -> str | None:
 def index_parents(
     ids: Sequence[str], parents: Sequence[str | None], kinds: Sequence[str]
 ) -> list[int | None]:
-    """Turn parents' ids into indices, and refuse whatever is not a forest."""
+    """Turn parents' ids into indices, and refuse whatever is not a forest.
+
+    Args:
+        kinds: What to call each node in an error, such as "segment" or "group".
+    """
     index: dict[str | None, int] = {}
     for i, id in enumerate(ids):
         if index.setdefault(id, i) != i:
@@ -76,10 +85,95 @@ def attach(segments: list[Segment], nodes: list[Constituent], convention: str) -
 
 
 def assemble(segments: Sequence[Segment], id: str | None = None) -> Tree:
-    """Join segments into a Tree, leaving out the empty ones. Uses the segments up."""
+    """Join segments into a Tree, leaving out the empty ones.
+
+    This changes the segments, so they can't be assembled a second time.
+    """
     arcs, heads = _find_arcs(segments)
     if not arcs:
         raise TreeError("there is no EDU with any text.")
+    kept = _drop_empty(segments)
+    text, edus = _join(kept)
+    relations = label_arcs(heads, [arc.relation for arc in arcs])
+    sentences, paragraphs = number_sentences_and_paragraphs(
+        [segment.ends_sentence for segment in kept],
+        [segment.ends_paragraph for segment in kept],
+    )
+    tree = Tree(text, edus, heads, relations, sentences, paragraphs, id=id)
+    if any(arc.multinuclear is not None for arc in arcs):
+        tree = replace(tree, multinuclear=[bool(arc.multinuclear) for arc in arcs])
+    heights = [arc.height for arc in arcs if arc.head not in (None, arc.id)]
+    if not heights or None in heights:
+        return tree
+    # Heights sort a head's dependents, and `complete` numbers them from 1.
+    ordered = complete(replace(tree, attachments=[arc.height or 0 for arc in arcs]))
+    return replace(tree, attachments=ordered.attachments)
+
+
+def number_sentences_and_paragraphs(
+    ends_sentence: Sequence[bool], ends_paragraph: Sequence[bool]
+) -> tuple[list[int] | None, list[int] | None]:
+    """Number each EDU's sentence and paragraph, given whether it ends one.
+
+    The end of a paragraph ends a sentence too. A kind of unit that no EDU ends is None.
+    """
+    sentences = paragraphs = None
+    if any(ends_sentence):
+        ends_either = list(map(any, zip(ends_sentence, ends_paragraph, strict=True)))
+        sentences = number_units([True, *ends_either[:-1]])
+    if any(ends_paragraph):
+        paragraphs = number_units([True, *ends_paragraph[:-1]])
+    return sentences, paragraphs
+
+
+def label_arcs(
+    heads: Sequence[int | None], labels: Sequence[str | None]
+) -> list[str | None]:
+    """Give each EDU's relation: ROOT for a root, None without a head, or else its label."""
+    relations: list[str | None] = []
+    for edu, (head, label) in enumerate(zip(heads, labels, strict=True)):
+        if head == edu:
+            relations.append(ROOT)
+        else:
+            relations.append(label if label and head is not None else None)
+    return relations
+
+
+def _find_arcs(segments: Sequence[Segment]) -> tuple[list[Segment], list[int | None]]:
+    """Give the segment whose arc each EDU has, and the head of that arc.
+
+    That is the EDU's segment, unless the EDU stands in for an empty one. An empty
+    segment is like a group: its next nucleus or first dependent takes its place.
+    """
+    parents = index_parents(
+        [segment.id for segment in segments],
+        [segment.head for segment in segments],
+        ["EDU"] * len(segments),
+    )
+    nodes, edu_numbers = [], count()
+    for i, (segment, parent) in enumerate(zip(segments, parents, strict=True)):
+        position = next(edu_numbers) if segment.text.strip() else None
+        above = None if parent == i else parent
+        nodes.append(Constituent(above, None, bool(segment.multinuclear), position))
+    node_heads, _ = find_heads(nodes)
+    # Parents come after their children, so each EDU keeps the highest that it heads.
+    highest_segment = {head.edu: i for i, head in node_heads.items()}
+
+    arcs, heads = [], []
+    for edu, i in sorted(highest_segment.items()):
+        arc, parent = segments[i], parents[i]
+        arc.edu = edu
+        parent_is_empty = parent is not None and nodes[parent].edu is None
+        if parent_is_empty and arc.height is not None:
+            # The EDU that stands in takes this one after all that it had to begin with.
+            arc.height += len(segments)
+        arcs.append(arc)
+        heads.append(None if parent is None else node_heads[parent].edu)
+    return arcs, heads
+
+
+def _drop_empty(segments: Sequence[Segment]) -> list[Segment]:
+    """Give the segments with text. A unit that an empty one ends, ends just before it."""
     kept: list[Segment] = []
     for segment in segments:
         if segment.text.strip():
@@ -87,71 +181,13 @@ def assemble(segments: Sequence[Segment], id: str | None = None) -> Tree:
         elif kept:
             kept[-1].ends_sentence |= segment.ends_sentence
             kept[-1].ends_paragraph |= segment.ends_paragraph
-    relations = label_arcs(heads, [arc.relation for arc in arcs])
-    sentences, paragraphs = number_sentences_and_paragraphs(
-        [s.ends_sentence for s in kept], [s.ends_paragraph for s in kept]
-    )
-    tree = Tree(*_join(kept), heads, relations, sentences, paragraphs, id=id)
-    if any(arc.multinuclear is not None for arc in arcs):
-        tree = replace(tree, multinuclear=[bool(arc.multinuclear) for arc in arcs])
-    heights = [arc.height for arc in arcs if arc.head not in (None, arc.id)]
-    if not heights or None in heights:
-        return tree
-    ordered = complete(replace(tree, attachments=[arc.height or 0 for arc in arcs]))
-    return replace(tree, attachments=ordered.attachments)
-
-
-def number_sentences_and_paragraphs(
-    sentence_ends: Sequence[bool], paragraph_ends: Sequence[bool]
-) -> tuple[list[int] | None, list[int] | None]:
-    """Given whether each EDU ends one. The end of a paragraph ends a sentence too."""
-    either = list(map(or_, sentence_ends, paragraph_ends))
-    return (
-        number_units([True, *either[:-1]]) if any(sentence_ends) else None,
-        number_units([True, *paragraph_ends[:-1]]) if any(paragraph_ends) else None,
-    )
-
-
-def label_arcs(
-    heads: Sequence[int | None], labels: Sequence[str | None]
-) -> list[str | None]:
-    return [
-        None if head is None else ROOT if head == edu else labels[edu] or None
-        for edu, head in enumerate(heads)
-    ]
-
-
-def _find_arcs(segments: Sequence[Segment]) -> tuple[list[Segment], list[int | None]]:
-    """The segment whose arc each EDU has, and that arc's head.
-
-    An empty segment is like a group: its next nucleus or first dependent stands for it.
-    """
-    ids, edus = [segment.id for segment in segments], count()
-    parents = index_parents(ids, [s.head for s in segments], ["EDU"] * len(ids))
-    nodes = []
-    for i, (segment, parent) in enumerate(zip(segments, parents, strict=True)):
-        edu = next(edus) if segment.text.strip() else None
-        above = None if parent == i else parent
-        nodes.append(Constituent(above, None, bool(segment.multinuclear), edu))
-    leaders = {i: edu for i, (edu, _) in find_heads(nodes)[0].items()}
-    arcs, heads = [], []
-    # The leaders come from the bottom up, so each EDU keeps its highest segment.
-    for edu, i in sorted({edu: i for i, edu in leaders.items()}.items()):
-        arc, parent = segments[i], parents[i]
-        arc.edu = edu
-        if parent is not None and nodes[parent].edu is None and arc.height is not None:
-            # Outside the own dependents of the EDU that stands in.
-            arc.height += len(segments)
-        arcs.append(arc)
-        heads.append(None if parent is None else leaders[parent])
-    return arcs, heads
+    return kept
 
 
 def _join(segments: Sequence[Segment]) -> tuple[str, list[tuple[int, int]]]:
-    texts = [s.text.strip() for s in segments]
-    whole = "".join(texts)
-    # Chinese that has been split into words has a space for every two characters.
-    space = "" if len(_UNSPACED_SCRIPT.findall(whole)) > 5 * whole.count(" ") else " "
+    """Give the text that the segments make together, and the offsets of each."""
+    texts = [segment.text.strip() for segment in segments]
+    is_unspaced = _is_written_without_spaces("".join(texts))
     parts, edus, start = [], [], 0
     for segment, text, following in zip(segments, texts, [*texts[1:], ""], strict=True):
         if not following:
@@ -160,9 +196,16 @@ def _join(segments: Sequence[Segment]) -> tuple[str, list[tuple[int, int]]]:
             gap = segment.gap
         elif segment.ends_paragraph:
             gap = "\n\n"
+        elif is_unspaced and not (text[-1] + following[0]).isascii():
+            gap = ""
         else:
-            gap = " " if (text[-1] + following[0]).isascii() else space
+            gap = " "
         parts += [text, gap]
         edus.append((start, start + len(text)))
         start += len(text) + len(gap)
     return "".join(parts), edus
+
+
+def _is_written_without_spaces(text: str) -> bool:
+    characters = len(_UNSPACED_SCRIPT.findall(text))
+    return characters > _MAX_CHARACTERS_PER_SPACE * text.count(" ")

@@ -11,7 +11,11 @@ from ..trees import TreeError
 
 
 def decode(data: bytes, charset: str | None = None, first_line: int = 1) -> str:
-    """Strict UTF-8 or, for a whole file or part, what a browser takes `charset` for."""
+    """Decode bytes strictly, as UTF-8 or in the encoding that a browser takes a charset for.
+
+    Args:
+        first_line: The number of the data's first line in its file, for errors.
+    """
     try:
         if charset is None:
             text = data.decode("utf-8-sig")
@@ -30,16 +34,42 @@ def decode(data: bytes, charset: str | None = None, first_line: int = 1) -> str:
     return text
 
 
-def whole(value: Any) -> Any:
-    """A float such as 2.0, as pandas writes one, as an int. Anything else as it is."""
+def int_if_whole(value: object) -> object:
+    """Turn a float such as 2.0, as pandas writes one, into an int. Others stay the same."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def split_ten_columns(line: str) -> list[str] | None:
+    """Split a row of CoNLL-U or .rsd at its tabs, or give None if it isn't ten columns.
+
+    The last column may be missing, since tools trim the tab before an empty one. Empty
+    columns after the tenth, as a spreadsheet adds them, are dropped.
+    """
+    columns = [column.strip() for column in line.split("\t")]
+    # Neither format has "=" in its ninth column. In CoNLL-U it would be the last
+    # column's, which shows that an earlier one is missing.
+    if len(columns) == 9 and columns[8] and "=" not in columns[8]:
+        columns.append("")
+    if len(columns) < 10 or any(columns[10:]):
+        return None
+    return columns[:10]
+
+
+def read_features(column: str) -> dict[str, str]:
+    """Read a column of CoNLL-U or .rsd such as "Seg=B-seg|SpaceAfter=No"."""
+    features = (feature.partition("=") for feature in column.split("|"))
+    return {name: value for name, _, value in features}
 
 
 @dataclass(frozen=True)
 class Source:
-    """The bytes of a document, where they start, and how to read them.
+    """The bytes of one document, where they are from, and how to read them.
 
-    name: the file's, for warnings.
+    Attributes:
+        first_line: The number of the document's first line in its file.
+        convention: How RST constituents become dependencies.
+        require_edus: Whether a document without EDUs is an error.
+        name: The path of the file.
     """
 
     data: bytes
@@ -49,21 +79,23 @@ class Source:
     name: str = ""
 
     def text(self) -> str:
-        """The decoded text, with every line ending as a line feed."""
+        """Give the decoded text, with every line ending as a line feed."""
         text = decode(self.data, first_line=self.first_line)
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """The lines that are not blank, each with its number in the file."""
+        """Yield the lines that are not blank, each after its number in the file."""
         for number, line in enumerate(self.text().split("\n"), self.first_line):
             if line.strip():
                 yield number, line
 
     def json(self) -> Any:
+        """Give the JSON value that the document holds."""
         # srsly's parser does not say where an error is.
         text = self.text().rstrip()
         try:
             value = json.loads(text, strict=False)
+            # JSON allows an escaped lone surrogate, which no file could be written with.
             json.dumps(value, ensure_ascii=False).encode()
         except UnicodeEncodeError as error:
             raise TreeError(

@@ -1,5 +1,6 @@
 import pytest
 
+from spacy_discodep.corpus import write_trees
 from spacy_discodep.formats import read
 
 # One invented document in every format that can be read.
@@ -83,7 +84,7 @@ def extension(request):
 
 @pytest.fixture(scope="session")
 def load_all(tmp_path_factory):
-    """Read text or bytes as a file named sample.EXTENSION."""
+    """Reads text or bytes as a file named sample.EXTENSION."""
     folder = tmp_path_factory.mktemp("formats")
 
     def load_all(content, extension, **options):
@@ -96,8 +97,23 @@ def load_all(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def load(load_all):
+    """Reads text or bytes that hold one document."""
+
     def load(content, extension, **options):
         [tree] = load_all(content, extension, **options)
         return tree
 
     return load
+
+
+@pytest.fixture(scope="session")
+def dump(tmp_path_factory):
+    """Gives the text of a tree's file, in the format of an extension."""
+    folder = tmp_path_factory.mktemp("written")
+
+    def dump(tree, extension):
+        path = folder / f"sample.{extension}"
+        write_trees([tree], path)
+        return path.read_bytes().decode()
+
+    return dump

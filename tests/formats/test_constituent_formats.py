@@ -7,7 +7,7 @@ from spacy_discodep.trees import TreeError
 
 
 def rs3(*nodes, **relations):
-    """Nodes as "ID TEXT_OR_GROUP_TYPE [PARENT RELATION]", and each relation's types."""
+    """Give XML for nodes like "ID TEXT_OR_TYPE [PARENT RELATION]", and relations' types."""
     xml = [
         f'<rel name="{name}" type="{type}"/>'
         for name, types in relations.items()
@@ -89,7 +89,7 @@ def test_entities_are_neither_expanded_nor_fetched(load, tmp_path, doctype):
         load(f"<!DOCTYPE rst {doctype.format(other)}>{rs3('1 &e;')}", "rs3")
 
 
-def test_xmls_own_escapes_are_read(load):
+def test_xml_escapes_are_read(load):
     assert load(rs3("1 R&amp;D&#233;"), "rs3").text == "R&Dé"
 
 

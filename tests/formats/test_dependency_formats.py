@@ -10,6 +10,7 @@ from spacy_discodep.trees import TreeError
 
 
 def scidtb(*nodes):
+    """Give a .dep file for nodes like (PARENT, TEXT, RELATION)."""
     keys = ("parent", "text", "relation")
     rows = enumerate([(-1, "ROOT", "null"), *nodes])
     root = [{"id": i, **dict(zip(keys, row, strict=True))} for i, row in rows]
@@ -17,16 +18,14 @@ def scidtb(*nodes):
 
 
 def conllu(*lines):
-    """Comments as they are, and words as "ID FORM MISC"."""
-    return "".join(
-        (
-            line
-            if line[0] == "#"
-            else "{}\t{}\t_\t_\t_\t_\t_\t_\t_\t{}".format(*line.split())
-        )
-        + "\n"
-        for line in lines
-    )
+    """Give CoNLL-U for comments, and for words like "ID FORM MISC"."""
+    text = ""
+    for line in lines:
+        if not line.startswith("#"):
+            id, form, misc = line.split()
+            line = "\t".join([id, form, *["_"] * 7, misc])
+        text += line + "\n"
+    return text
 
 
 def test_several_roots_missing_heads_and_upper_case_labels_load(load):
@@ -113,7 +112,7 @@ def test_whole_floats_are_ids_and_heads(load, samples, extension, number):
     assert load(floats, extension) == load(samples[extension], extension)
 
 
-def test_a_users_own_jsonl_is_tidied(load):
+def test_jsonl_that_a_user_wrote_is_tidied(load):
     edus = [
         {"start": 0, "end": 3, "head": 0, "sentence": 5, "paragraph": 1},
         {"start": 3, "end": 7, "relation": "x", "sentence": 5, "paragraph": 2},

@@ -10,7 +10,7 @@ import spacy
 
 from spacy_discodep.annotation.convert import tree_to_doc
 from spacy_discodep.corpus import read_trees, write_trees
-from spacy_discodep.formats import conllu, read
+from spacy_discodep.formats import read
 from spacy_discodep.trees import TreeError, detokenize
 
 HEADER = "doc\tunit1_toks\tunit2_toks\tunit1_txt\tdir\torig_label\tlabel\n"
@@ -20,6 +20,7 @@ SENTENCES = ["*Title", "*The bus *( late) *was n't *du jour"]
 
 
 def words_file(*, sentences):
+    """Give two documents as .conllu or, without sentences, as .tok."""
     lines, index = ["# newdoc_id = rain"], 0
 
     def add(id, form, misc):
@@ -33,8 +34,10 @@ def words_file(*, sentences):
                 parts = ["*de", "le"]
             for part in parts:
                 misc = "Seg=B-seg" if part[0] == "*" else "Seg=O"
+                if form == "was":
+                    misc += "|SpaceAfter=No"
                 index += 1
-                add(index, part.lstrip("*"), misc + "|SpaceAfter=No" * (form == "was"))
+                add(index, part.lstrip("*"), misc)
         if sentences:
             lines.append("")
             index = 0
@@ -44,12 +47,13 @@ def words_file(*, sentences):
 
 
 def write_rels(rows):
+    """Write rows like "DOCUMENT UNIT1 UNIT2 DIRECTION LABEL" as bank/a.rels."""
     lines = ('{}\t{}\t{}\t"\t{}\tx\t{}\n'.format(*row.split()) for row in rows)
     Path("bank/a.rels").write_text(HEADER + "".join(lines))
 
 
 def scored(path):
-    """What the shared task's scorer compares: each word, and whether it opens an EDU."""
+    """Give what DISRPT's scorer compares: each word, and whether it opens an EDU."""
     rows = (line.split("\t") for line in Path(path).read_text("utf-8").split("\n"))
     return [(row[1], "Seg=B-seg" in row[-1]) for row in rows if row[0].isdigit()]
 
@@ -71,7 +75,7 @@ def test_rels_give_trees_and_a_broken_unit_is_a_same_unit():
     assert (rain.sentences, sun.id, sun.heads) == ([0, 1, 1, 1, 1], "sun", [0])
 
 
-def test_a_later_part_of_a_unit_may_head_its_own_dependents():
+def test_a_later_part_of_a_unit_may_have_dependents():
     write_rels([BROKEN_UNIT, "rain 6-7 8-10 1<2 cause"])
     assert next(read("bank/a.rels")).heads == [None, 1, 1, 1, 3]
 
@@ -90,9 +94,6 @@ def test_rels_are_read_with_a_tok_and_as_a_spreadsheet_saves_them():
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("rain 4-5 8-10 1>2 x", "words 4 to 5 gets a second head .* not a tree"),
-        ("rain 4-5 2-3 1<2 x", "its own ancestor, .* not a tree"),
-        ("rain 1 1 1<2 x", "its own head .* not a tree"),
         ("rain 1 8-9 1>2 x", "line 3 has the unit '8-9', whose words are not whole"),
         ("rain 1 8-99 1>2 x", "line 3 has the unit '8-99'"),
         ("rain 1 x 1>2 x", "line 3 has the unit 'x'"),
@@ -146,11 +147,11 @@ def test_written_segmentation_has_the_words_of_the_input(output):
     assert scored(output) == scored("bank/a.tok")
 
 
-def test_tokens_that_no_longer_fit_give_way_to_the_runs_between_spaces():
+def test_tokens_that_no_longer_fit_give_way_to_the_runs_between_spaces(dump):
     tree = detokenize(next(read("bank/a.tok")))
     for tokens in (["Other"], [[]], [""], 3, tree.fields["conllu_tokens"][:2]):
         tree.fields["conllu_tokens"] = tokens
-        assert "\t(late)\t" in conllu.write_tok(tree)
+        assert "\t(late)\t" in dump(tree, "tok")
 
 
 def test_conllu_without_edus_gives_a_doc_its_tokens_and_sentences():

@@ -115,7 +115,7 @@ def test_a_table_cut_within_a_row_is_an_error(load, samples, extension):
         ("dis", "//TT_ERR", ")", "line 6 has a node outside the root"),
     ],
 )
-def test_errors_name_the_file_and_its_own_unit(
+def test_an_error_names_the_file_and_the_place_as_the_file_numbers_it(
     load, samples, extension, old, new, message
 ):
     assert old in samples[extension]

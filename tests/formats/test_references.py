@@ -10,7 +10,7 @@ from unittest.mock import MagicMock
 import pytest
 
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.formats import conllu, dis, jsonl, read, rs3, rsd
+from spacy_discodep.formats import read
 from spacy_discodep.trees import Tree
 from spacy_discodep.trees.brackets import binarize, bracket
 
@@ -68,7 +68,7 @@ def test_gum_conllu_gives_its_text_and_the_arcs_of_its_rsd(treebanks, gum):
 
 
 def signalled(tree):
-    """Without whitespace, which the formats differ in."""
+    """Give a tree's signals without counting whitespace, which the formats differ in."""
     return [
         (
             len("".join(tree.text[:a].split())),
@@ -92,26 +92,24 @@ def test_three_formats_of_gum_give_the_same_signals(treebanks, gum):
             assert set(tree.secondary_edges) == set(expected.secondary_edges)
 
 
-def test_gum_keeps_its_signals_and_secondary_edges(treebanks, load, gum):
+def test_gum_keeps_its_signals_and_secondary_edges(dump, treebanks, load, gum):
     def columns(text):
         return [line.split("\t")[8:] for line in text.splitlines() if line]
 
     for path, table in gum[::10]:
         [tree] = read(path)
-        xml = rs3.write(load(jsonl.write(tree), "jsonl"), enhanced=True)
+        xml = dump(load(dump(tree, "jsonl"), "jsonl"), "rs4")
         again = load(xml, "rs4")
         assert xml.count("<signal ") == path.read_text("utf-8").count("<signal ")
         assert again.treebank_signals == tree.treebank_signals
         assert again.secondary_edges == tree.secondary_edges
         given = (treebanks / f"gum/rst/dependencies/{table.id}.rsd").read_text("utf-8")
-        assert columns(rsd.write(table)) == columns(given)
+        assert columns(dump(table, "rsd")) == columns(given)
 
 
-def test_rst2dep_reads_the_signals_of_our_rs4(load, gum, rst2dep):
+def test_rst2dep_reads_the_signals_of_our_rs4(dump, load, gum, rst2dep):
     for _, tree in gum[::40]:
-        theirs = load(
-            rst2dep.make_rsd(rs3.write(tree, enhanced=True), as_text=True), "rsd"
-        )
+        theirs = load(rst2dep.make_rsd(dump(tree, "rs4"), as_text=True), "rsd")
         assert theirs.signals == tree.signals
         assert set(theirs.secondary_edges) == set(tree.secondary_edges)
 
@@ -157,7 +155,7 @@ def leaves_are_contiguous(xml):
     ("satellite", "nucleus"),
     [("context-background", "joint-list"), ("bg-goal", "joint")],
 )
-def test_rst2dep_turns_a_prediction_into_rs3(load, rst2dep, satellite, nucleus):
+def test_rst2dep_turns_a_prediction_into_rs3(dump, load, rst2dep, satellite, nucleus):
     tree = Tree(
         "a b c & e f g",
         [(i, i + 1) for i in range(0, 13, 2)],
@@ -165,7 +163,7 @@ def test_rst2dep_turns_a_prediction_into_rs3(load, rst2dep, satellite, nucleus):
         [satellite, satellite, "ROOT", satellite, nucleus, nucleus, satellite],
         sentences=[0, 1, 1, 1, 2, 3, 4],
     )
-    for text in (rsd.write(tree), rst2dep.conllu2rsd(conllu.write(tree))):
+    for text in (dump(tree, "rsd"), rst2dep.conllu2rsd(dump(tree, "conllu"))):
         xml = rst2dep.rsd2rs3(text)
         assert f'<rel name="{nucleus}" type="multinuc"/>' in xml
         assert xml.count('<group id="') == 5
@@ -173,21 +171,21 @@ def test_rst2dep_turns_a_prediction_into_rs3(load, rst2dep, satellite, nucleus):
         assert arcs(load(xml, "rs3")) == arcs(tree)
 
 
-def test_gum_survives_our_rs3_and_dis(load, gum):
+def test_gum_survives_our_rs3_and_dis(dump, load, gum):
     for _, tree in gum[::5]:
-        for again in load(rs3.write(tree), "rs3"), load(dis.write(tree), "dis"):
+        for again in load(dump(tree, "rs3"), "rs3"), load(dump(tree, "dis"), "dis"):
             assert (again.text, arcs(again)) == (tree.text, arcs(tree))
             assert bracket(again) == bracket(tree)
 
 
-def test_rst2dep_reads_our_rs3(load, gum, rst2dep):
+def test_rst2dep_reads_our_rs3(dump, load, gum, rst2dep):
     nuclei = [False, False, True, False]
     edus = [(0, 1), (2, 3), (4, 5), (6, 7)]
     awkward = Tree(
         "a & < b", edus, [1] * 4, ["x", "ROOT", "x", "x"], multinuclear=nuclei
     )
     for tree in [awkward, *(tree for _, tree in gum[::20])]:
-        theirs = load(rst2dep.make_rsd(rs3.write(tree), as_text=True), "rsd")
+        theirs = load(rst2dep.make_rsd(dump(tree, "rs3"), as_text=True), "rsd")
         assert bracket(theirs) == bracket(tree)
 
 
@@ -201,10 +199,10 @@ def test_treebanks_of_other_languages_have_constituents(treebanks, folder, size)
     assert [tree.attachments is not None for tree in trees] == [True] * size
 
 
-def test_gum_survives_the_way_into_rs3(load, gum, rst2dep):
+def test_gum_survives_the_way_into_rs3(dump, load, gum, rst2dep):
     for _, tree in gum[::20]:
         # It fails on two secondary edges of one EDU, in GUM's own files too.
         plain = replace(tree, treebank_signals=(), secondary_edges=())
-        xml = rst2dep.rsd2rs3(rsd.write(plain))
+        xml = rst2dep.rsd2rs3(dump(plain, "rsd"))
         assert leaves_are_contiguous(xml)
         assert arcs(load(xml, "rs3")) == arcs(tree)

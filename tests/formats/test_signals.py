@@ -7,8 +7,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from spacy_discodep.formats import jsonl, rsd
-from spacy_discodep.formats.registry import format_named
 from spacy_discodep.trees import Tree, TreeError, detokenize
 from spacy_discodep.trees.signals import SecondaryEdge, Signal
 from spacy_discodep.trees.tree import hide_arcs
@@ -28,11 +26,13 @@ PREDICTED = Tree(
 )
 
 
-def test_jsonl_keeps_signals_beside_a_users_keys_of_the_same_name(load):
+def test_jsonl_keeps_signals_beside_a_users_keys_of_the_same_name(dump, load):
     users_fields = {"signals": [1], "secondary_edges": "mine"}
-    tree = load(json.dumps(jsonl.to_record(PREDICTED) | users_fields), "jsonl")
+    tree = load(
+        json.dumps(json.loads(dump(PREDICTED, "jsonl")) | users_fields), "jsonl"
+    )
     assert tree.signals == PREDICTED.signals
-    record = jsonl.to_record(tree)
+    record = json.loads(dump(tree, "jsonl"))
     assert record.items() >= users_fields.items()
     assert record["disc_signals"][1] == {
         "start": 20,
@@ -59,8 +59,8 @@ def test_jsonl_keeps_signals_beside_a_users_keys_of_the_same_name(load):
         ("secondary_edges", [{"relation": "a", "source": 0}]),
     ],
 )
-def test_a_bad_list_in_jsonl_is_refused(load, key, value):
-    record = jsonl.to_record(PREDICTED) | {f"disc_{key}": value}
+def test_a_bad_list_in_jsonl_is_refused(dump, load, key, value):
+    record = json.loads(dump(PREDICTED, "jsonl")) | {f"disc_{key}": value}
     with pytest.raises(TreeError, match=r"sample\.jsonl: .*(signal|edge)"):
         load(json.dumps(record), "jsonl")
 
@@ -86,10 +86,10 @@ RSD = (
     "3\tand so Bo stayed .\t1\t_\t_\t_\t2\tjoint_m\t2:result:0:1:orphan-so-8-_\t"
     "semantic-antonymy-5-6,10-_;lexical-indicative_phrase-9-10-_\n"
 )
-write_rs4 = format_named("rs4").write
 
 
 def worded(tree):
+    """Give a tree's signals with their words in place of their offsets."""
     return [(tree.text[start:end], kind, edu) for start, end, kind, edu in tree.signals]
 
 
@@ -97,47 +97,47 @@ def enhancements(tree):
     return Counter(tree.treebank_signals), tree.secondary_edges, tree.signals
 
 
-def test_rs4_and_rsd_give_the_same_signals_and_edges(load):
+def test_rs4_and_rsd_give_the_same_signals_and_edges(dump, load):
     tree = load(RS4, "rs4")
     wanted = [("As", "marker", 0), ("so", "marker", None), ("Bo stayed", "cue", 2)]
     assert worded(tree) == wanted
     assert tree.secondary_edges == (("result", 2, 1, 0, 1),)
     assert enhancements(load(RSD, "rsd")) == enhancements(tree)
-    assert rsd.write(tree) == RSD
+    assert dump(tree, "rsd") == RSD
 
 
 @pytest.mark.parametrize("way", ["rs4", "jsonl", "rsd"])
-def test_every_signal_and_edge_comes_back_to_rs4(load, way):
+def test_every_signal_and_edge_comes_back_to_rs4(dump, load, way):
     tree = load(RS4, "rs4")
-    xml = write_rs4(load(format_named(way).write(tree), way))
+    xml = dump(load(dump(tree, way), way), "rs4")
     assert enhancements(load(xml, "rs4")) == enhancements(tree)
     assert '<secedge id="3-4" source="3" target="4" relname="result"' in xml
     assert '<rel name="result"' in xml
 
 
-def test_a_signal_on_a_nucleus_stays_there_and_shows_no_arc(load):
+def test_a_signal_on_a_nucleus_stays_there_and_shows_no_arc(dump, load):
     tree = load(RS4.replace('source="9" type="dm"', 'source="5" type="dm"'), "rs4")
     assert "As" not in [words for words, *_ in worded(tree)]
-    assert '<signal source="4" type="dm"' in write_rs4(tree)
+    assert '<signal source="4" type="dm"' in dump(tree, "rs4")
 
 
 @pytest.mark.parametrize("extension", ["rs4", "rsd"])
-def test_predicted_signals_are_written_without_changing_the_text(load, extension):
-    tree = load(format_named(extension).write(PREDICTED), extension)
+def test_predicted_signals_are_written_without_changing_the_text(dump, load, extension):
+    tree = load(dump(PREDICTED, extension), extension)
     assert (tree.text, tree.signals) == (PREDICTED.text, PREDICTED.signals)
 
 
-def test_signals_that_a_user_changed_are_written_as_changed(load):
+def test_signals_that_a_user_changed_are_written_as_changed(dump, load):
     tree = load(RS4, "rs4")
     tree = replace(tree, signals=(Signal(3, 5, "source", None), *tree.signals[1:]))
-    again = load(rsd.write(tree), "rsd")
+    again = load(dump(tree, "rsd"), "rsd")
     assert again.signals == tree.signals
     assert "antonymy" in [signal.subtype for signal in again.treebank_signals]
 
 
-def test_signals_of_a_detokenised_tree_keep_their_words(load):
+def test_signals_of_a_detokenised_tree_keep_their_words(dump, load):
     tree = load(RS4, "rs4")
-    assert worded(load(write_rs4(detokenize(tree)), "rs4")) == worded(tree)
+    assert worded(load(dump(detokenize(tree), "rs4"), "rs4")) == worded(tree)
 
 
 def test_hidden_arcs_take_their_signals_and_edges_along(load):
@@ -145,6 +145,7 @@ def test_hidden_arcs_take_their_signals_and_edges_along(load):
 
 
 def conllu_of(*words):
+    """Give CoNLL-U for words like "FORM [ARC]"."""
     return "".join(
         f"{i}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{f'Discourse={arc}' if arc else '_'}\n"
         for i, (form, _, arc) in enumerate((word.partition(" ") for word in words), 1)
@@ -213,16 +214,16 @@ def test_a_signals_words_may_be_listed_in_any_order(load):
 
 @pytest.mark.parametrize("extension", ["rs4", "rsd"])
 @pytest.mark.parametrize("relation", ["x_m", "x_r", None])
-def test_a_secondary_edge_keeps_its_whole_relation(load, extension, relation):
+def test_a_secondary_edge_keeps_its_whole_relation(dump, load, extension, relation):
     edges = (SecondaryEdge(relation, 3, 1, 0, 0),)
-    text = format_named(extension).write(replace(PREDICTED, secondary_edges=edges))
+    text = dump(replace(PREDICTED, secondary_edges=edges), extension)
     assert load(text, extension).secondary_edges == edges
 
 
-def test_rsd_refuses_an_edge_whose_relation_it_would_misread():
+def test_rsd_refuses_an_edge_whose_relation_it_would_misread(dump):
     edges = (SecondaryEdge("a:b", 3, 1, 0, 0),)
     with pytest.raises(TreeError, match="EDU 4 has the relation 'a:b'"):
-        rsd.write(replace(PREDICTED, secondary_edges=edges))
+        dump(replace(PREDICTED, secondary_edges=edges), "rsd")
 
 
 @pytest.fixture
@@ -231,20 +232,22 @@ def twin_edges(load):
     return load(RSD.replace("so-8-_", "so-8-_|2:joint:0:1:orphan-and-7-_"), "rsd")
 
 
-def test_two_edges_with_the_same_ends_each_keep_their_signals(load, twin_edges):
-    assert enhancements(load(write_rs4(twin_edges), "rs4")) == enhancements(twin_edges)
+def test_two_edges_with_the_same_ends_each_keep_their_signals(dump, load, twin_edges):
+    assert enhancements(load(dump(twin_edges, "rs4"), "rs4")) == enhancements(
+        twin_edges
+    )
 
 
-def test_each_half_of_an_edges_id_is_a_node_as_rstweb_requires(twin_edges):
-    document = ElementTree.fromstring(write_rs4(twin_edges))
+def test_each_half_of_an_edges_id_is_a_node_as_rstweb_requires(dump, twin_edges):
+    document = ElementTree.fromstring(dump(twin_edges, "rs4"))
     assert [edge.get("id") for edge in document.iter("secedge")] == ["3-4", "3-4"]
     nodes = {n.get("id") for tag in ("segment", "group") for n in document.iter(tag)}
     for signal in document.iter("signal"):
         assert set(signal.get("source").split("-")) <= nodes
 
 
-def test_signals_that_fit_two_edges_go_to_the_first(load, twin_edges):
-    as_an_editor_saves_it = write_rs4(twin_edges).replace(' secedge="1"', "")
+def test_signals_that_fit_two_edges_go_to_the_first(dump, load, twin_edges):
+    as_an_editor_saves_it = dump(twin_edges, "rs4").replace(' secedge="1"', "")
     tree = load(as_an_editor_saves_it, "rs4")
     assert tree.secondary_edges == twin_edges.secondary_edges
     assert [s.edge for s in tree.treebank_signals if s.type == "orphan"] == [0, 0]

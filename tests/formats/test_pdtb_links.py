@@ -1,5 +1,6 @@
-"""Reading links from the `PDTB=` relations of CoNLL-U."""
+"""Reading links from the `PDTB=` relations of CoNLL-U, and from JSONL's "disc_links"."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -67,6 +68,38 @@ def test_no_links_differ_from_no_annotation(tmp_path):
 def test_a_damaged_relation_is_refused_with_its_line(tmp_path, relation):
     with pytest.raises(TreeError, match=r"pipe\.conllu.*line 3"):
         read(tmp_path, relation)
+
+
+def jsonl_with(**keys):
+    edus = [{"start": 0, "end": 8}, {"start": 9, "end": 20}]
+    return json.dumps({"text": "It burst as it froze", "edus": edus, **keys})
+
+
+CAUSE = {"kind": "cause", "antecedent": [12, 20], "consequent": [0, 8]}
+
+
+@pytest.mark.parametrize("keys", [{}, {"disc_links": None}, {"disc_links": []}])
+def test_jsonl_tells_no_links_from_links_that_the_arcs_imply(load, dump, keys):
+    tree = load(dump(load(jsonl_with(**keys), "jsonl"), "jsonl"), "jsonl")
+    assert tree.links == (() if keys.get("disc_links") == [] else None)
+
+
+def test_the_links_of_jsonl_are_read_in_text_order(load):
+    later = {"kind": "purpose", "antecedent": [15.0, 20.0], "consequent": [12, 14]}
+    tree = load(jsonl_with(disc_links=[later, CAUSE | {"marker": [9, 11]}]), "jsonl")
+    assert [link[:4] for link in tree.links] == [
+        ("cause", (12, 20), (0, 8), (9, 11)),
+        ("purpose", (15, 20), (12, 14), None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"kind": "reason"}, {"antecedent": [12, 99]}, {"consequent": 0}, {"marker": "as"}],
+)
+def test_a_bad_link_in_jsonl_is_refused(load, change):
+    with pytest.raises(TreeError, match=r"sample\.jsonl: .*link"):
+        load(jsonl_with(disc_links=[CAUSE | change]), "jsonl")
 
 
 def test_every_relation_of_our_senses_in_a_document_of_gum_is_a_link(treebanks):
