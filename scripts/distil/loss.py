@@ -54,7 +54,7 @@ def _make_input(words: Tensor, targets: Targets) -> ParserInput:
 def _boundary_loss(
     parser: BiaffineParser, targets: Targets, document: ParserInput
 ) -> Tensor:
-    """Every word may open an EDU, but only an EDU's first word may open a sentence."""
+    """Give the loss on EDUs' starts for every word, and on sentences' for every EDU."""
     logits, starts = parser.boundaries(document.words), targets.edus[:, 0]
     return binary_cross_entropy_with_logits(
         torch.cat([logits[:, 0], logits[starts, 1]]),

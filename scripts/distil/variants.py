@@ -54,7 +54,10 @@ Variant = Callable[[Targets, Chance], Targets]
 
 
 def rarer_connectives(targets: Targets, chance: Chance) -> Targets:
-    """It works | if it rains. → It works | provided that it rains."""
+    """Replace a common connective by a rarer one of the same relation.
+
+    It works | if it rains. → It works | provided that it rains.
+    """
     words = read_words(targets)
     for edu, (first, _) in enumerate(targets.edus.tolist()):
         word = words[first]
@@ -68,7 +71,10 @@ def rarer_connectives(targets: Targets, chance: Chance) -> Targets:
 
 
 def denying_verbs(targets: Targets, chance: Chance) -> Targets:
-    """She said | that it works. → She denied | that it works."""
+    """Replace "say" by a verb that denies the report.
+
+    She said | that it works. → She denied | that it works.
+    """
     words = read_words(targets)
     for edu, (_, stop) in enumerate(targets.edus.tolist()):
         verb = words[stop - 1]
@@ -80,7 +86,10 @@ def denying_verbs(targets: Targets, chance: Chance) -> Targets:
 
 
 def saying_verbs(targets: Targets, chance: Chance) -> Targets:
-    """It works, | she said. → It works, | she muttered."""
+    """Replace "said" by another verb of saying.
+
+    It works, | she said. → It works, | she muttered.
+    """
     words = read_words(targets)
     for edu, (first, stop) in enumerate(targets.edus.tolist()):
         for word in words[first:stop]:
@@ -111,7 +120,10 @@ def except_as_condition(targets: Targets, chance: Chance) -> Targets:
 
 
 def causes(targets: Targets, chance: Chance) -> Targets:
-    """The shop closed. → The shop closed | due to rising costs."""
+    """Give a clause a cause, with "due to" or the like.
+
+    The shop closed. → The shop closed | due to rising costs.
+    """
     for statement in _choose_statements(targets, chance, _is_plain_clause):
         marker = chance.rng.choice(wordings.CAUSE_MARKERS)
         phrase = f"<marker>{marker}</marker> {chance.rng.choice(wordings.CAUSES)}"
@@ -120,7 +132,10 @@ def causes(targets: Targets, chance: Chance) -> Targets:
 
 
 def exceptions(targets: Targets, chance: Chance) -> Targets:
-    """You may park here. → Except where a sign forbids it, | you may park here."""
+    """Give a clause a condition that starts with "except".
+
+    You may park here. → Except where a sign forbids it, | you may park here.
+    """
     for statement in _choose_statements(targets, chance, _is_plain_clause):
         phrase = chance.rng.choice(wordings.EXCEPTIONS)
         targets = _qualify(targets, statement, phrase, CONDITION, chance.rng)
@@ -128,7 +143,10 @@ def exceptions(targets: Targets, chance: Chance) -> Targets:
 
 
 def reports(targets: Targets, chance: Chance) -> Targets:
-    """It works. → A senior official insisted | that it works."""
+    """Make a statement indirect speech.
+
+    It works. → A senior official insisted | that it works.
+    """
     for statement in _choose_statements(targets, chance, _can_be_reported):
         source, verb = _any_source(chance.rng), chance.rng.choice(wordings.SAYING_VERBS)
         phrase = f"<source>{source}</source> <cue>{verb}</cue>"
@@ -137,7 +155,10 @@ def reports(targets: Targets, chance: Chance) -> Targets:
 
 
 def passives(targets: Targets, chance: Chance) -> Targets:
-    """It works. → We were told by the driver | that it works. The subject is no source."""
+    """Report a statement in the passive, whose subject is the listener and no source.
+
+    It works. → We were told by the driver | that it works.
+    """
     rng = chance.rng
     for statement in _choose_statements(targets, chance, _can_be_reported):
         verb = rng.choice(wordings.TELLING_VERBS)
@@ -149,7 +170,10 @@ def passives(targets: Targets, chance: Chance) -> Targets:
 
 
 def denials(targets: Targets, chance: Chance) -> Targets:
-    """It works. → The driver never claimed | that it works."""
+    """Report a statement as one that was not made.
+
+    It works. → The driver never claimed | that it works.
+    """
     rng = chance.rng
     for statement in _choose_statements(targets, chance, _can_be_reported):
         plain, past = rng.choice(list(wordings.DENIABLE_VERBS.items()))
@@ -161,7 +185,10 @@ def denials(targets: Targets, chance: Chance) -> Targets:
 
 
 def quotations(targets: Targets, chance: Chance) -> Targets:
-    """It works. → "It works," | sighed a neighbour | who lives nearby."""
+    """Make a statement a quotation, with its speaker before or after it.
+
+    It works. → "It works," | sighed a neighbour | who lives nearby.
+    """
     for statement in _choose_statements(targets, chance, _can_be_quoted):
         quote = (
             _quote_after_speaker if chance.rng.random() < 0.3 else _quote_before_speaker
@@ -171,7 +198,10 @@ def quotations(targets: Targets, chance: Chance) -> Targets:
 
 
 def citations(targets: Targets, chance: Chance) -> Targets:
-    """It works. It is cheap. → It works.|[3] | It is cheap. As in GUM, a mark is an EDU."""
+    """Put a citation or footnote mark against a full stop. As in GUM, it is an EDU.
+
+    It works. It is cheap. → It works.|[3] | It is cheap.
+    """
     rng = chance.rng
     for statement in _choose_statements(targets, chance, _is_one_edu):
         last_word = _words_of(targets, read_words(targets), statement)[-2].text
@@ -191,7 +221,10 @@ def citations(targets: Targets, chance: Chance) -> Targets:
 
 
 def transcript(targets: Targets, chance: Chance) -> Targets:
-    """It works, | if it rains. | We're glad! → it works | if it rains | we're glad"""
+    """Remove all punctuation, capitals and paragraph breaks.
+
+    It works, | if it rains. | We're glad! → it works | if it rains | we're glad
+    """
     if not chance.happens():
         return targets
     words = read_words(targets)
@@ -211,7 +244,10 @@ def transcript(targets: Targets, chance: Chance) -> Targets:
 
 
 def missing_spaces(targets: Targets, chance: Chance) -> Targets:
-    """It works. | We are glad. → It works.|We are glad."""
+    """Remove the space between two sentences.
+
+    It works. | We are glad. → It works.|We are glad.
+    """
     words = read_words(targets)
     for sentence in _find_sentences(targets)[1:]:
         first = int(targets.edus[sentence.start, 0])
@@ -223,7 +259,10 @@ def missing_spaces(targets: Targets, chance: Chance) -> Targets:
 
 
 def no_commas(targets: Targets, chance: Chance) -> Targets:
-    """If it rains, | it works. → If it rains | it works"""
+    """Remove the commas, and the text's last full stop.
+
+    If it rains, | it works. → If it rains | it works
+    """
     if not chance.happens():
         return targets
     words = read_words(targets)
@@ -237,7 +276,10 @@ def no_commas(targets: Targets, chance: Chance) -> Targets:
 
 
 def lower_case(targets: Targets, chance: Chance) -> Targets:
-    """We met Ann. → we met ann."""
+    """Put the whole text in lower case.
+
+    We met Ann. → we met ann.
+    """
     if not chance.happens():
         return targets
     words = [Word(word.text.lower(), word.gap) for word in read_words(targets)]
@@ -345,7 +387,7 @@ def _can_be_reported(statement: Subtree, words: list[Word]) -> bool:
 
 
 def _is_plain_clause(statement: Subtree, words: list[Word]) -> bool:
-    """With several EDUs, it would be unclear which of them a cause or condition is about."""
+    """Say whether a statement is one clause, so that a cause can only be about that."""
     return _is_one_edu(statement, words) and _can_be_reported(statement, words)
 
 

@@ -99,7 +99,7 @@ def get_texts(script, tmp_path, monkeypatch):
     monkeypatch.setenv("DISCODEP_TREEBANKS", str(tmp_path))
 
     def get_texts(folders, *options):
-        """folders: the texts of each source, whose name starts with its kind's letter."""
+        # The first letter of a source's name is its kind.
         listed = {}
         for name, texts in folders.items():
             (folder := tmp_path / "texts" / name).mkdir(parents=True)
