@@ -1,6 +1,7 @@
 """Our own format: a JSON object to a line, which holds a text and offsets into it."""
 
 import json
+import math
 import re
 from collections.abc import Callable
 from itertools import pairwise
@@ -147,6 +148,11 @@ def _read_column(items: list[object], key: str, noun: str) -> list[Any]:
     return values
 
 
+def _none_if_nan(value: object) -> object:
+    """Turn NaN, which is how pandas holds a missing number, into None."""
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
 def _tuple_if_range(value: object) -> object:
     """Turn [start, end] into a tuple of ints. Anything else stays the same."""
     if isinstance(value, list) and len(value) == 2:
@@ -176,7 +182,7 @@ class _ValueType(NamedTuple):
 _NULL = type(None)
 _INTEGER = _ValueType("a whole number", (int,), int_if_whole)
 _OPTIONAL_INTEGER = _ValueType("a whole number or null", (int, _NULL), int_if_whole)
-_OPTIONAL_NUMBER = _ValueType("a number or null", (float, int, _NULL))
+_OPTIONAL_NUMBER = _ValueType("a number or null", (float, int, _NULL), _none_if_nan)
 _STRING = _ValueType("a string", (str,))
 _OPTIONAL_STRING = _ValueType("a string or null", (str, _NULL))
 _RANGE = _ValueType("[start, end]", (tuple,), _tuple_if_range)

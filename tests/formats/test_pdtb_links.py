@@ -102,6 +102,11 @@ def test_a_bad_link_in_jsonl_is_refused(load, change):
         load(jsonl_with(disc_links=[CAUSE | change]), "jsonl")
 
 
+def test_a_probability_that_is_not_a_number_is_unknown(load):
+    tree = load(jsonl_with(disc_links=[CAUSE | {"probability": float("nan")}]), "jsonl")
+    assert tree.links[0].probability is None
+
+
 def test_every_relation_of_our_senses_in_a_document_of_gum_is_a_link(treebanks):
     path = treebanks / "gum" / "dep" / "GUM_news_iodine.conllu"
     [tree] = read_trees([path])
