@@ -246,13 +246,17 @@ commands:
 
   # A student has its teacher's licence.
   - name: ship-general
-    help: Calibrate general, and put it in the package
+    help: Calibrate general, give it a link head, and put it in the package
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general/finished.safetensors"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize
         -o "${vars.weights}/general.safetensors" --overwrite
+      - >-
+        python scripts/fit_links.py "${vars.weights}/general.safetensors"
+        corpus/gum-open/train.spacy corpus/gum-open/dev.spacy
+        "${vars.weights}/general.safetensors"
     deps:
       - ${vars.runs}/general/finished.safetensors
       - corpus/gum-open/train.spacy
@@ -287,13 +291,18 @@ commands:
     outputs: ["${vars.runs}/general-next/finished.safetensors"]
 
   - name: ship-general-next
-    help: Calibrate that, and put it in the package as general
+    help: Calibrate that, give it a link head, and put it in the package as general
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general-next/finished.safetensors"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize
         -o "${vars.weights}/general.safetensors" --overwrite
+      - >-
+        python scripts/fit_links.py "${vars.weights}/general.safetensors"
+        corpus/gum-open/train.spacy corpus/gum-open/dev.spacy
+        "${vars.weights}/general.safetensors"
+        --labelled "${vars.runs}/general-next/labelled"
     deps:
       - ${vars.runs}/general-next/finished.safetensors
       - corpus/gum-open/train.spacy
@@ -316,13 +325,17 @@ commands:
     outputs: ["${vars.runs}/general-open/model-last"]
 
   - name: ship-general-open
-    help: Calibrate general-open, and put it in the package
+    help: Calibrate general-open, give it a link head, and put it in the package
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general-open/model-last"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize --license "CC BY-SA 4.0"
         -o "${vars.weights}/general-open.safetensors" --overwrite
+      - >-
+        python scripts/fit_links.py "${vars.weights}/general-open.safetensors"
+        corpus/gum-open/train.spacy corpus/gum-open/dev.spacy
+        "${vars.weights}/general-open.safetensors"
     deps:
       - ${vars.runs}/general-open/model-last
       - corpus/gum-open/train.spacy
@@ -348,13 +361,17 @@ commands:
     outputs: ["${vars.runs}/general-open-large/model-mean"]
 
   - name: ship-general-open-large
-    help: Calibrate general-open-large, and put it in the package
+    help: Calibrate general-open-large, give it a link head, and put it in the package
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general-open-large/model-mean"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize --license "CC BY-SA 4.0"
         -o "${vars.weights}/general-open-large.safetensors" --overwrite
+      - >-
+        python scripts/fit_links.py "${vars.weights}/general-open-large.safetensors"
+        corpus/gum-open/train.spacy corpus/gum-open/dev.spacy
+        "${vars.weights}/general-open-large.safetensors"
     deps:
       - ${vars.runs}/general-open-large/model-mean
       - corpus/gum-open/train.spacy
@@ -381,13 +398,17 @@ commands:
     outputs: ["${vars.runs}/general-base/model-mean"]
 
   - name: ship-general-base
-    help: Calibrate general-base, and put it in the package
+    help: Calibrate general-base, give it a link head, and put it in the package
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general-base/model-mean"
         corpus/gum/train.spacy --dev corpus/gum/dev.spacy
         --quantize --license "CC BY-NC-SA 4.0"
         -o "${vars.weights}/general-base.safetensors" --overwrite
+      - >-
+        python scripts/fit_links.py "${vars.weights}/general-base.safetensors"
+        corpus/gum/train.spacy corpus/gum/dev.spacy
+        "${vars.weights}/general-base.safetensors" --invented 600
     deps:
       - ${vars.runs}/general-base/model-mean
       - corpus/gum/train.spacy
@@ -426,13 +447,17 @@ commands:
     outputs: ["${vars.runs}/general-large/finished.safetensors"]
 
   - name: ship-general-large
-    help: Calibrate general-large, and put it in the package
+    help: Calibrate general-large, give it a link head, and put it in the package
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general-large/finished.safetensors"
         corpus/gum/train.spacy --dev corpus/gum/dev.spacy
         --quantize --license "CC BY-NC-SA 4.0"
         -o "${vars.weights}/general-large.safetensors" --overwrite
+      - >-
+        python scripts/fit_links.py "${vars.weights}/general-large.safetensors"
+        corpus/gum/train.spacy corpus/gum/dev.spacy
+        "${vars.weights}/general-large.safetensors" --invented 600
     deps:
       - ${vars.runs}/general-large/finished.safetensors
       - corpus/gum/train.spacy

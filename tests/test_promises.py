@@ -225,4 +225,4 @@ def test_model_is_shipped(name):
 def test_weights_keep_to_their_budget(root):
     sizes = [path.stat().st_size for path in root.glob("spacy_discodep/weights/*")]
     assert max(sizes) <= 27e6
-    assert sum(sizes) <= 70e6
+    assert sum(sizes) <= 90e6

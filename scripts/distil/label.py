@@ -11,8 +11,9 @@ from pathlib import Path
 import srsly
 from settings import claim_folder, make_parser, read_config
 from spacy.util import minibatch
-from targets import Targets, write_targets
+from targets import NLP, Targets, write_targets
 
+from spacy_discodep.corpus import write_trees
 from spacy_discodep.corpus.files import digest_files
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.pipeline.parser import DiscourseParser
@@ -54,12 +55,22 @@ def label_file(
 ) -> None:
     """Label some texts into a file, unless it exists.
 
+    If the first teacher has a link head, its trees and links go into a JSONL file beside
+    that one, for fit_links.py.
+
     keep_states: whether to store the teacher's EDU vectors, which take the most room.
     """
     if not path.exists():
-        labelled = (Targets.from_teachers(teachers, text) for text in texts)
-        if not keep_states:
-            labelled = (replace(targets, states=None) for targets in labelled)
+        labelled, linked = [], []
+        for text in texts:
+            doc = NLP.make_doc(text)
+            encoded = [teacher.encode([doc])[0] for teacher in teachers]
+            targets = Targets.from_teachers(teachers, encoded)
+            labelled.append(targets if keep_states else replace(targets, states=None))
+            if teachers[0].module.links is not None:
+                linked += teachers[0].parse([doc], encoded[:1])
+        if linked:
+            write_trees(linked, path.with_suffix(".jsonl"))
         write_targets(labelled, path)
     print(f"{path}: {sum(len(text.split()) for text in texts):,} words", flush=True)
 

@@ -69,13 +69,16 @@ class Targets:
 
     @classmethod
     @torch.no_grad()
-    def from_teachers(cls, teachers: Sequence[DiscourseParser], text: str) -> Self:
+    def from_teachers(
+        cls, teachers: Sequence[DiscourseParser], encoded: Sequence[WordVectors]
+    ) -> Self:
         """Label a text with the mean of some teachers' calibrated scores.
 
         The signals and the states are the first teacher's alone.
+        encoded: each teacher's word vectors for the text.
         """
         check_teachers(teachers)
-        document, encoded, words = _segment(teachers, text)
+        document, words = _segment(encoded)
         positions = document.positions
         modules = [teacher.module for teacher in teachers]
         states, arcs, spans = [], [], []
@@ -97,7 +100,7 @@ class Targets:
         finder = modules[0].signals
         [runs] = finder.find([document])
         return cls(
-            text=text,
+            text=words.text,
             labels=list(teachers[0].labels),
             edus=document.edus,
             positions=positions,
@@ -156,16 +159,12 @@ def check_teachers(teachers: Sequence[DiscourseParser]) -> None:
         raise ValueError("The teachers must have the same relations.")
 
 
-def _segment(
-    teachers: Sequence[DiscourseParser], text: str
-) -> tuple[ParserInput, list[WordVectors], WordVectors]:
+def _segment(encoded: Sequence[WordVectors]) -> tuple[ParserInput, WordVectors]:
     """Cut a text into EDUs by the mean of the teachers' boundary scores.
 
-    This gives the document, each teacher's word vectors, and the first teacher's word
-    vectors with those mean scores.
+    This gives the document, and the first teacher's word vectors with those mean scores.
     """
-    doc, options = NLP.make_doc(text), ReadingOptions()
-    encoded = [teacher.encode([doc])[0] for teacher in teachers]
+    doc, options = NLP.make_doc(encoded[0].text), ReadingOptions()
     boundaries = _mean(words.boundaries for words in encoded)
     words = replace(encoded[0], boundaries=boundaries)
     edus = segment(doc, words, options)
@@ -174,7 +173,7 @@ def _segment(
     document = make_input(
         doc, edus, words, opens_sentence, n_clusters=0, options=options
     )
-    return document, encoded, words
+    return document, words
 
 
 def _mean(tensors: Iterable[Tensor]) -> Tensor:

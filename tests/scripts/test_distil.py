@@ -197,6 +197,14 @@ def test_labelling_goes_on_where_it_stopped_but_not_from_other_texts(
         label()
 
 
+def test_a_teacher_with_a_link_head_labels_links_in_the_same_pass(corpora, python):
+    srsly.write_jsonl("corpus/texts.jsonl", [{"text": "We left because it rained."}])
+    options = "--distil.teacher", "general", "--distil.files", 1
+    python("scripts/distil/label.py", "configs/general.cfg", "run", *options)
+    [record] = srsly.read_jsonl("run/labelled/000.jsonl")
+    assert [link["kind"] for link in record["disc_links"]] == ["cause"]
+
+
 @torch.no_grad()
 def test_teachers_count_equally_once_calibrated(
     script, teacher, pipeline, signalled, tmp_path
@@ -211,9 +219,11 @@ def test_teachers_count_equally_once_calibrated(
         for path in (teacher, blank)
     ]
     from_teachers = script("scripts/distil/targets").Targets.from_teachers
-    both = from_teachers(parsers, signalled[0].text)
+    doc = spacy.blank("en")(signalled[0].text)
+    encoded = [parser.encode([doc])[0] for parser in parsers]
+    both = from_teachers(parsers, encoded)
     parsers[0].module.relation_temperature = 2
-    alone = from_teachers(parsers[:1], signalled[0].text)
+    alone = from_teachers(parsers[:1], encoded[:1])
     for name in ("relations", "arcs", "spans", "boundaries"):
         torch.testing.assert_close(getattr(both, name), getattr(alone, name))
 

@@ -14,6 +14,7 @@ import srsly
 from weasel.util import load_project_config
 
 from spacy_discodep.corpus import write_trees
+from spacy_discodep.extracts.links import links_of
 from spacy_discodep.pretrained.file import WeightsFile
 from spacy_discodep.pretrained.names import shipped_names
 from spacy_discodep.training.snapshots import get_weights
@@ -35,6 +36,7 @@ def tiny(tiny_encoder):
 @pytest.fixture
 def corpora(project, trees):
     """Writes the sample trees in the place of each treebank."""
+    trees = [replace(tree, links=links_of(tree)) for tree in trees]
     # Shipping fits 50 clusters, which takes more EDUs than the sample trees have.
     more = [
         *trees,
@@ -147,7 +149,9 @@ def test_recipe_trains_every_adapter_from_data(
     assert len(adapters) == 6
     assert all(weight.any() for weight in adapters)
     if "ship" in steps:
-        assert WeightsFile.read(f"weights/{name}.safetensors").license == license
+        shipped = WeightsFile.read(f"weights/{name}.safetensors")
+        assert shipped.license == license
+        assert shipped.architecture["links"] == name.startswith("general")
 
 
 @pytest.mark.slow
