@@ -10,7 +10,7 @@ from ..corpus.tables import FlatRecord
 from ..extracts import summaries
 from ..formats.reading import STANDARD_STREAM
 from ..trees import Tree
-from ..view.layout import plain
+from ..view.terminal import plain
 from . import options
 from .corpus import Corpus
 from .messages import tell

@@ -2,39 +2,61 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from ..trees import ROOT, Tree
 from ..trees.meanings import label_set_of
 
 
+@dataclass
+class Totals:
+    """How many EDUs have a gold head, and how many of those are predicted otherwise."""
+
+    edus: int = 0
+    wrong_heads: int = 0
+    wrong_relations: int = 0
+    wrong_arcs: int = 0  # Those with a wrong head, a wrong relation, or both.
+
+
 def differences(gold: Tree, predicted: Tree, edu: int) -> list[str]:
-    """Which of the EDU's "head" and "relation" differ, where gold has them."""
-    pairs = {
-        "head": (gold.heads[edu], predicted.heads[edu]),
-        "relation": (gold.relations[edu], predicted.relations[edu]),
-    }
-    return [name for name, (own, other) in pairs.items() if own not in (None, other)]
+    """Give which of an EDU's "head" and "relation" differ, of those that gold has."""
+    found = []
+    if gold.heads[edu] not in (None, predicted.heads[edu]):
+        found.append("head")
+    if gold.relations[edu] not in (None, predicted.relations[edu]):
+        found.append("relation")
+    return found
 
 
-def totals(pairs: Iterable[tuple[Tree, Tree]]) -> Counter[str]:
-    """Count "edus" with a gold head, and those that differ: "head", "relation", "either"."""
-    counts: Counter[str] = Counter()
+def count_differences(pairs: Iterable[tuple[Tree, Tree]]) -> Totals:
+    """Add up the differences of some gold trees from their predicted ones."""
+    totals = Totals()
     for gold, predicted in pairs:
         for edu, head in enumerate(gold.heads):
             if head is not None:
                 found = differences(gold, predicted, edu)
-                counts.update(["edus", *found, *(["either"] if found else [])])
-    return counts
+                totals.edus += 1
+                totals.wrong_heads += "head" in found
+                totals.wrong_relations += "relation" in found
+                totals.wrong_arcs += bool(found)
+    return totals
 
 
 def foreign_labels(pairs: Sequence[tuple[Tree, Tree]]) -> list[str]:
-    """The gold labels that the parser seems not to have, commonest first."""
-    gold = Counter(r for tree, _ in pairs for r in tree.relations if r and r != ROOT)
-    used = {r for _, tree in pairs for r in tree.relations if r and r != ROOT}
-    known = label_set_of(used) if used - {"same-unit"} else None  # Both sets have that.
-    foreign = [label for label, _ in gold.most_common() if label not in (known or used)]
-    if known is None:
-        # A parser may just have had no use for a label, unless that is true of most.
-        is_most = 2 * sum(gold[label] for label in foreign) > gold.total()
-        return foreign if is_most else []
-    return foreign
+    """Give the gold labels that the parser seems not to have, commonest first."""
+    gold_counts = _count_labels(gold for gold, _ in pairs)
+    gold_labels = [label for label, _ in gold_counts.most_common()]
+    used = set(_count_labels(predicted for _, predicted in pairs))
+    # GUM and SciDTB both have "same-unit", so that label alone tells neither.
+    label_set = label_set_of(used) if used - {"same-unit"} else None
+    if label_set is not None:
+        return [label for label in gold_labels if label not in label_set]
+    # The parser may just have had no use for a label, unless that is true of most arcs.
+    unused = [label for label in gold_labels if label not in used]
+    is_most = sum(gold_counts[label] for label in unused) > gold_counts.total() / 2
+    return unused if is_most else []
+
+
+def _count_labels(trees: Iterable[Tree]) -> Counter[str]:
+    labels = (label for tree in trees for label in tree.relations)
+    return Counter(label for label in labels if label and label != ROOT)

@@ -1,113 +1,103 @@
-"""What the drawings share: where each arc runs, its colour, and the templates."""
+"""Where each arc runs, and how it looks, on the page and in the picture."""
 
-import unicodedata
-import zlib
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from ..trees import Tree
+from .colours import colour_of
+from .terminal import plain
 
-from ..trees import ROOT, Tree, coarse_relation
-from .terminal import printable
-
-# The palette of Okabe and Ito, which colour-blind readers can tell apart, less its
-# yellow, which is too faint for a line. Related classes share a colour.
-_CLASSES = {
-    "#0072b2": "elaboration restatement summary",
-    "#d55e00": "causal cause cause-effect explain explanation",
-    "#cc79a7": "adversative comparison contrast",
-    "#56b4e9": "background context temporal topic",
-    "#009e73": "condition contingency enablement manner-means mode purpose",
-    "#e69f00": "attribution evaluation",
-    "#777777": "joint organization progression same-unit textual",
-}
-_COLOURS = {
-    name: colour for colour, names in _CLASSES.items() for name in names.split()
-}
+# The opacity of an arc whose probability is 0, so that it can still be followed.
 _FAINTEST = 0.25
 
-TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    undefined=StrictUndefined,
-)
+
+class QuotedSignal(NamedTuple):
+    """Words that signal a relation, and whether they are a marker, a source or a cue."""
+
+    words: str
+    kind: str
 
 
 @dataclass
 class DrawnArc:
-    """From a head to an EDU. A root, or an EDU with no head, has no line."""
+    """The arrow from a head to an EDU, and the label at its tip.
+
+    lane: where its upright part runs, counted from 1 away from the text. A root, or an
+        EDU with no head, has a label but no arrow, and the lane 0.
+    """
 
     edu: int
     head: int | None
     label: str
     colour: str
     probability: float | None
-    lane: int = 0  # From 1, counted away from the text.
-    signals: list[str] = field(default_factory=list)
+    relation_probability: float | None
+    lane: int = 0
+    signals: list[QuotedSignal] = field(default_factory=list)
 
     @property
     def is_root(self) -> bool:
         return self.head == self.edu
 
     @property
-    def ends(self) -> tuple[int, int]:
-        head = self.edu if self.head is None else self.head
-        return min(self.edu, head), max(self.edu, head)
+    def top(self) -> int:
+        """The earlier of the two EDUs that it joins."""
+        return self.edu if self.head is None else min(self.edu, self.head)
+
+    @property
+    def bottom(self) -> int:
+        """The later of the two EDUs that it joins."""
+        return self.edu if self.head is None else max(self.edu, self.head)
 
     @property
     def length(self) -> int:
-        return self.ends[1] - self.ends[0]
+        return self.bottom - self.top
 
     @property
     def opacity(self) -> float:
-        sure = 1.0 if self.probability is None else self.probability
-        return round(_FAINTEST + (1 - _FAINTEST) * min(1, max(0, sure)), 2)
+        if self.probability is None:
+            return 1.0
+        return round(_FAINTEST + (1 - _FAINTEST) * min(1, max(0, self.probability)), 2)
 
 
 def lay_out(tree: Tree) -> list[DrawnArc]:
-    """An arc for each EDU. Those on one side of a head share a lane, as one trunk."""
-    probabilities = tree.probabilities or [None] * len(tree)
+    """Give an arc for each EDU of a tree, with its lane and its signals."""
+    unknown = [None] * len(tree)
+    probabilities = tree.probabilities or unknown
+    relation_probabilities = tree.relation_probabilities or unknown
     arcs = [
-        DrawnArc(edu, head, plain(relation or "?"), colour_of(relation), probability)
-        for edu, (head, relation, probability) in enumerate(
-            zip(tree.heads, tree.relations, probabilities, strict=True)
+        DrawnArc(
+            edu=edu,
+            head=tree.heads[edu],
+            label=plain(relation or "?"),
+            colour=colour_of(relation),
+            probability=probabilities[edu],
+            relation_probability=relation_probabilities[edu],
         )
+        for edu, relation in enumerate(tree.relations)
     ]
-    for start, end, _, edu in tree.signals:
+    for start, end, kind, edu in tree.signals:
         if edu is not None:
-            arcs[edu].signals.append(plain(tree.text[start:end]))
-    trunks: dict[tuple[int, bool], list[DrawnArc]] = {}
-    for arc in arcs:
-        if arc.head is not None and not arc.is_root:
-            trunks.setdefault((arc.head, arc.head < arc.edu), []).append(arc)
-    spans = [(own[0].ends[0], own[-1].ends[1], own) for own in trunks.values()]
-    outermost = [0] * len(tree)  # The last lane in use below each EDU.
-    for top, bottom, own in sorted(spans, key=lambda span: span[1] - span[0]):
-        lane = max(outermost[top:bottom]) + 1
-        outermost[top:bottom] = [lane] * (bottom - top)
-        for arc in own:
-            arc.lane = lane
+            arcs[edu].signals.append(QuotedSignal(plain(tree.text[start:end]), kind))
+    _assign_lanes(arcs)
     return arcs
 
 
-def colour_of(relation: str | None) -> str:
-    if relation is None or relation == ROOT:
-        return "currentColor"
-    name = coarse_relation(relation)
-    return (
-        _COLOURS.get(name) or list(_CLASSES)[zlib.crc32(name.encode()) % len(_CLASSES)]
-    )
+def _assign_lanes(arcs: list[DrawnArc]) -> None:
+    """Give each trunk the first lane outside the shorter ones that it overlaps.
 
-
-def plain(text: str) -> str:
-    """On one line, with the characters that XML forbids spelled out."""
-    return printable(" ".join(text.split()))
-
-
-def direction_of(text: str) -> str:
-    """That of most of its words, since a name in another script may come first."""
-    letters = (filter(str.isalpha, word) for word in text.split())
-    kinds = Counter(unicodedata.bidirectional(next(own, " ")) for own in letters)
-    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+    A trunk is all the arcs that leave one head in one direction, in text order.
+    """
+    trunks: dict[tuple[int, bool], list[DrawnArc]] = defaultdict(list)
+    for arc in arcs:
+        if arc.head is not None and not arc.is_root:
+            points_down = arc.head < arc.edu
+            trunks[arc.head, points_down].append(arc)
+    outermost = [0] * len(arcs)  # The last lane in use between each EDU and the next.
+    for trunk in sorted(trunks.values(), key=lambda run: run[-1].bottom - run[0].top):
+        top, bottom = trunk[0].top, trunk[-1].bottom
+        lane = max(outermost[top:bottom]) + 1
+        outermost[top:bottom] = [lane] * (bottom - top)
+        for arc in trunk:
+            arc.lane = lane

@@ -1,118 +1,114 @@
-"""Trees as one page that a reader can fold and prune, and that needs no network."""
+"""Trees as one page that a reader can walk, fold and prune, and that needs no network."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from ..extracts.summaries import count_words, levels
+from ..extracts.links import links_of
 from ..trees import ROOT, Tree
-from ..trees.blocks import GROUPS, LEAVES, edu_ranges
 from ..trees.meanings import meaning_of
-from ..trees.signals import Signal
-from .comparison import differences, foreign_labels, totals
-from .layout import TEMPLATES, colour_of, direction_of, lay_out, plain
-from .terminal import printable
+from .colours import colour_of
+from .comparison import Totals, count_differences, foreign_labels
+from .layout import DrawnArc, lay_out
+from .links import ListedLink, list_links
+from .rows import Row, make_rows
+from .templating import TEMPLATES
+from .terminal import plain
 
-# The groups of blocks that indent what they hold.
-_INDENTING = ("entry", "quotation", "message")
-_BAR = re.compile(r"(?<!\\)\|")
+# A document without an id is named by so many of its first characters.
+_NAME_LENGTH = 50
+
+
+class _KeyEntry(NamedTuple):
+    """A label's colour, and its meaning if the label is of a treebank that we know."""
+
+    colour: str
+    meaning: str | None
+
+
+@dataclass
+class _Document:
+    """What the templates show of one document.
+
+    heads: the EDUs that have dependents.
+    links_are_implied: whether the links come from the arcs, since the tree stores none.
+    predicted_arcs, totals: empty and None, unless a prediction is set beside the tree.
+    foreign_labels: those of its labels that the parser doesn't have.
+    """
+
+    name: str
+    rows: list[Row]
+    arcs: list[DrawnArc]
+    heads: set[int]
+    links: list[ListedLink]
+    links_are_implied: bool
+    predicted_arcs: list[DrawnArc]
+    totals: Totals | None
+    foreign_labels: list[str]
+
+    @property
+    def lanes(self) -> int:
+        """The number of lanes on the side of the text that needs more."""
+        return max((arc.lane for arc in self.arcs + self.predicted_arcs), default=0)
 
 
 def make_page(
     documents: Iterable[tuple[Tree, Tree | None]], lang: str | None = None
 ) -> str:
-    """Each document is a tree, and perhaps a prediction on its EDUs to set beside it.
+    """Make the HTML of a page that shows some trees, one at a time.
 
-    lang: the language of the texts, if it is known. The page's own words are English.
+    documents: each is a tree, and a prediction on its EDUs to set beside it, or None.
+    lang: the language of the texts, if it is known. The page's controls are in English.
     """
     pairs = list(documents)
     compared = [(gold, predicted) for gold, predicted in pairs if predicted]
-    ids = Counter(tree.id for tree, _ in pairs)
-    trees = [tree for pair in pairs for tree in pair if tree]
-    labels = {label for tree in trees for label in tree.relations if label}
+    foreign = foreign_labels(compared)
+    names = _name_documents([tree for tree, _ in pairs])
     return TEMPLATES.get_template("page.html").render(
         documents=[
-            _describe(tree, predicted, _name(tree, ids[tree.id] > 1))
-            for tree, predicted in pairs
+            _describe(name, tree, predicted, foreign)
+            for name, (tree, predicted) in zip(names, pairs, strict=True)
         ],
-        key={
-            plain(label): {"colour": colour_of(label), "meaning": meaning_of(label)}
-            for label in sorted(labels, key=lambda own: (own != ROOT, own.lower()))
-        },
-        compared=len(compared),
-        totals=totals(compared),
-        foreign=list(map(plain, foreign_labels(compared))),
+        key=_make_key(tree for pair in pairs for tree in pair if tree),
+        n_compared=len(compared),
+        totals=count_differences(compared),
         lang=lang,
     )
 
 
-def _name(tree: Tree, is_ambiguous: bool) -> str:
-    name = tree.fields.get("path", tree.id) if is_ambiguous else tree.id
-    return plain(str(name or tree.text[:50])) or "Untitled"
+def _describe(
+    name: str, tree: Tree, predicted: Tree | None, foreign: list[str]
+) -> _Document:
+    """Gather what the page shows of a tree, given the labels that the parser lacks."""
+    with_links = replace(tree, links=links_of(tree))
+    return _Document(
+        name=name,
+        rows=make_rows(with_links, predicted),
+        arcs=lay_out(tree),
+        heads={head for edu, head in enumerate(tree.heads) if head not in (None, edu)},
+        links=list_links(with_links),
+        links_are_implied=tree.links is None,
+        predicted_arcs=lay_out(predicted) if predicted else [],
+        totals=count_differences([(tree, predicted)]) if predicted else None,
+        foreign_labels=[plain(label) for label in foreign if label in tree.relations],
+    )
 
 
-def _describe(tree: Tree, predicted: Tree | None, name: str) -> dict[str, Any]:
-    texts = tree.edu_texts
-    units = predicted if predicted and tree.sentences is None else tree
-    rows: list[dict[str, Any]] = [
-        {
-            "direction": direction_of(text),
-            "words": count_words(text),
-            "level": level,
-            "sentence": units.sentences[edu] if units.sentences else 0,
-            "paragraph": units.paragraphs[edu] if units.paragraphs else 0,
-            "differs": differences(tree, predicted, edu) if predicted else [],
-            "pieces": pieces,
-            "block": "paragraph",
-            "indent": 0,
-            "depth": 0,
-        }
-        for edu, (text, level, pieces) in enumerate(
-            zip(texts, levels(tree), _split_at_signals(tree), strict=True)
-        )
-    ]
-    for block, edus in edu_ranges(tree.blocks, tree.edus):
-        if block.kind == "section":
-            rows[edus.start] |= {"title": plain(block.title), "end": edus.stop}
-        for edu in edus:
-            row = rows[edu]
-            row["indent"] += block.kind in _INDENTING
-            row["depth"] += block.kind == "section"
-            if block.kind not in GROUPS:
-                row["block"] = block.kind
-            if block.kind in LEAVES:
-                lines = list(map(printable, texts[edu].expandtabs(4).splitlines()))
-                row["pieces"] = [("\n".join(lines), None)]
-                row["cells"] = _cells(lines) if block.kind == "table" else None
+def _name_documents(trees: list[Tree]) -> list[str]:
+    """Name each tree by its id, or by its path where several have the same id."""
+    id_counts = Counter(tree.id for tree in trees)
+    names = []
+    for tree in trees:
+        name = tree.fields.get("path", tree.id) if id_counts[tree.id] > 1 else tree.id
+        names.append(plain(str(name or tree.text[:_NAME_LENGTH])) or "Untitled")
+    return names
+
+
+def _make_key(trees: Iterable[Tree]) -> dict[str, _KeyEntry]:
+    """Give an entry for each label in use: ROOT, and then the rest by the alphabet."""
+    labels = {label for tree in trees for label in tree.relations if label}
     return {
-        "name": name,
-        "rows": rows,
-        "arcs": lay_out(tree),
-        "predicted": predicted and lay_out(predicted),
-        "totals": predicted and totals([(tree, predicted)]),
-        "heads": {head for edu, head in enumerate(tree.heads) if head != edu},
+        plain(label): _KeyEntry(colour_of(label), meaning_of(label))
+        for label in sorted(labels, key=lambda label: (label != ROOT, label.lower()))
     }
-
-
-def _split_at_signals(tree: Tree) -> Iterator[list[tuple[str, Signal | None]]]:
-    """Each EDU's text in pieces. Where signals overlap, the shorter shows."""
-    signals: list[Signal | None] = [None] * len(tree.text)
-    for signal in sorted(tree.signals, key=lambda own: own.start - own.end):
-        if signal.edu is not None:
-            signals[signal.start : signal.end] = [signal] * (signal.end - signal.start)
-    for edu in tree.edus:
-        runs = groupby(range(*edu), signals.__getitem__)
-        texts = (("".join(tree.text[i] for i in run), signal) for signal, run in runs)
-        yield [(printable(re.sub(r"\s+", " ", text)), signal) for text, signal in texts]
-
-
-def _cells(lines: Sequence[str]) -> list[list[str]] | None:
-    """The rows of a Markdown table, less the rule below its header."""
-    if len(lines) < 2 or lines[1].strip("> |:-"):
-        return None
-    return [
-        _BAR.split(line.lstrip("> ").rstrip().removeprefix("|").removesuffix("|"))
-        for line in [lines[0], *lines[2:]]
-    ]

@@ -11,16 +11,23 @@ try:
 except ImportError:
     raise ValueError('Plots need the extra "plots": pip install ".[plots]"') from None
 
+_LABEL_INCHES = 3  # Room for the longest of GUM's relations beside the matrix.
+_CELL_INCHES = 0.28  # Room for a count of three digits.
+_MARKERS = "os^Dv"  # Matplotlib's shapes, which tell lines apart without their colours.
+
 
 def plot_confusion(confusion: Mapping[str, Mapping[str, int]]) -> Figure:
-    """confusion: for each gold relation, how often each one was predicted."""
+    """Plot which relations are mistaken for which, as a matrix.
+
+    confusion: for each gold relation, how often each relation was predicted.
+    """
     names = sorted({*confusion, *(name for row in confusion.values() for name in row)})
     counts = numpy.array(
-        [[confusion.get(a, {}).get(b, 0) for b in names] for a in names]
+        [[confusion.get(gold, {}).get(guess, 0) for guess in names] for gold in names]
     )
     shares = counts / counts.sum(1, keepdims=True).clip(min=1)
-    side = 3 + 0.28 * len(names)
-    figure = Figure((side, side), layout="constrained")
+    inches = _LABEL_INCHES + _CELL_INCHES * len(names)
+    figure = Figure((inches, inches), layout="constrained")
     axes = figure.subplots()
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for row, column in zip(*counts.nonzero(), strict=True):
@@ -37,16 +44,26 @@ def plot_confusion(confusion: Mapping[str, Mapping[str, int]]) -> Figure:
 
 
 def plot_calibration(models: Mapping[str, Mapping[str, Any]]) -> Figure:
-    """Reliability, and accuracy against coverage, with a line for each model."""
+    """Plot reliability, and accuracy against coverage, with a line for each model.
+
+    models: for each model's name, the "calibration" of its error analysis.
+    """
     figure = Figure((10, 4.2), layout="constrained")
     reliability, coverage = figure.subplots(1, 2)
     reliability.plot([0, 1], [0, 1], color="grey", linestyle=":")
-    for (name, figures), marker in zip(models.items(), cycle("os^Dv")):
-        bins, steps = figures["bins"], figures["coverage"]
-        x, y = ([b[key] for b in bins] for key in ("probability", "accuracy"))
-        reliability.plot(x, y, marker=marker, label=f"{name}, ECE {figures['ece']:.3f}")
-        x, y = ([step[key] for step in steps] for key in ("coverage", "accuracy"))
-        coverage.plot(x, y, marker=marker, markersize=3)
+    for (name, calibration), marker in zip(models.items(), cycle(_MARKERS)):
+        reliability.plot(
+            [point["probability"] for point in calibration["bins"]],
+            [point["accuracy"] for point in calibration["bins"]],
+            marker=marker,
+            label=f"{name}, ECE {calibration['ece']:.3f}",
+        )
+        coverage.plot(
+            [point["coverage"] for point in calibration["coverage"]],
+            [point["accuracy"] for point in calibration["coverage"]],
+            marker=marker,
+            markersize=3,
+        )
     reliability.set(
         xlabel="Probability", ylabel="Share of right heads", title="Reliability"
     )

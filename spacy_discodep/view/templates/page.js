@@ -1,10 +1,21 @@
 // The controls, and the reader's state, which the URL holds: #doc=2&edu=57&level=3&fold=4,9&open=7
 
-const byId = id => document.getElementById(id);
-const [chooser, slider, search, matches, key] = ["documents", "level", "search", "matches", "key"].map(byId);
+const byId = (id) => document.getElementById(id);
+const [chooser, slider, search, matches, key] = [
+  "documents",
+  "level",
+  "search",
+  "matches",
+  "key",
+].map(byId);
 const templates = document.querySelectorAll("template");
 const folds = [...templates].map(() => new Set());
-let current = -1, level = Infinity, opened = new Set(), place = null, settledAt = 0, width = innerWidth;
+let current = -1,
+  level = Infinity,
+  opened = new Set(),
+  place = null,
+  settledAt = 0,
+  width = innerWidth;
 
 function openDocument(index) {
   if (index === current) return;
@@ -50,7 +61,7 @@ function numbersIn(hash, name) {
 }
 
 function readUrl() {
-  const numbers = name => numbersIn(location.hash, name);
+  const numbers = (name) => numbersIn(location.hash, name);
   const [index, edu] = [numbers("doc")[0] - 1, numbers("edu")[0]];
   openDocument(templates[index] ? index : 0);
   level = numbers("level")[0] ?? Infinity;
@@ -68,8 +79,11 @@ function go(index, edu) {
   openDocument(index);
   place = null;
   if (rows[edu]) {
-    for (let head = headOf(edu); head !== null; head = headOf(head)) folds[current].delete(head);
-    sections.forEach(({ body, end }, start) => body <= edu && edu < end && folds[current].delete(start));
+    for (let head = headOf(edu); head !== null; head = headOf(head))
+      folds[current].delete(head);
+    sections.forEach(
+      ({ body, end }, start) => body <= edu && edu < end && folds[current].delete(start),
+    );
     showRows(level, folds[current], opened);
     if (rows[edu].hidden) level = Math.max(level, levelOf(edu));
     place = { edu, top: 40 };
@@ -84,25 +98,33 @@ function goToDifference() {
   notePlace();
   for (let step = 0; step <= templates.length; step++) {
     const index = (current + step) % templates.length;
-    const after = step ? -1 : place?.edu ?? -1;
-    const edu = [...templates[index].content.querySelectorAll(".edu")].findIndex((row, edu) => row.dataset.differs && edu > after);
+    const after = step ? -1 : (place?.edu ?? -1);
+    const edu = [...templates[index].content.querySelectorAll(".edu")].findIndex(
+      (row, edu) => row.dataset.differs && edu > after,
+    );
     if (edu >= 0) return go(index, edu);
   }
 }
 
 function findDocuments() {
-  const fold = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const wanted = fold(search.value.trim());
-  const found = [...chooser.options].filter(option => fold(option.dataset.name).includes(wanted));
-  const items = found.slice(0, 50).map(option => {
+  const found = [...chooser.options].filter((option) =>
+    fold(option.dataset.name).includes(wanted),
+  );
+  const items = found.slice(0, 50).map((option) => {
     const link = document.createElement("a");
-    Object.assign(link, { href: `#doc=${option.index + 1}`, textContent: option.dataset.name, dir: "auto" });
+    Object.assign(link, {
+      href: `#doc=${option.index + 1}`,
+      textContent: option.dataset.name,
+      dir: "auto",
+    });
     return link;
   });
   if (found.length > items.length) items.push(`and ${found.length - items.length} more`);
   if (!found.length) items.push("No document has that name.");
   matches.replaceChildren();
-  items.forEach(item => matches.appendChild(document.createElement("li")).append(item));
+  items.forEach((item) => matches.appendChild(document.createElement("li")).append(item));
   matches.hidden = !wanted;
 }
 
@@ -111,37 +133,43 @@ function closePanels(except) {
   if (except !== search && !matches.contains(except)) matches.hidden = true;
 }
 
-document.addEventListener("click", event => {
+document.addEventListener("click", (event) => {
   const { target } = event;
   const link = target.closest("a");
   closePanels(link ? null : target);
   const button = target.closest(".edu button");
   if (link?.id === "skip") {
     event.preventDefault();
-    rows[currentPlace()?.edu ?? rows.findIndex(row => !row.hidden)]?.focus({ preventScroll: scrollY > 0 });
+    rows[currentPlace()?.edu ?? rows.findIndex((row) => !row.hidden)]?.focus({
+      preventScroll: scrollY > 0,
+    });
   } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     go(numbersIn(link.hash, "doc")[0] - 1, numbersIn(link.hash, "edu")[0]);
   } else if (button) {
     const edu = rows.indexOf(button.closest(".edu"));
-    const toggled = button.matches(".number") || folds[current].has(edu) ? folds[current] : opened;
+    const toggled =
+      button.matches(".number") || folds[current].has(edu) ? folds[current] : opened;
     if (!toggled.delete(edu)) toggled.add(edu);
     place = { edu, top: topOf(edu) };
     update(true);
     // Safari gives no focus to a button that is clicked, and a note may have gone.
-    (button.hidden ? rows[edu].querySelector(".number") : button).focus({ preventScroll: true });
+    (button.hidden ? rows[edu].querySelector(".number") : button).focus({
+      preventScroll: true,
+    });
     writeUrl();
   }
 });
 document.addEventListener("focusin", ({ target }) => closePanels(target));
-document.addEventListener("keydown", event => {
+document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") closePanels(null);
-  const isTaken = event.ctrlKey || event.metaKey || event.altKey || [search, chooser].includes(event.target);
+  const isTaken =
+    event.ctrlKey || event.metaKey || event.altKey || [search, chooser].includes(event.target);
   if (event.key?.toLowerCase() === "n" && !isTaken) byId("difference").click();
 });
 byId("difference").addEventListener("click", goToDifference);
 search.addEventListener("input", findDocuments);
-search.addEventListener("keydown", event => {
+search.addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
   findDocuments();
   if (!matches.hidden) matches.querySelector("a")?.click();

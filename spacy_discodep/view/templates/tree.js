@@ -1,97 +1,84 @@
-// One document's tree: which of its rows show, and where they are on the screen.
+// The open document's tree, as its rows describe it. An EDU is an index into `rows`.
 
-const header = document.querySelector("header");
+const byId = (id) => document.getElementById(id);
 const main = document.querySelector("main");
-let rows = [], sections = new Map();
 
-const headOf = edu => (rows[edu].dataset.head === "" ? null : +rows[edu].dataset.head);
-const levelOf = edu => +rows[edu].dataset.level;
-const topOf = edu => rows[edu].getBoundingClientRect().top - header.offsetHeight;
-const countWords = some => some.reduce((sum, row) => sum + +row.dataset.words, 0);
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+let rows = [];
+// For the first EDU of each heading: the first EDU below it, and the one after its section.
+let sections = new Map();
 
-// A section is the rows of its heading, from `start`, and then the rest, from `body` to `end`.
-function findSections() {
-  return new Map(rows.flatMap((row, start) => {
-    if (!row.dataset.end) return [];
+/** Take in the rows of the document that was just put on the page. */
+function readTree() {
+  rows = [...main.querySelectorAll(".edu")];
+  sections = new Map();
+  rows.forEach((row, start) => {
+    if (!row.dataset.sectionEnd) return;
+    const end = Number(row.dataset.sectionEnd);
     let body = start + 1;
-    while (body < row.dataset.end && rows[body].dataset.block === "heading" && !rows[body].dataset.end) body++;
-    return [[start, { body, end: +row.dataset.end }]];
-  }));
-}
-
-// folds: the EDUs and headings that are folded. opened: the EDUs whose pruned branches show.
-function showRows(level, folds, opened) {
-  const dependents = rows.map(() => []);
-  const order = [];
-  rows.forEach((_, edu) => (dependents[headOf(edu)] ?? order).push(edu));
-  const foldsSection = edu => sections.get(edu)?.end > edu + 1;
-  // For each EDU, the nearest one above it in the tree that stays, or itself, and any that opened it.
-  const [keepers, openers] = [[], []];
-  for (const edu of order) {
-    const head = headOf(edu);
-    const isPruned = levelOf(edu) > level;
-    openers[edu] = isPruned ? openers[head] ?? (opened.has(head) ? head : null) : null;
-    const isCut = head !== null && (keepers[head] !== head || (folds.has(head) && !foldsSection(head)) || (isPruned && openers[edu] === null));
-    keepers[edu] = isCut ? keepers[head] : edu;
-    dependents[edu].forEach(own => order.push(own));
-  }
-  // Inner sections first, so that the outermost fold takes all.
-  for (const [start, { body, end }] of [...sections].reverse()) {
-    if (!keepers.slice(start, end).some((keeper, i) => keeper === start + i)) continue;
-    for (let edu = start; edu < body; edu++) keepers[edu] = edu;
-    if (folds.has(start)) keepers.fill(start, body, end);
-  }
-  const held = rows.map(() => []);
-  rows.forEach((row, edu) => (row.hidden = keepers[edu] !== edu) && held[keepers[edu]].push(row));
-  rows.forEach((row, edu) => markFold(row, folds.has(edu), opened.has(edu), held[edu]));
-  for (const arc of main.querySelectorAll(".arc")) {
-    arc.hidden = rows[arc.dataset.edu].hidden || rows[arc.dataset.head].hidden;
-  }
-  const visible = rows.filter(row => !row.hidden);
-  visible.forEach((row, i) => {
-    for (const unit of ["sentence", "paragraph"]) {
-      row.classList.toggle(`ends-${unit}`, row.dataset[unit] !== (visible[i + 1] ?? row).dataset[unit]);
-    }
+    while (body < end && continuesHeading(body)) body++;
+    sections.set(start, { body, end });
   });
-  return visible;
 }
 
-function markFold(row, isFolded, isOpened, hidden) {
-  const note = row.querySelector(".folded");
-  if (!note) return;
-  row.querySelector(".number").ariaExpanded = !isFolded;
-  note.ariaExpanded = isOpened && !isFolded;
-  note.hidden = !hidden.length && !isOpened;
-  if (note.hidden) return;
-  const counts = `${counted(hidden.length, "EDU")} ${isFolded ? "folded" : "pruned"}, ${counted(countWords(hidden), "word")}`;
-  note.textContent = isOpened && !isFolded ? "Prune again" : counts;
-  if (isFolded && hidden.length) {
-    const opening = document.createElement("bdi");
-    const characters = [...hidden[0].querySelector(".words").textContent.trim()];
-    opening.textContent = characters.slice(0, 40).join("") + (characters.length > 40 ? "…" : "");
-    note.append(": ", opening);
+function continuesHeading(edu) {
+  const { block, sectionEnd } = rows[edu].dataset;
+  return block === "heading" && !sectionEnd;
+}
+
+/** Give an EDU's head, or null if it has none. */
+function headOf(edu) {
+  const { head } = rows[edu].dataset;
+  return head === "" ? null : Number(head);
+}
+
+/** Give how far an EDU is from the core of the text, which has the level 0. */
+function levelOf(edu) {
+  return Number(rows[edu].dataset.level);
+}
+
+/** Give the EDU whose row holds an element, or null. */
+function eduAround(element) {
+  const row = element.closest(".edu");
+  return row ? rows.indexOf(row) : null;
+}
+
+function allEdus() {
+  return [...rows.keys()];
+}
+
+function visibleEdus() {
+  return allEdus().filter((edu) => !rows[edu].hidden);
+}
+
+/** Give all the EDUs, each after its head. */
+function edusTopDown() {
+  const order = [];
+  const dependents = rows.map(() => []);
+  for (const edu of allEdus()) {
+    if (headOf(edu) === null) order.push(edu);
+    else dependents[headOf(edu)].push(edu);
   }
+  // The loop also reaches the EDUs that it adds.
+  for (const edu of order) {
+    for (const dependent of dependents[edu]) order.push(dependent);
+  }
+  return order;
 }
 
-// A place is an EDU and how far below the header it is, or null at the top of the page.
-function currentPlace() {
-  const edge = header.offsetHeight;
-  const edu = rows.findIndex(row => !row.hidden && row.getBoundingClientRect().bottom > edge + 10);
-  return scrollY === 0 || edu < 0 ? null : { edu, top: topOf(edu) };
+function countWords(edus) {
+  return edus.reduce((sum, edu) => sum + Number(rows[edu].dataset.words), 0);
 }
 
-// isPinned: leave room below the text if the place needs it, as for a row under the pointer.
-function scrollToPlace(place, isPinned) {
-  let edu = place ? rows.findIndex((row, edu) => !row.hidden && edu >= place.edu) : -1;
-  if (place && edu < 0) edu = rows.findLastIndex(row => !row.hidden);
-  // A row that has become shorter, or that stands in for another, must still be in view.
-  const top = edu < 0 ? 0 : Math.max(place.top, edu === place.edu ? 11 - rows[edu].offsetHeight : 0);
-  const y = edu < 0 ? 0 : Math.max(0, scrollY + topOf(edu) - top);
-  document.body.style.minHeight = isPinned ? `${y + innerHeight}px` : "";
-  scrollTo(0, y);
+/** Give the first characters of an EDU, with "…" if it has more. */
+function openingOf(edu, length) {
+  const text = rows[edu].querySelector(".words").textContent;
+  const characters = [...text.trim().replace(/\s+/g, " ")];
+  return characters.slice(0, length).join("") + (characters.length > length ? "…" : "");
 }
 
-new ResizeObserver(() => {
-  document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`);
-}).observe(header);
+/** Make an element. Strings among its children become text, and never markup. */
+function makeElement(tag, ...children) {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
