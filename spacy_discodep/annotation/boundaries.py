@@ -37,6 +37,10 @@ _RUNS_ON = regex.compile(
     """,
     regex.VERBOSE,
 )
+# A token in which one sentence ends and the next starts, such as "it?The" or "2004.It".
+_MISSING_SPACE = regex.compile(
+    r"""\w\w[.!?]+(?:["”’)\]]|\[\d+)*["“]?(?:\p{Lu}\p{Ll}|[AI]\b)"""
+)
 
 
 def cut(doc: Doc, starts: Iterable[int]) -> list[Span]:
@@ -174,27 +178,48 @@ def _token_at(text: str, boundary: int, token_starts: Sequence[int]) -> int:
     """Give the token that opens an EDU, for a boundary before a character.
 
     A model can't always tell an opening quotation mark from a closing one, but the
-    spacing can: punctuation stays with the word that it touches.
+    spacing can: punctuation stays with the word that it touches. A token that holds two
+    words, such as "it?The", stays with the first, so that no clause loses its last word.
     """
-    before = after = boundary
+    before = boundary
     while before > 0 and _is_punctuation(text[before - 1]):
         before -= 1
-    while after < len(text) and _is_punctuation(text[after]):
-        after += 1
-    if before == 0 or text[before - 1].isspace() or text[before - 1] == "\ufeff":
+    if before == 0 or text[before - 1].isspace() or text[before - 1] == HIDDEN:
         boundary = before
-    elif after == len(text) or text[after].isspace():
-        return bisect_left(token_starts, after)
-    return bisect_right(token_starts, boundary) - 1
+    elif (word_end := _end_of_closing_marks(text, boundary)) is not None:
+        return bisect_left(token_starts, word_end)
+
+    token = bisect_right(token_starts, boundary) - 1
+    if not _LETTER.search(text, token_starts[token], boundary):
+        return token
+    following = token + 1
+    if following == len(token_starts):
+        return following
+    word_end = _end_of_closing_marks(text, token_starts[following])
+    return following if word_end is None else bisect_left(token_starts, word_end)
+
+
+def _end_of_closing_marks(text: str, offset: int) -> int | None:
+    """Give the end of any punctuation at an offset, or None if a word comes right after."""
+    while offset < len(text) and _is_punctuation(text[offset]):
+        offset += 1
+    return offset if offset == len(text) or text[offset].isspace() else None
 
 
 def _mend_sentences(
     text: str, edus: Sequence[Span], guesses: Sequence[bool]
 ) -> list[bool]:
-    """Correct the guesses of which EDUs open a sentence, where the text is plain."""
+    """Correct the guesses of which EDUs open a sentence, where the text leaves no doubt."""
     steps = {number for number, _ in _find_steps(text)}
+    after_missing_space = {
+        following.start_char
+        for edu, following in pairwise(edus)
+        if _MISSING_SPACE.search(edu[-1].text)
+    }
+    certain = steps | after_missing_space
     return [
-        edu.start_char in steps or (guess and not _RUNS_ON.match(text, edu.start_char))
+        edu.start_char in certain
+        or (guess and not _RUNS_ON.match(text, edu.start_char))
         for edu, guess in zip(edus, guesses, strict=True)
     ]
 

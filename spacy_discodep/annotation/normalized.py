@@ -7,6 +7,7 @@ from itertools import accumulate
 import regex
 from spacy.tokens import Doc
 
+from ..markup.citations import hide_citations
 from ..markup.outline import HIDDEN
 from .blocks import read_outline
 
@@ -56,12 +57,13 @@ def read_normalized(
 
     The copy is tokenised here, since spaCy's tokens change with a byte-order mark or a
     decomposed accent, and with what earlier components have merged. It has no markup,
-    and none of the blocks that are leaves.
+    no citation mark that touches a word, and none of the blocks that are leaves.
     """
     original = doc.text
     outline = read_outline(doc, markup)
+    visible = original if outline is None else outline.visible
     # These are a gap, a word, a gap and so on, and the last is a gap.
-    pieces = _WORD.split(original if outline is None else outline.visible)
+    pieces = _WORD.split(hide_citations(visible))
     if len(pieces) == 1:
         return _read_wordless(doc, has_markup=outline is not None)
     piece_ends = list(accumulate(map(len, pieces)))

@@ -16,6 +16,13 @@ if TYPE_CHECKING:
 
     from ..pipeline.parser import DiscourseParser
 
+# Where a clause may end inside what spaCy takes for one token.
+_CLAUSE_INFIXES = [
+    r"""(?<=\w\w)[.!?]+["”’)]*(?=[A-Z][a-z]|[AI]\b)""",  # "it?The" or "2004.It"
+    r"(?<=\])(?=[A-Z])",  # "streams.[1]It"
+    r"""(?<=["”’'.,!?)\]])(?:—|–|--)|(?:—|–|--)(?=["“‘'(\[])""",  # "our”—she"
+]
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -59,6 +66,7 @@ class Recipe:
             require_gpu(self.gpu_id)
         if self.pipeline is None:
             nlp = blank(self.lang or "en")
+            _split_joined_clauses(nlp)
             nlp.add_pipe("discourse_parser", config={"pretrained": self.pretrained})
         else:
             nlp = spacy.load(self.pipeline)
@@ -142,6 +150,19 @@ def blank(lang: str) -> "Language":
     except ImportError as error:
         problem = f"spaCy has no tokenizer ready for --lang {lang}"
         raise ValueError(f"{problem}; xx suits most languages. {error}") from None
+
+
+def _split_joined_clauses(nlp: "Language") -> None:
+    """Have a blank pipeline's tokeniser split two clauses that have no space between them.
+
+    An EDU is made of whole tokens. We never change a user's, but these are the commands'.
+    """
+    from spacy.tokenizer import Tokenizer
+    from spacy.util import compile_infix_regex
+
+    if isinstance(nlp.tokenizer, Tokenizer):
+        infixes = [*(nlp.Defaults.infixes or ()), *_CLAUSE_INFIXES]
+        nlp.tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
 
 
 def require_gpu(gpu_id: int) -> None:

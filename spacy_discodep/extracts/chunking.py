@@ -14,7 +14,8 @@ from itertools import accumulate, pairwise
 from ..trees.blocks import LEAVES, edu_kinds, edu_ranges
 from ..trees.tree import Tree, unit_starts
 from .statements import opens_line, sentence_starts
-from .typography import LINE_END, Range, ends_sentence, overlapping
+from .stops import ends_with_stop
+from .typography import LINE_END, Range, overlapping
 
 Size = Callable[[str], float]
 
@@ -119,7 +120,7 @@ def cut_costs(tree: Tree) -> list[float]:
     block_costs = _block_costs(tree)
     costs = [0.0] * len(tree)
     for previous, edu in pairwise(range(len(tree))):
-        follows_stop = ends_sentence(texts[previous])
+        follows_stop = ends_with_stop(texts[previous])
         if edu in block_costs:
             cost = block_costs[edu]
         elif edu in paragraphs:
@@ -165,7 +166,7 @@ def _is_plain_heading(tree: Tree, edu: int) -> bool:
         and end - start <= _LONGEST_HEADING
         and opens_line(tree, edu)
         and opens_line(tree, edu + 1)
-        and not ends_sentence(tree.text[start:end])
+        and not ends_with_stop(tree.text[start:end])
         and tree.relations[edu] != "joint-list"
     )
 
@@ -176,7 +177,7 @@ def _cost_in_edu(text: str, before: Range, after: Range) -> float:
         return _INSIDE_WORD
     if LINE_END.search(text, before[1], after[0]):
         return _BEFORE_LINE_IN_EDU
-    if ends_sentence(text[before[0] : before[1]]):
+    if ends_with_stop(text[before[0] : before[1]]):
         return _BEFORE_SENTENCE_IN_EDU
     return _BEFORE_WORD
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 from ..trees.relations import is_limiting, is_same_unit
 from ..trees.tree import Tree, unit_starts
 from .lists import find_lettered_lists
+from .stops import ends_with_stop
 from .typography import (
     LINE_END,
     Blocks,
-    ends_sentence,
     ends_with_colon,
     find_blocks,
     overlapping,
@@ -30,7 +30,7 @@ def sentence_starts(tree: Tree) -> set[int]:
         return unit_starts(tree.sentences)
     texts = tree.edu_texts
     starts = {
-        edu for edu in range(len(tree)) if edu == 0 or ends_sentence(texts[edu - 1])
+        edu for edu in range(len(tree)) if edu == 0 or ends_with_stop(texts[edu - 1])
     }
     return starts | unit_starts(tree.paragraphs)
 
@@ -48,7 +48,7 @@ def find_sentences(tree: Tree) -> list[range]:
         for edu in sorted(sentence_starts(tree))
         if edu == 0
         or edu in paragraph_starts
-        or ends_sentence(texts[edu - 1])
+        or ends_with_stop(texts[edu - 1])
         or (opens_line(tree, edu) and not texts[edu][0].islower())
     ]
     return [range(start, end) for start, end in pairwise([*starts, len(tree)])]

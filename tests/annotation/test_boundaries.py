@@ -67,3 +67,13 @@ def test_paragraph_starts_after_two_line_ends(text):
     assert boundaries.paragraph_starts(doc, line_paragraphs=False) == [
         b.i for a, b in pairwise(words) if text.count("\n", a.idx, b.idx) > 1
     ]
+
+
+def test_a_missing_space_does_not_join_two_sentences():
+    text = "It opened in 2004.It moved. Was it worth it?The owner thinks so."
+    starts = [text.index("It moved"), text.index("The")]
+    assert sentences(NLP(text), starts, False) == [
+        "It opened in 2004.It",
+        "moved. Was it worth it?The",
+        "owner thinks so.",
+    ]

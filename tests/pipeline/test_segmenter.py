@@ -84,7 +84,7 @@ def test_source_says_what_it_lacks(source, settings, message):
         ('He said, "|Go."', ["He said,", '"Go."']),
         ('"Go.|" He went.', ['"Go."', "He went."]),
         ("It works |(mostly).", ["It works", "(mostly)."]),
-        ("see exam|ple now", ["see", "example now"]),
+        ("see exam|ple now", ["see example", "now"]),
         ("It ends|.", ["It ends."]),
     ],
 )
