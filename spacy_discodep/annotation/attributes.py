@@ -35,6 +35,7 @@ def install() -> None:
     _add(Span, "edus", get_touched_edus)
     _add(Span, "disc_block", blocks.get_kind)
     _add(Span, "disc_headings", blocks.get_headings)
+    _add(Span, "disc_speaker", blocks.get_speaker)
     _add(Token, "edu", get_edu)
     _add(Token, "disc_rel", get_token_relation)
 

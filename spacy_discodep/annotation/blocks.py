@@ -14,6 +14,7 @@ from ..markup import check_markup
 from ..markup.layout import LayoutSpan, read_layout
 from ..markup.mail import read_mail
 from ..markup.outline import Outline
+from ..markup.transcript import read_transcript
 from ..trees.blocks import GROUPS, Block, find_parents
 
 # The span group in which blocks are stored.
@@ -32,6 +33,8 @@ def read_outline(doc: Doc, markup: str) -> Outline | None:
         return read_markdown(doc.text)
     if markup == "email":
         return read_mail(doc.text)
+    if markup == "transcript":
+        return read_transcript(doc.text)
     if markup == "layout":
         return read_layout(doc.text, _layout_spans(doc))
     return None
@@ -74,7 +77,14 @@ def get_kind(span: Span) -> str:
 
 def get_headings(span: Span) -> list[str]:
     """Give the headings above a Span, from the outermost: `span._.disc_headings`."""
-    return [block.title for block in _blocks_around(span) if block.title][::-1]
+    sections = [block for block in _blocks_around(span) if block.kind == "section"]
+    return [section.title for section in reversed(sections) if section.title]
+
+
+def get_speaker(span: Span) -> str | None:
+    """Give who speaks the turn in which a Span starts: `span._.disc_speaker`."""
+    turns = (block for block in _blocks_around(span) if block.kind == "turn")
+    return next((turn.title for turn in turns if turn.title), None)
 
 
 def _layout_spans(doc: Doc) -> list[LayoutSpan]:

@@ -11,11 +11,13 @@ from spacy.tokens import Doc, Span
 
 from ..extracts.saying import reports_after_quotations
 from ..extracts.typography import overlapping
+from ..markup.labels import find_evident_turns
 from ..markup.outline import HIDDEN, Outline
 from ..trees.blocks import Block
 from ..trees.tree import number_units
 from . import storage
 from .normalized import ends_paragraph
+from .unpunctuated import add_unpunctuated_sentences
 
 _LETTER = regex.compile(r"\w")
 _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
@@ -102,13 +104,13 @@ def block_starts(doc: Doc, blocks: Sequence[Block]) -> list[int]:
 
 
 def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
-    """Give the tokens that follow a paragraph break."""
+    """Give the tokens that follow a paragraph break, or open a speaker's turn."""
     # Each distinct word is looked at once, which is far quicker than visiting each token.
     words, word_of_token = numpy.unique(doc.to_array("ORTH"), return_inverse=True)
     texts = (doc.vocab.strings[word] for word in words.tolist())
     is_visible = numpy.array([bool(text.replace(HIDDEN, "").strip()) for text in texts])
     visible = is_visible[word_of_token].nonzero()[0].tolist()
-    return [
+    after_breaks = [
         token
         for previous, token in pairwise(visible)
         if token > previous + 1
@@ -116,6 +118,9 @@ def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
             doc[previous + 1 : token].text, line_paragraphs=line_paragraphs
         )
     ]
+    token_starts = doc.to_array("IDX")
+    turns = [turn.start for turn in find_evident_turns(doc.text) if turn.start > 0]
+    return sorted({*after_breaks, *token_starts.searchsorted(turns).tolist()})
 
 
 def sentence_starts(doc: Doc) -> list[int]:
@@ -158,14 +163,17 @@ def number_positions(
         guesses, and what the text shows overrules them.
     """
     doc = edus[0].doc
-    if not (doc.spans.get(storage.SENTENCES) or doc.has_annotation("SENT_START")):
-        opens_sentence = _mend_sentences(text, edus, opens_sentence)
     starts = [
         *paragraph_starts(doc, line_paragraphs=line_paragraphs),
         *block_starts(doc, blocks),
         *_stored_starts(doc, storage.PARAGRAPHS),
     ]
     opens_paragraph = _opens_unit(edus, starts)
+    if not (doc.spans.get(storage.SENTENCES) or doc.has_annotation("SENT_START")):
+        opens_sentence = _mend_sentences(text, edus, opens_sentence)
+        opens_sentence = add_unpunctuated_sentences(
+            edus, opens_sentence, opens_paragraph
+        )
     sentences = number_units(
         sentence or paragraph
         for sentence, paragraph in zip(opens_sentence, opens_paragraph, strict=True)

@@ -8,7 +8,9 @@ import regex
 from spacy.tokens import Doc
 
 from ..markup.citations import hide_citations
+from ..markup.labels import Label, find_evident_turns
 from ..markup.outline import HIDDEN
+from ..markup.transcript import hide_labels
 from .blocks import read_outline
 
 # Scripts that have no spaces between words, so that each character is read as one.
@@ -57,11 +59,14 @@ def read_normalized(
 
     The copy is tokenised here, since spaCy's tokens change with a byte-order mark or a
     decomposed accent, and with what earlier components have merged. It has no markup,
-    no citation mark that touches a word, and none of the blocks that are leaves.
+    no speaker's name, no citation mark that touches a word, and none of the blocks that
+    are leaves.
     """
     original = doc.text
     outline = read_outline(doc, markup)
     visible = original if outline is None else outline.visible
+    if markup != "transcript":
+        visible = _set_off_turns(visible, find_evident_turns(original))
     # These are a gap, a word, a gap and so on, and the last is a gap.
     pieces = _WORD.split(hide_citations(visible))
     if len(pieces) == 1:
@@ -93,6 +98,16 @@ def ends_paragraph(whitespace: str, *, line_paragraphs: bool) -> bool:
         return False
     needed = 1 if line_paragraphs else 2
     return "\u2029" in whitespace or len(_LINE_END.findall(whitespace)) >= needed
+
+
+def _set_off_turns(text: str, turns: list[Label]) -> str:
+    """Give a text at the same offsets, with a paragraph break in place of each label."""
+    if not turns:
+        return text
+    characters = list(hide_labels(text, turns))
+    for turn in turns:
+        characters[turn.start] = "\u2029"
+    return "".join(characters)
 
 
 def _read_wordless(doc: Doc, *, has_markup: bool) -> NormalizedText:

@@ -10,6 +10,7 @@ from ..corpus.recipe import Recipe, blank
 from ..corpus.tables import FlatRecord
 from ..extracts import chunking
 from ..extracts.salience import count_words
+from ..extracts.turns import Turns
 from ..formats.reading import STANDARD_STREAM
 from ..trees import Tree
 from ..trees.blocks import headings_at
@@ -82,7 +83,9 @@ def _chunk_records(
         words = (token for token in tree_to_doc(tree, nlp) if not token.is_space)
         tokens = [(token.idx, token.idx + len(token)) for token in words]
     chunks = chunking.chunk_text(tree, tokens, max_size, size)
-    headings = headings_at(tree.blocks, [start for start, _ in chunks])
+    sections = [block for block in tree.blocks if block.kind == "section"]
+    turns = Turns(tree)
+    headings = headings_at(sections, [start for start, _ in chunks])
     columns = chunking.column_names(tree, chunks)
     for number, (start, end) in enumerate(chunks):
         text = tree.text[start:end]
@@ -93,6 +96,7 @@ def _chunk_records(
             "end": end,
             "size": size(text),
             "headings": headings[number],
+            **turns.describe(start),
         }
         if number in columns:
             record["columns"] = columns[number]

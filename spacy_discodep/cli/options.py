@@ -58,7 +58,7 @@ DocumentFormat = Annotated[
     str | None,
     name(
         "Read the inputs in this format, whatever their extensions: text, html, eml, "
-        "csv, tsv, jsonl, or a format that convert reads.",
+        "vtt, srt, csv, tsv, jsonl, or a format that convert reads.",
         "FORMAT",
         "--from",
     ),
@@ -71,7 +71,9 @@ TreebankFormat = Annotated[
 ]
 Markup = Annotated[
     str | None,
-    name("Read each text as text, markdown or email, whatever its extension."),
+    name(
+        "Read each text as text, markdown, email or transcript, whatever its extension."
+    ),
 ]
 TextField = Annotated[
     str | None, name('Take the text from this column or JSONL key, instead of "text".')

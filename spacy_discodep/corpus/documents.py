@@ -26,7 +26,7 @@ _RESERVED_KEYS = ("text", "edus")
 
 
 def read_whole(path: Path, data: bytes, kind: str) -> Record:
-    """Make the record of a file that is one document: a text, a page or a mail."""
+    """Make the record of a file that is one document: a text, page, mail or subtitles."""
     fields: dict[str, Any] = {}
     if kind == kinds.EMAIL:
         text, attachments = mail_to_text(data)
@@ -36,6 +36,10 @@ def read_whole(path: Path, data: bytes, kind: str) -> Record:
         from .web import to_markdown
 
         text = to_markdown(data)
+    elif kind in kinds.SUBTITLES:
+        from .subtitles import subtitles_to_text
+
+        text = subtitles_to_text(data)
     else:
         # Line ends stay as they are, so that offsets point into the user's text.
         text = decode(data, "utf-8")

@@ -8,15 +8,20 @@ from ..formats.registry import JSONL, extension_of, format_named, format_of
 TEXT = "text"
 HTML = "html"
 EMAIL = "eml"
+VTT = "vtt"
+SRT = "srt"
 CSV = "csv"
 TSV = "tsv"
-WHOLE = (TEXT, HTML, EMAIL)  # Such a file is one document.
+SUBTITLES = (VTT, SRT)
+WHOLE = (TEXT, HTML, EMAIL, *SUBTITLES)  # Such a file is one document.
 
 # The extensions that are not those of a treebank's format.
 _KINDS = {
     **dict.fromkeys([".txt", ".text", ".log", ".md", ".markdown"], TEXT),
     **dict.fromkeys([".html", ".htm", ".xhtml"], HTML),
     ".eml": EMAIL,
+    ".vtt": VTT,
+    ".srt": SRT,
     ".csv": CSV,
     ".tsv": TSV,
     ".ndjson": JSONL.name,
@@ -31,7 +36,7 @@ _UNREADABLE = {
 }
 _UNREADABLE_WITHOUT_FROM = {
     ".json": "Pass --from jsonl if each line is a record, or else --from text.",
-    ".xml .tex .ipynb .yaml .yml .srt .vtt": "To parse it as it is, pass --from text.",
+    ".xml .tex .ipynb .yaml .yml": "To parse it as it is, pass --from text.",
 }
 
 
@@ -56,6 +61,8 @@ def markup_of(path: Path, kind: str) -> str | None:
     """Give the markup of a file's text, if its kind or its name tells."""
     if kind == EMAIL:
         return "email"
+    if kind in SUBTITLES:
+        return "transcript"
     is_markdown = kind == TEXT and extension_of(path) in (".md", ".markdown")
     return "markdown" if kind == HTML or is_markdown else None
 

@@ -11,6 +11,7 @@ from ..trees.tree import Tree
 from .quoting import Quoter
 from .speech import ReportedSpeech
 from .statements import Statements
+from .turns import Turns
 
 Record = dict[str, Any]
 
@@ -35,6 +36,8 @@ KEYS = (
     "source",
     "source_start",
     "source_end",
+    "speaker",
+    "time",
 )
 
 
@@ -87,7 +90,9 @@ def _wanted_arcs(tree: Tree, relations: Collection[str]) -> Iterator[tuple[int, 
 
 def _tree_records(tree: Tree, relations: Collection[str]) -> Iterator[Record]:
     """Give the records of one tree, with every key but "doc"."""
-    statements = Statements(tree)
+    turns = Turns(tree)
+    texts = tree.edu_texts
+    statements = Statements(turns.without_labels())
     speech = ReportedSpeech(statements)
     quote = Quoter(tree)
     probabilities = tree.probabilities or [None] * len(tree)
@@ -115,8 +120,8 @@ def _tree_records(tree: Tree, relations: Collection[str]) -> Iterator[Record]:
             "head": head,
             "relation": relation,
             "probability": probabilities[edu],
-            "text": statements.texts[edu],
-            "head_text": statements.texts[head],
+            "text": texts[edu],
+            "head_text": texts[head],
             "start": tree.edus[edu][0],
             "end": tree.edus[edu][1],
             "head_start": tree.edus[head][0],
@@ -128,4 +133,5 @@ def _tree_records(tree: Tree, relations: Collection[str]) -> Iterator[Record]:
             "source": quote([source]) if source else None,
             "source_start": source[0] if source else None,
             "source_end": source[1] if source else None,
+            **turns.describe(tree.edus[edu][0]),
         }

@@ -15,12 +15,14 @@ from ..trees.blocks import LEAVES, edu_kinds, edu_ranges
 from ..trees.tree import Tree, unit_starts
 from .statements import opens_line, sentence_starts
 from .stops import ends_with_stop
+from .turns import turn_starts
 from .typography import LINE_END, Range, overlapping
 
 Size = Callable[[str], float]
 
 # What a cut costs. These first costs are close together, so that chunks are well filled.
 _BEFORE_SECTION = 0.25
+_BEFORE_TURN = 0.3  # Cuts on both sides of a turn cost less than any one inside it.
 _BEFORE_PARAGRAPH = 1.0
 _BETWEEN_ITEMS = 1.2  # Or between any two blocks of a list, a quotation or a message.
 _BEFORE_LINE = 1.3
@@ -118,8 +120,12 @@ def cut_costs(tree: Tree) -> list[float]:
     sentences = sentence_starts(tree)
     paragraphs = unit_starts(tree.paragraphs)
     block_costs = _block_costs(tree)
+    turns = turn_starts(tree)
     costs = [0.0] * len(tree)
     for previous, edu in pairwise(range(len(tree))):
+        if edu in turns and kinds[previous] != "heading":
+            costs[edu] = _BEFORE_TURN
+            continue
         follows_stop = ends_with_stop(texts[previous])
         if edu in block_costs:
             cost = block_costs[edu]

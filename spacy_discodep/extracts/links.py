@@ -21,6 +21,7 @@ from ..trees.tree import Tree
 from .quoting import Quoter
 from .sides import Candidate, Sides
 from .statements import find_sentences
+from .turns import Turns
 
 KEYS = (
     "doc",
@@ -36,6 +37,8 @@ KEYS = (
     "antecedent_end",
     "consequent_start",
     "consequent_end",
+    "speaker",
+    "time",
 )
 # The labels of GUM and of SciDTB that imply a link: its kind, and whether the dependent
 # is the antecedent.
@@ -71,7 +74,7 @@ def make_links(tree: Tree, candidates: Sequence[Candidate]) -> tuple[Link, ...]:
     """
     if not candidates:
         return ()
-    sides = Sides(tree)
+    sides = Sides(Turns(tree).without_labels())
     by_sentence: dict[range, list[Link]] = defaultdict(list)
     for candidate in sorted(candidates, key=_preference):
         kept = by_sentence[sides.sentences[max(candidate.edu, candidate.other)]]
@@ -107,9 +110,12 @@ def link_records(
     if not links:
         return
     quote = Quoter(tree)
+    turns = Turns(tree)
     later_starts = [tree.edus[edus.start][0] for edus in find_sentences(tree)[1:]]
     sentence_bounds = [0, *later_starts, len(tree.text)]
     for link in links:
+        # Of two speakers, it is the one who says the marker or else the later side.
+        made_at, _ = link.marker or max(link.antecedent, link.consequent)
         yield {
             "id": tree.id,
             "path": tree.fields.get("path"),
@@ -123,6 +129,7 @@ def link_records(
             "antecedent_end": link.antecedent[1],
             "consequent_start": link.consequent[0],
             "consequent_end": link.consequent[1],
+            **turns.describe(made_at),
         }
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 import regex
 
 from ..markup.outline import HIDDEN
+from ..markup.transcript import hide_labels
 from ..trees.blocks import LEAVES
 from ..trees.tree import Tree
+from .turns import Turns
 from .typography import STRUCK, Range, as_markdown, overlapping
 
 # The marks before a quoted line of mail, as in "> > See you then".
@@ -23,7 +25,11 @@ class Quoter:
 
     def __init__(self, tree: Tree) -> None:
         self._struck = [match.span() for match in STRUCK.finditer(tree.text)]
-        characters = list(_hide_markup(tree))
+        self._turns = Turns(tree)
+        labels = self._turns.labels
+        characters = list(
+            hide_labels(tree.text, labels) if labels else _hide_markup(tree)
+        )
         for block in tree.blocks:
             if block.kind in LEAVES:  # Code and tables are quoted as they were written.
                 characters[block.start : block.end] = tree.text[block.start : block.end]
@@ -35,9 +41,13 @@ class Quoter:
 
     def __call__(self, ranges: Iterable[Range]) -> str:
         """Quote some ranges in text order, with " … " wherever words lie between them."""
-        return " … ".join(
-            self.quote_run(start, end) for start, end in self.runs(ranges)
-        )
+        runs = self.runs(ranges)
+        pieces = []
+        for start, end in runs:
+            # A record says who speaks first, so only the later turns get a name.
+            is_later_turn = len(self._turns.split(runs[0][0], start + 1)) > 1
+            pieces.append(self.quote_run(start, end, name_speaker=is_later_turn))
+        return " … ".join(pieces)
 
     def runs(self, ranges: Iterable[Range]) -> list[Range]:
         """Sort ranges, and join those that only whitespace or markup keeps apart."""
@@ -49,11 +59,21 @@ class Quoter:
             runs.append((start, end))
         return runs
 
-    def quote_run(self, start: int, end: int) -> str:
-        """Quote one range. Where it cuts through struck text, the "~~" is put back."""
+    def quote_run(self, start: int, end: int, *, name_speaker: bool = True) -> str:
+        """Quote one range. Where it cuts through struck text, the "~~" is put back.
+
+        In a transcript, the words of each turn come after the speaker's name.
+
+        name_speaker: whether those of the first turn do.
+        """
+        pieces = []
+        for first, stop in self._turns.split(start, end):
+            if name_speaker or first > start:
+                pieces.append(self._turns.introduce(first))
+            pieces.append(self.visible_text(first, stop))
         opening = "~~" if overlapping(self._struck, start, start) else ""
         closing = "~~" if overlapping(self._struck, end, end) else ""
-        return opening + self.visible_text(start, end) + closing
+        return opening + " ".join(filter(None, pieces)) + closing
 
     def visible_text(self, start: int, end: int) -> str:
         """Give what a reader sees of a range, without whitespace at its ends."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ..trees.relations import is_limiting, is_same_unit
 from ..trees.tree import Tree, unit_starts
 from .lists import find_lettered_lists
-from .stops import ends_with_stop
+from .stops import ends_with_stop, find_unpunctuated
 from .typography import (
     LINE_END,
     Blocks,
@@ -39,15 +39,18 @@ def find_sentences(tree: Tree) -> list[range]:
     """Give the EDUs of each sentence.
 
     A predicted break counts only if the punctuation or the layout confirms it, since a
-    wrong one would let an extract keep half of a sentence.
+    wrong one would let an extract keep half of a sentence. In a paragraph that has no
+    punctuation, the prediction is all that there is.
     """
     texts = tree.edu_texts
     paragraph_starts = unit_starts(tree.paragraphs)
+    unpunctuated = set().union(*find_unpunctuated(texts, paragraph_starts))
     starts = [
         edu
         for edu in sorted(sentence_starts(tree))
         if edu == 0
         or edu in paragraph_starts
+        or edu in unpunctuated
         or ends_with_stop(texts[edu - 1])
         or (opens_line(tree, edu) and not texts[edu][0].islower())
     ]

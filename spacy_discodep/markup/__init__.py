@@ -1,6 +1,6 @@
 """Text in, blocks out: one module for each kind of markup."""
 
-MARKUPS = ("text", "markdown", "email", "layout")
+MARKUPS = ("text", "markdown", "email", "transcript", "layout")
 
 
 def check_markup(markup: str) -> None:

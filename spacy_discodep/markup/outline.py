@@ -88,11 +88,14 @@ class OutlineBuilder:
         if self._pop().kind != "entry":
             self._depth -= 1
 
-    def add(self, kind: str, start: int, visible: str = "", level: int = 0) -> None:
+    def add(
+        self, kind: str, start: int, visible: str = "", level: int = 0, title: str = ""
+    ) -> None:
         """Add a block. Prose that has no words becomes a leaf of the kind "other".
 
         visible: what a model is to read of it, at the same offsets as in the text.
         level: for a heading, how deep its section is, from 1.
+        title: for a turn, who speaks.
         """
         words = visible.replace(HIDDEN, "").split()
         if level:
@@ -103,8 +106,8 @@ class OutlineBuilder:
             for url in _URL.finditer(visible):
                 self.keep_whole(start + url.start(), start + url.end())
         elif kind not in LEAVES:
-            kind = "other"
-        self._blocks.append(Block(kind, start, len(self._blocks) + 1))
+            kind, title = "other", ""
+        self._blocks.append(Block(kind, start, len(self._blocks) + 1, title))
 
     def keep_whole(self, start: int, end: int) -> None:
         """Let no EDU start inside a range, such as a link."""

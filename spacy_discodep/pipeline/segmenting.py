@@ -6,6 +6,7 @@ from ..annotation import boundaries
 from ..annotation.blocks import read_outline
 from ..layers.options import ReadingOptions
 from ..layers.words import WordVectors
+from ..markup.labels import find_evident_turns
 from ..markup.marks import find_marks
 
 
@@ -18,6 +19,9 @@ def segment(doc: Doc, words: WordVectors, options: ReadingOptions) -> list[Span]
     opens_edu = words.boundaries[:, 0] > 0
     # The first word opens the first EDU, which takes in any byte-order mark before it.
     characters = set(words.starts[1:][opens_edu[1:]].tolist())
+    # A speaker's name stays with the words after it.
+    for turn in find_evident_turns(words.text):
+        characters.difference_update(range(turn.start, turn.end + 1))
     known = boundaries.paragraph_starts(doc, line_paragraphs=options.line_paragraphs)
     known += boundaries.sentence_starts(doc)
     if (outline := read_outline(doc, options.markup)) is not None:

@@ -24,6 +24,8 @@ def test_a_chunk_has_its_place_its_headings_and_its_documents_fields(discodep, p
         "end": 51,
         "size": 5,
         "headings": ["Bread", "Crust"],
+        "speaker": None,
+        "time": None,
         "text": "## Crust\n\nIt is dark.",
         "fields": {"url": "u"},
         "path": parsed.as_posix(),

@@ -57,6 +57,8 @@ def test_a_sheet_has_each_link_with_its_place_and_no_formula(discodep, tree):
         "antecedent_end": "19",
         "consequent_start": "0",
         "consequent_end": "6",
+        "speaker": "",
+        "time": "",
     }
     assert contrast["consequent"].startswith("'=1+1")
 
