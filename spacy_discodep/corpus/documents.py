@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from ..formats import reading
 from ..formats.reading import STANDARD_STREAM, as_text
 from ..formats.registry import JSONL, Format
-from ..formats.source import Source, decode
+from ..formats.source import Source
 from ..trees import Tree, TreeError
 from . import kinds
+from .charsets import decode_charset
 from .mail import mail_to_text
 from .records import Record, Reject, path_field, with_origin
 from .sheets import read_rows
@@ -42,7 +43,7 @@ def read_whole(path: Path, data: bytes, kind: str) -> Record:
         text = subtitles_to_text(data)
     else:
         # Line ends stay as they are, so that offsets point into the user's text.
-        text = decode(data, "utf-8")
+        text = decode_charset(data, None)
     tree = Tree(text, [], [], [], fields=fields)
     if path != STANDARD_STREAM:
         fields = {"path": path_field(path), **fields}

@@ -11,9 +11,9 @@ import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from ..extracts.typography import ends_sentence
-from ..formats.source import decode
 from ..markup.labels import find_labels, format_label
 from ..trees import TreeError
+from .charsets import decode_charset
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _TIMINGS = re.compile(r"\d[\d:.,]*\s*-+>")
@@ -52,7 +52,7 @@ class _Line(NamedTuple):
 
 def subtitles_to_text(data: bytes) -> str:
     """Give the transcript of a .vtt or .srt file, with a paragraph for each turn."""
-    lines = list(_spoken_lines(_read_cues(decode(data, "utf-8"))))
+    lines = list(_spoken_lines(_read_cues(decode_charset(data, None))))
     return _join(_with_written_names(lines))
 
 

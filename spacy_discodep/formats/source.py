@@ -5,28 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import webencodings
-
 from ..trees import TreeError
 
 
-def decode(data: bytes, charset: str | None = None, first_line: int = 1) -> str:
-    """Decode bytes strictly, as UTF-8 or in the encoding that a browser takes a charset for.
+def decode(data: bytes, first_line: int = 1) -> str:
+    """Decode UTF-8 strictly, without any byte-order mark.
 
-    Args:
-        first_line: The number of the data's first line in its file, for errors.
+    first_line: the number of the data's first line in its file, for errors.
     """
     try:
-        if charset is None:
-            text = data.decode("utf-8-sig")
-        else:
-            text, _ = webencodings.decode(data, charset, "strict")
-    except LookupError:
-        raise TreeError(f"the charset {charset!r} is unknown. Correct it.") from None
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = first_line + error.object.count(b"\n", 0, error.start)
         raise TreeError(
-            f"line {line} is not in {(charset or 'utf-8').upper()}: it has the byte "
+            f"line {line} is not in UTF-8: it has the byte "
             f"0x{error.object[error.start]:02X}. Save the file as UTF-8."
         ) from None
     if "\0" in text:

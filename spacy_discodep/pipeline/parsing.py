@@ -76,13 +76,13 @@ def parse(
             output, positions = next(results)
             prose_tree = _read_output(document, output, positions, labels)
             tree = _make_tree(document, prose_tree, labels, decoder)
-            trees.append(add_links(tree, output.links, document.words, document.prose))
+            trees.append(_add_links(tree, output.links, document.words, document.prose))
         else:
             trees.append(_make_tree(document, ProseTree(), labels, decoder))
     return trees
 
 
-def add_links(
+def _add_links(
     tree: Tree, found: Tensor | None, words: WordVectors, prose: Sequence[int]
 ) -> Tree:
     """Give a tree the likely ones of the links that the module found, if it has that head.
@@ -94,7 +94,9 @@ def add_links(
         return tree
     starts, ends = words.starts.tolist(), words.ends.tolist()
     candidates = []
-    for *numbers, probability in found[found[:, -1] >= MIN_LINK_PROBABILITY].tolist():
+    for *numbers, probability in found.tolist():
+        if probability < MIN_LINK_PROBABILITY:
+            continue
         first, stop, edu, other, kind, role = map(int, numbers)
         marker = (starts[first], ends[stop - 1]) if first < stop else None
         edus = prose[edu], prose[other]

@@ -168,8 +168,8 @@ def test_assigning_a_read_only_attribute_raises(doc):
         doc[:4]: "disc_prob disc_children disc_subtree disc_depth disc_root edus",
         doc[0]: "edu disc_rel",
     }
-    for owner, own in names.items():
-        for name in own.split():
+    for owner, attributes in names.items():
+        for name in attributes.split():
             with pytest.raises(AttributeError, match=f"{name} is read-only"):
                 owner._.set(name, [0.5] * 4)
     assert not doc.user_data

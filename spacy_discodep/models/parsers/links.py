@@ -121,6 +121,8 @@ class LinkFinder(nn.Module):
 
     def _choose(self, parsed: LinkInput, anchors: _Anchors) -> Tensor:
         """Give each anchor's likeliest link, with its calibrated probability."""
+        if len(anchors.homes) == 1:  # One EDU with no marker, as many short texts are.
+            return parsed.states.new_zeros(0, 7)
         links, _, others = self._score(parsed, anchors)
         links, rows = links.exp(), torch.arange(len(others), device=others.device)
         best = links.sum(1).flatten(1).argmax(1)

@@ -54,7 +54,7 @@ def test_each_sequence_of_a_batch_is_read_alone(lengths, training):
     torch.manual_seed(0)
     lstm = torch.nn.LSTM(5, 7, 2, bidirectional=True).train(training)
     inputs = torch.randn(sum(lengths), 5, requires_grad=True)
-    alone = torch.cat([lstm(own)[0] for own in inputs.split(lengths)])
+    alone = torch.cat([lstm(sequence)[0] for sequence in inputs.split(lengths)])
     together = run_lstm(lstm, inputs, lengths)
     torch.testing.assert_close(together, alone)
     leaves, d_states = [inputs, *lstm.parameters()], torch.randn_like(alone)
@@ -67,7 +67,7 @@ def test_each_sequence_of_a_batch_is_read_alone(lengths, training):
 def test_a_batch_has_dropout_between_the_lstms_layers():
     lstm = torch.nn.LSTM(5, 7, 2, bidirectional=True, dropout=1.0)
     inputs = torch.randn(5, 5)
-    alone = torch.cat([lstm(own)[0] for own in inputs.split([2, 3])])
+    alone = torch.cat([lstm(sequence)[0] for sequence in inputs.split([2, 3])])
     torch.testing.assert_close(run_lstm(lstm, inputs, [2, 3]), alone)
 
 
@@ -98,9 +98,10 @@ def test_a_batch_gives_each_document_the_tree_that_it_gets_alone(
     parser.double().eval().requires_grad_(False)
     inputs = []
     for breaks in documents:
-        own = torch.arange(len(breaks))
-        words, edus = torch.randn(len(own), 6).double(), torch.stack([own, own + 1], 1)
-        unknown = torch.full_like(own, UNKNOWN)
+        numbers = torch.arange(len(breaks))
+        words = torch.randn(len(numbers), 6).double()
+        edus = torch.stack([numbers, numbers + 1], 1)
+        unknown = torch.full_like(numbers, UNKNOWN)
         inputs.append(ParserInput(words, edus, make_positions(breaks), *[unknown] * 3))
     for together, document in zip(parser.parse(inputs, decoder), inputs, strict=True):
         torch.testing.assert_close(together, parser.parse([document], decoder)[0])
@@ -110,9 +111,9 @@ def test_a_batch_gives_each_document_the_tree_that_it_gets_alone(
 def test_batches_hold_similar_documents_under_the_cap(sizes):
     batches = inference.plan_batches(sizes)
     assert sorted(i for batch in batches for i in batch) == list(range(len(sizes)))
-    for own in ([sizes[i] for i in batch] for batch in batches if len(batch) > 1):
-        assert max(own) <= min(2 * min(own), inference.EXACT_EDUS)
-        assert len(own) * max(own) ** 2 <= inference.PAIRS_PER_BATCH
+    for batched in ([sizes[i] for i in batch] for batch in batches if len(batch) > 1):
+        assert max(batched) <= min(2 * min(batched), inference.EXACT_EDUS)
+        assert len(batched) * max(batched) ** 2 <= inference.PAIRS_PER_BATCH
 
 
 @given(BREAKS, st.integers(0, 1000), st.booleans())
@@ -126,9 +127,11 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed, has
     def decode(rows):
         sizes.append(len(rows))
         scores = states[rows] @ states[rows].flip(1).T
-        own = inference.Scores(scores, positions[rows], scores.T if has_spans else None)
+        part = inference.Scores(
+            scores, positions[rows], scores.T if has_spans else None
+        )
         return inference.decode_trees(
-            [own], "hierarchical", inference.LEVELS, span_weight=1.0
+            [part], "hierarchical", inference.LEVELS, span_weight=1.0
         )[0]
 
     with pytest.MonkeyPatch.context() as patch:
