@@ -85,7 +85,7 @@ class Borrower(DiscourseComponent):
     def encode(self, docs: Sequence[Doc]) -> list[WordVectors]:
         """Give the word vectors of each Doc."""
         assert self.shared is not None
-        return self.shared.encode(docs, self.options, hand_on=self.is_followed)
+        return self.shared.encode(docs, self.options, hand_on=self.has_later_reader)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """Serialise the component. `exclude` may have "model"."""
@@ -123,7 +123,7 @@ class Borrower(DiscourseComponent):
         # The last component that uses an encoder saves it. If that one is not loaded, the
         # encoder has to come from its file in the folder, or from the hub.
         can_be_found = folder is not None or not saved.is_embedded
-        if not (self.is_followed and can_be_found):
+        if not (self.has_later_reader and can_be_found):
             saved = saved.with_encoder_of(shared)
         return saved.to_bytes()
 
@@ -144,7 +144,7 @@ class Borrower(DiscourseComponent):
         if saved is None:
             return
         # spaCy loads components in order, so a later one may yet bring these weights.
-        must_wait = has_parser or self.is_followed
+        must_wait = has_parser or self.has_later_reader
         self.choice = Choice(model, State.JUST_LOADED, saved, folder)
         if not must_wait:
             self.update_choice()

@@ -54,7 +54,7 @@ class DiscourseComponent:
         return None if self.choice is None else self.choice.model
 
     @property
-    def is_followed(self) -> bool:
+    def has_later_reader(self) -> bool:
         """Whether a later component uses the same model."""
         return any(later.shared is self.shared for later in self.listener_map.values())
 

@@ -137,7 +137,7 @@ class DiscourseParser(ParserTraining, ParserSaving, TrainablePipe):
         """Give each Doc's word vectors and its tree, for `set_annotations`."""
         docs = list(docs)
         encoded = self.shared.encode(
-            docs, self.shared.options, hand_on=self.is_followed
+            docs, self.shared.options, hand_on=self.has_later_reader
         )
         return list(map(Prediction, encoded, self.parse(docs, encoded)))
 

@@ -35,9 +35,9 @@ MIN_LINK_PROBABILITY = 0.3
 
 
 class _Document(NamedTuple):
-    """A document to parse. The module reads only its prose, and a rule adds the leaves.
+    """A document to parse. The module reads only its prose, and a rule adds the rest.
 
-    prose: the indices of the EDUs that are not leaves, such as code or tables.
+    prose: the indices of the EDUs that are not code, tables or the like.
     fixed: the heads to keep, by the index of their dependents.
     """
 
@@ -85,7 +85,7 @@ def parse(
 def _add_links(
     tree: Tree, found: Tensor | None, words: WordVectors, prose: Sequence[int]
 ) -> Tree:
-    """Give a tree the likely ones of the links that the module found, if it has that head.
+    """Add the module's likely links to a tree. A model that finds no links changes nothing.
 
     found: as `ParserOutput.links`.
     prose: the tree's EDU for each of the module's.
@@ -187,6 +187,7 @@ def _read_output(
     for i, head in enumerate(heads):
         if head == i:
             relations[i], shares[i] = ROOT, 1.0
+    # The treebank has so few denials that a model misses most, so their wording decides.
     if _DENIED in labels:
         texts = [document.edus[i].text for i in document.prose]
         for i, verb_edu in enumerate(find_verb_edus(texts, heads, relations)):

@@ -60,7 +60,7 @@ class EduSegmenter(Borrower, Pipe):
                 doc: segment(doc, words, self.options)
                 for doc, words in zip(to_cut, encoded, strict=True)
             }
-            if not self.is_followed:
+            if not self.has_later_reader:
                 # An earlier component has handed on the vectors of the other Docs too.
                 for doc in docs:
                     shared.waiting.discard(doc)

@@ -48,9 +48,10 @@ class Tree:
         probabilities: How likely the head is to be right, in a predicted tree.
         relation_probabilities: How likely the head and the relation are both right.
         multinuclear: Whether the EDU is a further nucleus, rather than a satellite.
-        attachments: When its head takes the EDU: 1 for the innermost, counting outwards
-            over both sides, and 0 without a head. The further nuclei of one node share
-            a number. With `multinuclear`, this fixes the RST constituents.
+        attachments: The EDU's place in the order in which its head is joined with its
+            dependents, on either side. The first has 1, and a root has 0. The further
+            nuclei of one node share a number. With `multinuclear`, this fixes the RST
+            constituents.
 
     These describe the whole document:
         id: Its name.

@@ -1,4 +1,4 @@
-"""What is written reads back the same."""
+"""What each format writes, and that it reads back the same where it can be read."""
 
 import json
 import re
