@@ -83,9 +83,8 @@ def _chunk_records(
         words = (token for token in tree_to_doc(tree, nlp) if not token.is_space)
         tokens = [(token.idx, token.idx + len(token)) for token in words]
     chunks = chunking.chunk_text(tree, tokens, max_size, size)
-    sections = [block for block in tree.blocks if block.kind == "section"]
     turns = Turns(tree)
-    headings = headings_at(sections, [start for start, _ in chunks])
+    headings = headings_at(tree.blocks, [start for start, _ in chunks])
     columns = chunking.column_names(tree, chunks)
     for number, (start, end) in enumerate(chunks):
         text = tree.text[start:end]

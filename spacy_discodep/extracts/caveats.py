@@ -22,11 +22,11 @@ from .statements import (
     sentence_of_each_edu,
     text_of,
 )
+from .stops import ends_with_stop
 from .typography import (
     QUOTATION,
     STRUCK,
     Blocks,
-    ends_sentence,
     ends_with_colon,
     ends_with_pause,
     find_blocks,
@@ -274,7 +274,7 @@ def _is_short_line(tree: Tree, sentence: range, kinds: dict[int, str]) -> bool:
     return (
         kinds.get(sentence.start) == "paragraph"
         and opens_line(tree, sentence.start)
-        and not ends_sentence(text)
+        and not ends_with_stop(text)
         and count_words(text) <= _SHORT
         and not leads_in_to_block
     )

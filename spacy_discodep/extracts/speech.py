@@ -15,10 +15,10 @@ from ..trees.signals import CUE, SOURCE, Signal
 from .saying import SAYING_VERBS, find_verb_edus, has_saying_verb
 from .sources import find_source
 from .statements import Statements
+from .stops import ends_with_stop
 from .typography import (
     QUOTATION,
     Range,
-    ends_sentence,
     ends_with_colon,
     ends_with_pause,
     overlapping,
@@ -235,7 +235,7 @@ def _is_speech(text: str, start: int, end: int) -> bool:
     if (
         not lead_in.strip()
         or lead_in.rstrip(" ").endswith("\n")
-        or ends_sentence(lead_in)
+        or ends_with_stop(lead_in)
     ):
         return True
     last = _LAST_WORD.match(lead_in)

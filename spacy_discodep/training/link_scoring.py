@@ -50,12 +50,12 @@ def count_links(pairs: Sequence[tuple[Tree, Tree]]) -> dict[str, PRFScore]:
     for _, gold in pairs:
         for link in gold.links or ():
             counts[link.kind].fn += 1
-    for link in judge_links(pairs):
-        if link.right:
-            counts[link.kind].tp += 1
-            counts[link.kind].fn -= 1
+    for guess in judge_links(pairs):
+        if guess.right:
+            counts[guess.kind].tp += 1
+            counts[guess.kind].fn -= 1
         else:
-            counts[link.kind].fp += 1
+            counts[guess.kind].fp += 1
     return {"all": sum(counts.values(), PRFScore()), **counts}
 
 

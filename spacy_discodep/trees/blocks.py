@@ -18,7 +18,7 @@ class Block(NamedTuple):
 
     Attributes:
         kind: One of PROSE, LEAVES or GROUPS.
-        title: A section's heading, without its markup.
+        title: A section's heading without its markup, or the speaker of a turn.
     """
 
     kind: str
@@ -58,7 +58,7 @@ def headings_at(blocks: Sequence[Block], offsets: Sequence[int]) -> list[list[st
     """
     headings: list[list[str]] = [[] for _ in offsets]
     for block, inside in edu_ranges(blocks, [(offset, offset) for offset in offsets]):
-        if block.title:
+        if block.kind == "section" and block.title:
             for i in inside:
                 headings[i].append(block.title)
     return headings
