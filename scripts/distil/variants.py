@@ -197,26 +197,6 @@ def quotations(targets: Targets, chance: Chance) -> Targets:
     return targets
 
 
-def citations(targets: Targets, chance: Chance) -> Targets:
-    """Put a citation or footnote mark against a full stop. As in GUM, it is an EDU.
-
-    It works. It is cheap. → It works.|[3] | It is cheap.
-    """
-    rng = chance.rng
-    for statement in _choose_statements(targets, chance, _is_one_edu):
-        last_word = _words_of(targets, read_words(targets), statement)[-2].text
-        number = rng.randint(1, 40)
-        numbers = number, number + rng.randint(1, 3)
-        if last_word[-1].isdigit() or rng.random() < 0.5:
-            mark = rng.choice(wordings.CITATIONS).format(*numbers)
-        else:
-            mark = rng.choice(wordings.BARE_CITATIONS).format(*numbers)
-            if rng.random() < 0.3:
-                mark = mark.translate(wordings.SUPERSCRIPTS)
-        targets = attach(targets, statement, mark, "explanation-evidence", before=False)
-    return targets
-
-
 # ---- Careless typing, and transcripts
 
 
@@ -309,7 +289,6 @@ VARIANTS: dict[str, Variant] = {
         passives,
         denials,
         quotations,
-        citations,
         transcript,
         missing_spaces,
         no_commas,

@@ -138,17 +138,3 @@ EXCEPTIONS = _options(
     "<marker>except to the extent that</marker> a court decides otherwise, "
     "<marker>except insofar as</marker> the rules say otherwise"
 )
-
-# Each {} is a number.
-CITATIONS = [
-    "[{}]",
-    "[{}]",
-    "[{}, {}]",
-    "[^{}]",
-    "[note {}]",
-    "[a]",
-    "[citation needed]",
-]
-# These would read as decimals after a number, or are written as superscripts.
-BARE_CITATIONS = ["{}", "{}", "{},{}", "{}–{}"]
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -211,10 +211,13 @@ def _lie_in_text(tree: Tree, spans: Iterable[tuple[int, int]]) -> bool:
 
 
 def _check_links(tree: Tree) -> None:
-    for i, link in enumerate(tree.links or ()):
+    for link in tree.links or ():
         parts = link.antecedent, link.consequent, link.marker or link.antecedent
         if link.kind not in LINK_KINDS or not _lie_in_text(tree, parts):
-            raise TreeError(f"link {i} has an unknown kind, or is out of place.")
+            raise TreeError(
+                f"the link whose antecedent is {list(link.antecedent)} has an unknown kind, "
+                "or is out of place."
+            )
 
 
 def _check_signals_and_edges(tree: Tree) -> None:

@@ -83,8 +83,8 @@ def test_new_edus_clear_the_links(tree):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"kind": "reason"}, "link 0 has an unknown kind"),
-        ({"antecedent": [17, 99]}, "link 0 .* out of place"),
+        ({"kind": "reason"}, r"antecedent is \[17, 25\] has an unknown kind"),
+        ({"antecedent": [17, 99]}, r"antecedent is \[17, 99\] .* out of place"),
         ({"consequent": None}, r'item 0 needs "consequent" to be \[start, end\]'),
         ({"marker": "because"}, r'item 0 needs "marker" to be \[start, end\] or null'),
     ],

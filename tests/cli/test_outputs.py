@@ -252,10 +252,14 @@ def test_restart_with_a_typo_deletes_nothing(run, typo):
 
 
 @pytest.mark.parametrize("command", TEXT_COMMANDS)
-def test_bad_document_is_rejected_and_the_rest_go_on_with_their_paths(run, command):
-    make("texts/a.txt", "It rains.\nWe stay.")
+def test_bad_document_is_rejected_and_the_rest_go_on_with_their_paths(
+    run, trees, command
+):
+    # The tiny model knows this text, so every command has a record for it.
+    text = next(tree.text for tree in trees if "cause" in tree.relations)
+    make("texts/a.txt", text)
     make("texts/b.jsonl", "{\n")
-    make("texts/c.txt", "It snows.\nWe go.")
+    make("texts/c.txt", text)
     with pytest.raises(SystemExit, match=r"^3$"):
         run(f"{command} texts --pretrained MODEL --line-paragraphs -o o.jsonl")
     records = map(json.loads, Path("o.jsonl").read_text().splitlines())

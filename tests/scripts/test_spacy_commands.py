@@ -57,7 +57,7 @@ def test_training_warm_starts_from_a_checkpoint(
         *("train", "configs/custom.cfg", "-o", "resumed", "--training.max_steps", 1),
         *("--paths.train", corpus, "--paths.dev", corpus),
         *("--paths.checkpoint", tiny_pipeline),
-        *(f"{MODEL}.width", 32, f"{MODEL}.depth", 1),
+        *(f"{MODEL}.width", 32, f"{MODEL}.depth", 1, f"{MODEL}.links", "false"),
         *(f"{MODEL}.tok2vec.name", tiny_encoder, f"{MODEL}.tok2vec.rank", 2),
     )
     assert spacy.load("resumed/model-best").meta["performance"]["disc_las"] == 1

@@ -246,23 +246,6 @@ def test_because_of_is_not_given_the_synonyms_of_because(variants, label):
     assert {text for text, _ in variants("rarer_connectives", caused)} == {caused.text}
 
 
-def test_a_citation_touches_the_full_stop_and_ends_its_sentence(variants, label):
-    mill = label(
-        "The mill was sold. ¦It burned in 1990. ¦Why?", [0] * 3, None, [0, 1, 2]
-    )
-    marks = set()
-    for text, edus in variants("citations", mill):
-        sold, first, burned, second, why = edus
-        assert text == f"{sold.text}{first.text} {burned.text}{second.text} Why?"
-        assert (sold.text, burned.text) == ("The mill was sold.", "It burned in 1990.")
-        assert [first[1:4], second[1:4]] == [(0, EVIDENCE, 0), (2, EVIDENCE, 1)]
-        assert (burned.head, why.head, why.sentence) == (0, 0, 2)
-        # A bare number would turn the year into a decimal.
-        assert second.text.startswith("[")
-        marks.add(re.sub(r"[0-9]+", "1", first.text))
-    assert {"[1]", "[^1]", "1", "1,1"} <= marks
-
-
 def test_a_missing_space_moves_no_boundary(variants, read, passage):
     text, edus = variants("missing_spaces", passage)[0]
     assert "go.The path floods.\n\nAnn" in text
