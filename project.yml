@@ -361,22 +361,22 @@ commands:
     outputs: ["${vars.runs}/general-open-large/model-mean"]
 
   - name: ship-general-open-large
-    help: Calibrate general-open-large, give it a link head, and put it in the package
+    help: Calibrate general-open-large, give it a link head, and put it in teachers/
     script:
       - >-
         python -m spacy_discodep export "${vars.runs}/general-open-large/model-mean"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize --license "CC BY-SA 4.0"
-        -o "${vars.weights}/general-open-large.safetensors" --overwrite
+        -o teachers/general-open-large.safetensors --overwrite
       - >-
-        python scripts/fit_links.py "${vars.weights}/general-open-large.safetensors"
+        python scripts/fit_links.py teachers/general-open-large.safetensors
         corpus/gum-open/train.spacy corpus/gum-open/dev.spacy
-        "${vars.weights}/general-open-large.safetensors"
+        teachers/general-open-large.safetensors
     deps:
       - ${vars.runs}/general-open-large/model-mean
       - corpus/gum-open/train.spacy
       - corpus/gum-open/dev.spacy
-    outputs: ["${vars.weights}/general-open-large.safetensors"]
+    outputs: [teachers/general-open-large.safetensors]
 
   # ---- general-base
 

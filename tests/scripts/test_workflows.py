@@ -149,7 +149,8 @@ def test_recipe_trains_every_adapter_from_data(
     assert len(adapters) == 6
     assert all(weight.any() for weight in adapters)
     if "ship" in steps:
-        shipped = WeightsFile.read(f"weights/{name}.safetensors")
+        [path] = Path().glob(f"*/{name}.safetensors")
+        shipped = WeightsFile.read(str(path))
         assert shipped.license == license
         assert shipped.architecture["links"] == name.startswith("general")
 
