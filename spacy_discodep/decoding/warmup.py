@@ -89,6 +89,9 @@ class _Warmup:
         # What Numba does before it loads its first kernel, in steps of about equal time.
         self._setup_steps: list[Callable[[], object]] = [
             partial(import_module, "scipy.linalg"),
+            # Numba's largest modules are slow to import where no bytecode was installed.
+            partial(import_module, "numba.cpython.unicode"),
+            partial(import_module, "numba.np.arraymath"),
             lambda: cpu_target.target_context.refresh(),
         ]
         self._wanted: dict[Kernel, Signature] = {}
