@@ -134,6 +134,7 @@ def link_records(
 
 
 def _preference(candidate: Candidate) -> tuple[bool, float]:
+    """Give a key that sorts marked candidates first, and then the likelier ones."""
     return candidate.marker is None, -(candidate.probability or 0.0)
 
 

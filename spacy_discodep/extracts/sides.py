@@ -16,8 +16,9 @@ _WORD = regex.compile(r"\w")
 _CONJUNCTION = regex.compile(r"(?i)(?:and|or|nor)\b")
 # What may come before a marker that still opens its side, as in "And if it rains".
 _FILLER = regex.compile(r"(?i)\W*(?:(?:and|or|but|so|yet|then)\b\W*)?")
-# What a side is trimmed of, at its start and at its end.
+# What a side is trimmed of at its start: punctuation, a bullet, and the "then" of "if".
 _LEADING = regex.compile(r"(?i)(?:[\s,;:—–•>#]|[-*+](?=\s)|then\b)*")
+# The same at its end. A full stop goes too, unless it follows an initial, as in "U.S."
 _TRAILING = regex.compile(r"(?ri)(?:[\s,;:—–-]|(?<=\w\w)\.|(?<=\s)then(?=:))*")
 # These turn a condition round, so a marker must not leave them out.
 _EXCEPTION = regex.compile(
@@ -144,6 +145,7 @@ class Sides:
         In "if A, B, and C", a parser often hangs B and C from the consequent.
         """
         if condition.stop <= other and consequent.start >= condition.stop:
+            # "If A, and B, C": the condition runs on to the last such clause before C.
             further = [
                 self._subtrees[i].stop
                 for i in range(condition.stop, other)
@@ -153,6 +155,7 @@ class Sides:
             stop = max([condition.stop, *further])
             return range(edu, stop), range(max(stop, consequent.start), consequent.stop)
         if consequent.stop <= condition.start:
+            # "C if A, and if B": the consequent ends before the first condition.
             earlier = [
                 i
                 for i in range(other + 1, consequent.stop)
@@ -185,18 +188,18 @@ class Sides:
         """Whether the marker ends a lead-in, as in "You qualify if:"."""
         start, end = self.tree.edus[edu]
         is_last = not _WORD.search(self.tree.text, marker[1], end)
-        is_inside = not self._opens((start, end), marker)
-        return is_last and is_inside and bool(self._list_after(edu))
+        is_first = self._opens((start, end), marker)
+        return is_last and not is_first and bool(self._list_after(edu))
 
     def _split_at_marker(self, edu: int, marker: Range) -> tuple[Range, Range]:
         """Give the marker's side and the other, of a link that lies inside one EDU."""
         text, (edu_start, edu_end) = self.tree.text, self.tree.edus[edu]
         # What follows a comma is a clause of its own.
         last = edu if text[edu_end - 1] in ",;" else self._subtrees[edu][-1]
-        last = (self._list_after(last) or [last])[-1]
-        start, end = self._characters(
-            range(self._subtrees[self._first_part(edu)].start, last + 1)
-        )
+        if items := self._list_after(last):
+            last = items[-1]
+        first = self._subtrees[self._first_part(edu)].start
+        start, end = self._characters(range(first, last + 1))
         if not self._opens((edu_start, edu_end), marker):
             return (marker[0], end), (start, marker[0])
         # As in "Due to fog, we stayed". With no comma, the other side is what follows.
@@ -218,6 +221,7 @@ class Sides:
         return (marker[1], side[1]) if marker and self._opens(side, marker) else side
 
     def _opens(self, characters: Range, marker: Range) -> bool:
+        """Whether a marker starts a range, or has only a word such as "and" before it."""
         start, end = characters
         is_inside = start <= marker[0] and marker[1] <= end
         return is_inside and bool(_FILLER.fullmatch(self.tree.text, start, marker[0]))
@@ -234,6 +238,7 @@ class Sides:
         return self.tree.edus[edus[0]][0], self.tree.edus[edus[-1]][1]
 
     def _list_after(self, edu: int) -> range | None:
+        """Give the EDUs of the list that this one leads in to, if there is one."""
         start, end = self.tree.edus[edu]
         return (
             self._lists.get(edu) if ends_with_colon(self.tree.text[start:end]) else None

@@ -8,10 +8,9 @@ import regex
 
 from ..markup.outline import Outline
 from ..trees.blocks import Block, edu_ranges
+from ..trees.links import Range
 from ..trees.tree import Tree
 
-# The start and the end of some characters of a text.
-Range = tuple[int, int]
 # Blocks, each with the EDUs that start in it.
 Blocks = list[tuple[Block, range]]
 

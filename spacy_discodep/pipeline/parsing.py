@@ -99,9 +99,16 @@ def _add_links(
             continue
         first, stop, edu, other, kind, role = map(int, numbers)
         marker = (starts[first], ends[stop - 1]) if first < stop else None
-        edus = prose[edu], prose[other]
+        is_antecedent = role == 0
         candidates.append(
-            Candidate(LINK_KINDS[kind], *edus, role == 0, marker, probability)
+            Candidate(
+                LINK_KINDS[kind],
+                prose[edu],
+                prose[other],
+                is_antecedent,
+                marker,
+                probability,
+            )
         )
     return replace(tree, links=make_links(tree, candidates))
 

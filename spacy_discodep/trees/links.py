@@ -7,6 +7,7 @@ from typing import NamedTuple
 LINK_KINDS = ("cause", "condition", "contrast", "purpose")
 CAUSE, CONDITION, CONTRAST, PURPOSE = LINK_KINDS
 
+# The start and the end of some characters of a text.
 Range = tuple[int, int]
 
 
