@@ -1,63 +1,94 @@
-"""Words a second from raw text, on one core, beside en_core_web_sm in the same run.
+"""Speed from raw text, on one core, as a multiple of en_core_web_sm's in the same run.
 
     python benchmarks/pipeline.py corpus/gum/dev.spacy
 
-All take turns on one text at a time, so that all meet the same load.
+The two take turns on a few thousand words at a time, so that both meet the same load.
 """
 
 import argparse
 import math
 import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import spacy
 import torch
+from spacy.language import Language
+from spacy.util import minibatch
 
 from spacy_discodep.corpus import read_trees
+from spacy_discodep.trees import Tree
+from spacy_discodep.trees.tree import unit_starts
 
-# The larger models read only every so many texts.
-STRIDES = {"general": 1, "science-fast": 2, "general-base": 6, "general-large": 15}
 # An untimed first text loads the model, and is long enough to wait for the kernels.
 WARM_UP_WORDS = 3000
+DOCUMENTS_PER_TURN = 5
+# As many as en_core_web_sm puts in a batch.
+SENTENCES_PER_TURN = 256
+
+Interface = Callable[[Language, Sequence[str]], object]
 
 
-def load(name: str, precision: str) -> spacy.Language:
-    nlp = spacy.blank("en")
-    nlp.add_pipe(
-        "discourse_parser", config={"pretrained": name, "precision": precision}
-    )
-    return nlp
+def through_pipe(nlp: Language, texts: Sequence[str]) -> object:
+    return list(nlp.pipe(texts))
 
 
-def seconds(nlp: spacy.Language, text: str) -> float:
-    """Give the CPU time that a pipeline takes for a text."""
-    start = time.process_time()
-    nlp(text)
-    return time.process_time() - start
+def one_call_each(nlp: Language, texts: Sequence[str]) -> object:
+    return [nlp(text) for text in texts]
+
+
+def sentences_of(tree: Tree) -> Iterator[str]:
+    for first, stop in pairwise([*sorted(unit_starts(tree.sentences)), len(tree)]):
+        yield tree.text[tree.edus[first][0] : tree.edus[stop - 1][1]]
+
+
+def compare(
+    ours: Language, peer: Language, run: Interface, texts: Sequence[str], per_turn: int
+) -> float:
+    """Give how many times as fast as the peer our pipeline is, by CPU time."""
+    seconds = {ours: 0.0, peer: 0.0}
+    for turn in minibatch(texts, per_turn):
+        for nlp in seconds:
+            start = time.process_time()
+            run(nlp, turn)
+            seconds[nlp] += time.process_time() - start
+    return seconds[peer] / seconds[ours]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--only", nargs="+", default=list(STRIDES))
-    parser.add_argument("--precisions", nargs="+", default=["auto", "float32", "int8"])
+    parser.add_argument("--models", nargs="+", default=["general"])
+    parser.add_argument("--precisions", nargs="+", default=["auto"])
+    parser.add_argument(
+        "--every", type=int, default=1, help="Read only every so many texts."
+    )
     args = parser.parse_args()
     torch.set_num_threads(1)
-    first, *texts = (tree.text for tree in read_trees([args.corpus]))
-    warm_up = "\n\n".join([first] * math.ceil(WARM_UP_WORDS / len(first.split())))
-    peer = spacy.load("en_core_web_sm")
-    print("| Model |", " | ".join(args.precisions), "| The peer's words a second |")
-    print("|---" + "|--:" * (len(args.precisions) + 1) + "|")
-    for name in args.only:
-        pipelines = [*(load(name, precision) for precision in args.precisions), peer]
-        for nlp in pipelines:
-            nlp(warm_up)
-        sample = texts[:: STRIDES.get(name, 1)]
-        times = [[seconds(nlp, text) for nlp in pipelines] for text in sample]
-        *ours, theirs = map(sum, zip(*times, strict=True))
-        ratios = " | ".join(f"{theirs / total:.2f}" for total in ours)
-        speed = sum(len(text.split()) for text in sample) / theirs
-        print(f"| `{name}` | {ratios} | {speed:,.0f} |", flush=True)
+    first, *trees = read_trees([args.corpus])
+    repeats = math.ceil(WARM_UP_WORDS / len(first.text.split()))
+    documents = [tree.text for tree in trees][:: args.every]
+    sentences = [text for tree in trees for text in sentences_of(tree)][:: args.every]
+    columns = {
+        "Documents, through `pipe`": (through_pipe, documents, DOCUMENTS_PER_TURN),
+        "Sentences, through `pipe`": (through_pipe, sentences, SENTENCES_PER_TURN),
+        "Sentences, one call each": (one_call_each, sentences, SENTENCES_PER_TURN),
+    }
+    print("| Model | Precision |", " | ".join(columns), "|")
+    print("|---|---" + "|--:" * len(columns) + "|")
+    for name in args.models:
+        for precision in args.precisions:
+            ours, peer = spacy.blank("en"), spacy.load("en_core_web_sm")
+            config = {"pretrained": name, "precision": precision}
+            ours.add_pipe("discourse_parser", config=config)
+            for nlp in ours, peer:
+                nlp("\n\n".join([first.text] * repeats))
+                one_call_each(nlp, list(sentences_of(first)))
+            ratios = [
+                f"{compare(ours, peer, *column):.2f}" for column in columns.values()
+            ]
+            print(f"| `{name}` | `{precision}` |", " | ".join(ratios), "|", flush=True)
 
 
 if __name__ == "__main__":

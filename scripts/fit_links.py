@@ -58,7 +58,7 @@ def parse_for_head(nlp: Language, parser: DiscourseParser, gold: Tree) -> LinkIn
         options=parser.shared.options,
     )
     module = parser.module
-    [states] = module.edus([document])
+    states = module.edus(document)
     relations = module.relations(states, document.positions, document.heads)
     relations = relations / module.relation_temperature
     return LinkInput(document, states, document.heads, relations, document.signals)

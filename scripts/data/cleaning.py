@@ -57,7 +57,7 @@ def read_lines(text: str) -> str:
 def read_markdown(text: str) -> str:
     """Keep what a model reads of Markdown, which is neither its marks, code nor tables."""
     doc = NLP.make_doc(text)
-    return read_normalized(doc, line_paragraphs=False, markup="markdown").doc.text
+    return read_normalized(doc, line_paragraphs=False, markup="markdown").text
 
 
 def read_template(text: str) -> str:

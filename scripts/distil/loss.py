@@ -12,6 +12,7 @@ from torch.nn.functional import (
 from spacy_discodep.decoding.spans import span_log_partition
 from spacy_discodep.models.parsers.base import UNKNOWN, ParserInput
 from spacy_discodep.models.parsers.biaffine import BiaffineParser
+from spacy_discodep.models.parsers.joining import join_inputs
 
 
 def imitation_loss(
@@ -26,16 +27,22 @@ def imitation_loss(
     hint_weight: the weight of the mean squared distance from the teacher's EDU vectors.
     """
     documents = list(map(_make_input, word_vectors, batch))
-    losses = []
+    joined = join_inputs(documents)
+    all_states = parser.edus(joined)
+    losses = [
+        _boundary_loss(parser, batch, joined),
+        _tag_loss(parser, batch, joined),
+        _relation_loss(parser, batch, joined, all_states),
+    ]
     for targets, document, states in zip(
-        batch, documents, parser.edus(documents), strict=True
+        batch, documents, all_states.split(joined.counts.edus), strict=True
     ):
-        losses.append(_boundary_loss(parser, targets, document))
         losses.append(_tree_loss(parser, targets, states))
-        losses.append(_signal_loss(parser, targets, document, states))
+        if len(targets.signals):
+            losses.append(parser.signals.owner_loss(document, states))
         if hint_weight and targets.states is not None:
             losses.append(hint_weight * len(states) * mse_loss(states, targets.states))
-    return sum(losses) / sum(map(len, documents))
+    return sum(losses) / len(joined)
 
 
 def _make_input(words: Tensor, targets: Targets) -> ParserInput:
@@ -52,37 +59,47 @@ def _make_input(words: Tensor, targets: Targets) -> ParserInput:
 
 
 def _boundary_loss(
-    parser: BiaffineParser, targets: Targets, document: ParserInput
+    parser: BiaffineParser, batch: list[Targets], joined: ParserInput
 ) -> Tensor:
     """Give the loss on EDUs' starts for every word, and on sentences' for every EDU."""
-    logits, starts = parser.boundaries(document.words), targets.edus[:, 0]
+    logits = parser.boundaries(joined.words, joined.counts.words)
+    wanted = torch.cat([targets.boundaries for targets in batch])
+    starts = joined.edus[:, 0]
     return binary_cross_entropy_with_logits(
         torch.cat([logits[:, 0], logits[starts, 1]]),
-        torch.cat([targets.boundaries[:, 0], targets.boundaries[starts, 1]]),
+        torch.cat([wanted[:, 0], wanted[starts, 1]]),
         reduction="sum",
     )
 
 
+def _tag_loss(
+    parser: BiaffineParser, batch: list[Targets], joined: ParserInput
+) -> Tensor:
+    logits = parser.signals.tag(joined).flatten(0, 1)
+    wanted = torch.cat([targets.tags for targets in batch]).flatten(0, 1)
+    return cross_entropy(logits, wanted, reduction="sum")
+
+
+def _relation_loss(
+    parser: BiaffineParser, batch: list[Targets], joined: ParserInput, states: Tensor
+) -> Tensor:
+    logits = parser.relations(states, joined.positions, joined.heads)
+    wanted = torch.cat([targets.relations for targets in batch])
+    return cross_entropy(logits / parser.relation_temperature, wanted, reduction="sum")
+
+
 def _tree_loss(parser: BiaffineParser, targets: Targets, states: Tensor) -> Tensor:
-    [scores] = parser.score([states], [targets.positions])
-    arcs, spans = scores.arcs / parser.temperature, scores.spans / parser.temperature
-    relations = parser.relations(states, targets.positions, targets.heads)
-    relations = relations / parser.relation_temperature
+    """Give the loss of one text's arcs and constituents."""
+    arcs, spans = (
+        scorer(states[None], targets.positions[None])[0] / parser.temperature
+        for scorer in (parser.arcs, parser.spans)
+    )
     # A tree has one span fewer than EDUs. Storing the probabilities in 16 bits upsets that
     # sum, and then the loss of spans would have no floor.
     n_spans = len(states) - 1
     wanted_spans = targets.spans * n_spans / targets.spans.sum().clamp(min=1e-6)
     return (
         cross_entropy(arcs, targets.arcs, reduction="sum")
-        + cross_entropy(relations, targets.relations, reduction="sum")
         + span_log_partition(spans)
         - (spans * wanted_spans).sum()
     )
-
-
-def _signal_loss(
-    parser: BiaffineParser, targets: Targets, document: ParserInput, states: Tensor
-) -> Tensor:
-    tags = parser.signals.tag(document.words).flatten(0, 1)
-    tag_loss = cross_entropy(tags, targets.tags.flatten(0, 1), reduction="sum")
-    return tag_loss + parser.signals.owner_loss(document, states)

@@ -17,9 +17,10 @@ from spacy.tokens import Doc
 from thinc.api import Adam, Model, warmup_linear
 from thinc.types import Floats2d
 
-from spacy_discodep.annotation.normalized import read_normalized
 from spacy_discodep.corpus import read_trees
 from spacy_discodep.layers.encoder import find_encoder_shim
+from spacy_discodep.layers.inputs import docs_to_encode, normalize
+from spacy_discodep.layers.options import ReadingOptions
 from spacy_discodep.pretrained.file import WeightsFile
 
 
@@ -28,9 +29,9 @@ def encode_with_teacher(teacher: str, treebank: Path) -> list[tuple[Doc, Floats2
     nlp = spacy.blank("en")
     parser = nlp.add_pipe("discourse_parser", config={"pretrained": teacher})
     texts = dict.fromkeys(tree.text for tree in read_trees([treebank]))
-    docs = [
-        read_normalized(nlp.make_doc(text), line_paragraphs=False).doc for text in texts
-    ]
+    originals = [nlp.make_doc(text) for text in texts]
+    normalized = normalize(parser.tok2vec, originals, ReadingOptions())
+    docs = docs_to_encode(parser.tok2vec, originals, normalized)
     return list(zip(docs, parser.tok2vec.predict(docs), strict=True))
 
 

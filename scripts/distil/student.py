@@ -12,7 +12,7 @@ from torch.nn.functional import gelu, linear
 
 from spacy_discodep.layers.embedded_encoder import EmbeddedEncoder
 from spacy_discodep.layers.hub_encoder import HubEncoder
-from spacy_discodep.models.encoders.bert import BertLayer, run_layers
+from spacy_discodep.models.encoders.bert import BertLayer, embed, run_layers
 from spacy_discodep.models.encoders.cased_bert import CASES, CasedBertConfig
 from spacy_discodep.models.encoders.precision import (
     activation_dtype,
@@ -133,7 +133,7 @@ class Student(nn.Module):
         """Give each text's word vectors as AdaptedTransformer does, but with all gradients."""
         normalized = list(map(normalize, texts))
         size = self.architecture["tok2vec"]["window"]
-        cut = [self.base.cutter(text.doc, size) for text in normalized]
+        cut = [self.base.cutter(text, size) for text in normalized]
         encoded = iter(
             self._encode_windows([w for pieces in cut for w in pieces.windows])
         )
@@ -163,14 +163,15 @@ class Student(nn.Module):
             BertLayer(layer, config, merge, precision, drops=self.training)
             for layer in self.transformer.encoder.layer
         ]
-        embedded = [self.transformer.embeddings(window[None])[0] for window in windows]
-        states = [torch.cat(embedded), *run_layers(layers, embedded)]
+        lengths = [len(window) for window in windows]
+        embedded = embed(self.transformer.embeddings, windows, self.mix.device)
+        states = [embedded, *run_layers(layers, embedded, lengths)]
         # With one dimension, and not none, a weight makes its product float32.
         weights = self.mix.softmax(0)[:, None]
         mixed = sum(
             weight * state for weight, state in zip(weights, states, strict=True)
         )
-        return mixed.split(list(map(len, windows)))
+        return mixed.split(lengths)
 
     def export(self, license: str | None) -> WeightsFile:
         """Give the weights, with adapters that change nothing yet, for users to train."""

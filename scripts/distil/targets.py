@@ -22,7 +22,7 @@ from spacy_discodep.decoding.documents import find_gaps
 from spacy_discodep.decoding.spans import span_marginals
 from spacy_discodep.layers.inputs import make_input, make_training_input
 from spacy_discodep.layers.options import ReadingOptions
-from spacy_discodep.layers.words import WordVectors
+from spacy_discodep.layers.words import WordVectors, find_boundaries
 from spacy_discodep.models.parsers.base import ParserInput, opens_unit
 from spacy_discodep.models.parsers.signals import spell_tags
 from spacy_discodep.pipeline.parser import DiscourseParser
@@ -78,18 +78,16 @@ class Targets:
         encoded: each teacher's word vectors for the text.
         """
         check_teachers(teachers)
-        document, words = _segment(encoded)
+        document, words = _segment(teachers, encoded)
         positions = document.positions
         modules = [teacher.module for teacher in teachers]
         states, arcs, spans = [], [], []
         for module, teachers_words in zip(modules, encoded, strict=True):
-            [edu_states] = module.edus(
-                [replace(document, words=teachers_words.vectors)]
-            )
-            [scores] = module.score([edu_states], [positions])
+            edu_states = module.edus(replace(document, words=teachers_words.vectors))
+            batch = edu_states[None], positions[None]
             states.append(edu_states)
-            arcs.append(scores.arcs / module.temperature)
-            spans.append(scores.spans / module.temperature)
+            arcs.append(module.arcs(*batch)[0] / module.temperature)
+            spans.append(module.spans(*batch)[0] / module.temperature)
         gaps = find_gaps(positions[None], modules[0].levels)
         marginals = TreeDistribution(_mean(arcs)[None], gaps=gaps).marginals
         [heads] = TreeDistribution(marginals, gaps=gaps).argmax
@@ -98,7 +96,7 @@ class Targets:
             for module, edu_states in zip(modules, states, strict=True)
         )
         finder = modules[0].signals
-        [runs] = finder.find([document])
+        runs = finder.find(document)
         return cls(
             text=words.text,
             labels=list(teachers[0].labels),
@@ -107,7 +105,7 @@ class Targets:
             heads=heads,
             signals=finder(document, states[0], heads, runs),
             boundaries=words.boundaries.sigmoid(),
-            tags=finder.tag(words.vectors).softmax(2),
+            tags=finder.tag(document).softmax(2),
             arcs=marginals[0],
             relations=relations.softmax(1),
             spans=span_marginals(_mean(spans)),
@@ -120,7 +118,7 @@ class Targets:
         text = normalize(tree.text)
         document = make_training_input(
             Example(NLP.make_doc(tree.text), tree_to_doc(tree, NLP)),
-            WordVectors.of(text, torch.zeros(len(text.doc), 1)),
+            WordVectors.of(text, torch.zeros(len(text.tokens), 1)),
             labels=labels,
             n_clusters=0,
             options=ReadingOptions(),
@@ -159,17 +157,20 @@ def check_teachers(teachers: Sequence[DiscourseParser]) -> None:
         raise ValueError("The teachers must have the same relations.")
 
 
-def _segment(encoded: Sequence[WordVectors]) -> tuple[ParserInput, WordVectors]:
+def _segment(
+    teachers: Sequence[DiscourseParser], encoded: Sequence[WordVectors]
+) -> tuple[ParserInput, WordVectors]:
     """Cut a text into EDUs by the mean of the teachers' boundary scores.
 
     This gives the document, and the first teacher's word vectors with those mean scores.
     """
     doc, options = NLP.make_doc(encoded[0].text), ReadingOptions()
+    for teacher, words in zip(teachers, encoded, strict=True):
+        find_boundaries(teacher.module, [words])
     boundaries = _mean(words.boundaries for words in encoded)
     words = replace(encoded[0], boundaries=boundaries)
-    edus = segment(doc, words, options)
-    starts = words.overlapping([(edu.start_char, edu.end_char) for edu in edus])[:, 0]
-    opens_sentence = (boundaries[starts, 1] > 0).tolist()
+    [edus] = segment(teachers[0].module, [doc], [words], options)
+    opens_sentence = words.opens_sentence([edu.start_char for edu in edus])
     document = make_input(
         doc, edus, words, opens_sentence, n_clusters=0, options=options
     )

@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-import numpy
 import regex
 from spacy.tokens import Doc, Span
 
@@ -20,6 +19,8 @@ from .normalized import ends_paragraph
 from .unpunctuated import add_unpunctuated_sentences
 
 _LETTER = regex.compile(r"\w")
+# From a line end up to the next character that can be seen.
+_LINE_BREAK = regex.compile(r"[\n\r\x85\u2028\u2029][\s\x1c-\x1f\ufeff]*")
 _SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\s\p{Pe}\p{Pf}"']*$""")
 # The number of a step, as in "1. Open it. 2. Wait."
 _STEP = regex.compile(
@@ -103,31 +104,36 @@ def block_starts(doc: Doc, blocks: Sequence[Block]) -> list[int]:
     return [bisect_left(token_starts, block.start) for block in blocks]
 
 
-def paragraph_starts(doc: Doc, *, line_paragraphs: bool) -> list[int]:
-    """Give the tokens that follow a paragraph break, or open a speaker's turn."""
-    # Each distinct word is looked at once, which is far quicker than visiting each token.
-    words, word_of_token = numpy.unique(doc.to_array("ORTH"), return_inverse=True)
-    texts = (doc.vocab.strings[word] for word in words.tolist())
-    is_visible = numpy.array([bool(text.replace(HIDDEN, "").strip()) for text in texts])
-    visible = is_visible[word_of_token].nonzero()[0].tolist()
-    after_breaks = [
-        token
-        for previous, token in pairwise(visible)
-        if token > previous + 1
-        and ends_paragraph(
-            doc[previous + 1 : token].text, line_paragraphs=line_paragraphs
-        )
+def paragraph_starts(doc: Doc, text: str, *, line_paragraphs: bool) -> list[int]:
+    """Give the tokens that follow a paragraph break, or open a speaker's turn.
+
+    text: the Doc's, which takes long to get.
+    """
+    first_visible = len(text) - len(text.replace(HIDDEN, " ").lstrip())
+    gaps = [
+        gap
+        for gap in _LINE_BREAK.finditer(text, first_visible)
+        if gap.end() < len(text)
+        and ends_paragraph(gap[0], line_paragraphs=line_paragraphs)
     ]
-    token_starts = doc.to_array("IDX")
-    turns = [turn.start for turn in find_evident_turns(doc.text) if turn.start > 0]
-    return sorted({*after_breaks, *token_starts.searchsorted(turns).tolist()})
+    turns = [turn.start for turn in find_evident_turns(text) if turn.start > 0]
+    if not gaps and not turns:
+        return []
+    token_starts = doc.to_array("IDX").tolist()
+    starts = {bisect_left(token_starts, turn) for turn in turns}
+    for gap in gaps:
+        token = bisect_right(token_starts, gap.end()) - 1
+        is_inside_token = token_starts[token] <= gap.start()
+        if not is_inside_token:
+            starts.add(token)
+    return sorted(starts)
 
 
 def sentence_starts(doc: Doc) -> list[int]:
     """Give the tokens that open `doc.sents`, if the Doc has sentences."""
     if not doc.has_annotation("SENT_START"):
         return []
-    return [token.i for token in doc if token.is_sent_start]
+    return (doc.to_array("SENT_START") == 1).nonzero()[0].tolist()
 
 
 def known_sentences(edus: Sequence[Span]) -> list[bool] | None:
@@ -164,7 +170,7 @@ def number_positions(
     """
     doc = edus[0].doc
     starts = [
-        *paragraph_starts(doc, line_paragraphs=line_paragraphs),
+        *paragraph_starts(doc, text, line_paragraphs=line_paragraphs),
         *block_starts(doc, blocks),
         *_stored_starts(doc, storage.PARAGRAPHS),
     ]

@@ -79,7 +79,9 @@ def _cut_into_tokens(text: str, cuts: set[int], vocab: Vocab) -> Doc:
 
 def set_sentences(doc: Doc, starts: Sequence[int]) -> None:
     """Make `doc.sents` start at these characters."""
-    flags = numpy.where(numpy.isin(doc.to_array("IDX"), [0, *starts]), 1, -1)
+    opening = {0, *starts}
+    token_starts = doc.to_array("IDX").tolist()
+    flags = numpy.array([1 if start in opening else -1 for start in token_starts])
     # At once, since setting is_sent_start reads the whole Doc for each token.
     doc.from_array(["SENT_START"], cast(Ints2d, flags[:, None].astype("uint64")))
 

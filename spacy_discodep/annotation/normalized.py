@@ -33,23 +33,37 @@ class NormalizedText:
     """What an encoder reads in place of a user's Doc.
 
     Attributes:
-        doc: the Doc to encode.
-        rows: the indices of its tokens that are words, and not whitespace.
+        tokens, spaces: the text to encode, as a Doc is made from it.
+        rows: the indices of the tokens that are words, and not whitespace.
         offsets: where each of those words starts and ends in the user's text.
         original: the user's text. It is kept, since `Doc.text` visits every token.
     """
 
-    doc: Doc
+    tokens: list[str]
+    spaces: list[bool]
     rows: list[int]
     offsets: list[tuple[int, int]]
     original: str
 
+    @property
+    def text(self) -> str:
+        """The text to encode."""
+        return "".join(
+            token + " " if space else token
+            for token, space in zip(self.tokens, self.spaces, strict=True)
+        )
+
 
 def read_tokens(doc: Doc) -> NormalizedText:
     """Read a Doc as it is, as an encoder must if other components share it."""
-    tokens = [token for token in doc if not token.is_space]
-    offsets = [(token.idx, token.idx + len(token)) for token in tokens]
-    return NormalizedText(doc, [token.i for token in tokens], offsets, doc.text)
+    words = [token for token in doc if not token.is_space]
+    return NormalizedText(
+        tokens=[token.text for token in doc],
+        spaces=[bool(token.whitespace_) for token in doc],
+        rows=[word.i for word in words],
+        offsets=[(word.idx, word.idx + len(word)) for word in words],
+        original=doc.text,
+    )
 
 
 def read_normalized(
@@ -80,13 +94,14 @@ def read_normalized(
     for word, gap in zip(pieces[1::2], gaps_after, strict=True):
         rows.append(len(tokens))
         tokens.append(word if word.isascii() else unicodedata.normalize("NFKC", word))
-        whitespace = gap.replace(HIDDEN, "")
-        if ends_paragraph(whitespace, line_paragraphs=line_paragraphs):
+        if gap in ("", " "):
+            spaces.append(gap == " ")
+        elif ends_paragraph(gap.replace(HIDDEN, ""), line_paragraphs=line_paragraphs):
             tokens.append("\n\n")
             spaces += [False, False]
         else:
-            spaces.append(whitespace != "")
-    return NormalizedText(Doc(doc.vocab, tokens, spaces), rows, offsets, original)
+            spaces.append(gap.strip(HIDDEN) != "")
+    return NormalizedText(tokens, spaces, rows, offsets, original)
 
 
 def ends_paragraph(whitespace: str, *, line_paragraphs: bool) -> bool:
@@ -94,8 +109,6 @@ def ends_paragraph(whitespace: str, *, line_paragraphs: bool) -> bool:
 
     line_paragraphs: whether one line end does, and not only a blank line.
     """
-    if whitespace in ("", " "):
-        return False
     needed = 1 if line_paragraphs else 2
     return "\u2029" in whitespace or len(_LINE_END.findall(whitespace)) >= needed
 
@@ -116,4 +129,4 @@ def _read_wordless(doc: Doc, *, has_markup: bool) -> NormalizedText:
     if not (has_markup and text.rows):
         return text
     # Leaves are EDUs too, and a cluster tagger needs a vector for each EDU.
-    return NormalizedText(Doc(doc.vocab, ["."]), [0], text.offsets[:1], text.original)
+    return NormalizedText(["."], [False], [0], text.offsets[:1], text.original)

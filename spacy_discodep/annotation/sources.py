@@ -35,7 +35,9 @@ def _sentences(doc: Doc, *, line_paragraphs: bool) -> list[Span]:
             "EDUs from sentences need sentences. Add a sentencizer, senter or parser "
             "before edu_segmenter."
         )
-    paragraphs = boundaries.paragraph_starts(doc, line_paragraphs=line_paragraphs)
+    paragraphs = boundaries.paragraph_starts(
+        doc, doc.text, line_paragraphs=line_paragraphs
+    )
     return boundaries.cut(doc, boundaries.sentence_starts(doc) + paragraphs)
 
 

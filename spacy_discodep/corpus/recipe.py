@@ -1,6 +1,7 @@
 """Which pipeline to parse with, in a form that any process can load it from."""
 
 import hashlib
+import json
 import sys
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -93,16 +94,17 @@ class Recipe:
         """Give the precision that the setting stands for here, without loading a model."""
         import torch
 
-        from ..models.encoders.precision import resolve_precision
+        from ..layers.encoder import choose_arithmetic
 
         config = self._saved_parser_config()
         setting = self.settings.get("precision") or config.get("precision") or "auto"
-        encoder = (config.get("model") or {}).get("tok2vec")
-        is_ours = encoder is None or "AdaptedTransformer" in encoder["@architectures"]
+        encoder = self._encoder_config()
         # Every card has the same half precision.
-        if self.gpu_id >= 0 or not is_ours:
+        if self.gpu_id >= 0 or "AdaptedTransformer" not in encoder.get(
+            "@architectures", ""
+        ):
             return setting
-        return resolve_precision(setting, torch.device("cpu"))
+        return choose_arithmetic(encoder, setting, torch.device("cpu"))
 
     def is_english(self) -> bool:
         """Tell whether the model is a shipped one that knows only English."""
@@ -127,6 +129,23 @@ class Recipe:
         name = self.pipeline
         folder = get_package_path(name) if is_package(name) else Path(name)
         return [file for file in visible_files(folder) if file.suffix != ".pyc"]
+
+    def _encoder_config(self) -> dict[str, Any]:
+        """Give the config of the parser's tok2vec layer, or nothing if there is none."""
+        from ..pretrained.file import WeightsFile
+
+        if model := self._saved_parser_config().get("model"):
+            return model.get("tok2vec", {})
+        files = self.files()
+        if self.pipeline is None and files:
+            return WeightsFile.read(str(files[0]), tensors=False).architecture[
+                "tok2vec"
+            ]
+        # A parser saves the architecture of its pretrained model.
+        for cfg in (file.read_bytes() for file in files if file.name == "cfg"):
+            if b'"architecture"' in cfg:
+                return json.loads(cfg)["architecture"]["tok2vec"]
+        return {}
 
     def _saved_parser_config(self) -> dict[str, Any]:
         """Give the parser's section of the pipeline's config, which a model doesn't have."""

@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from numpy import ndarray
 from torch import Tensor
-from torch.nn.functional import pad
 
 Lengths = Tensor | Sequence[int]
 Units = Tensor | Sequence[Sequence[int]]
@@ -109,14 +108,14 @@ def _gaps_between(sentences: Tensor, paragraphs: Tensor) -> Tensor:
     return torch.as_tensor(arrays.where(decreases, _DECREASING, gaps))
 
 
-def stack_squares(squares: Sequence[Tensor]) -> Tensor:
-    """Stack square matrices into [batch, n, n], padded with zeros."""
-    size = max(map(len, squares))
-    padded = []
-    for square in squares:
-        extra = size - len(square)
-        padded.append(pad(square, (0, extra, 0, extra)))
-    return torch.stack(padded)
+def pad_rows(starts: Sequence[int], lengths: Sequence[int]) -> tuple[Tensor, Tensor]:
+    """Give the rows [sequences, longest] of a padded batch, and a mask of the real ones.
+
+    The padding repeats a sequence's last row. Both results are on the host.
+    """
+    firsts, sizes = torch.tensor([starts, lengths])[..., None]
+    steps = torch.arange(max(lengths))
+    return firsts + steps.minimum(sizes - 1), steps < sizes
 
 
 def to_host(scores: Tensor) -> ndarray:

@@ -1,7 +1,7 @@
 """From arc scores to one tree, for a document of any length."""
 
 from collections.abc import Callable, Collection, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple, cast
 
 import torch
@@ -9,14 +9,16 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from .baselines import right_branching
-from .batch import stack_squares
+from .batch import pad_rows
 from .distribution import TreeDistribution
 from .joint import best_bracketed_trees
 from .spanning_tree import chu_liu_edmonds
 from .spans import batch_span_marginals
 from .warmup import count_pairs, without_stalling
 
-DECODERS = ("hierarchical", "eisner", "mst", "right-branching")
+# These decode in a chart, and so can give constituents and marginals too.
+CHART_DECODERS = ("hierarchical", "eisner")
+DECODERS = (*CHART_DECODERS, "mst", "right-branching")
 LEVELS = ("sentences", "paragraphs")
 # The most EDUs that are decoded as a whole, whose marginals take about 90 MB.
 EXACT_EDUS = 1000
@@ -24,6 +26,8 @@ EXACT_EDUS = 1000
 BLOCK_EDUS = 250
 # Bounds the memory of a batch on a GPU, where the decoder keeps charts of each pair.
 PAIRS_PER_BATCH = 2**20
+# A GPU pads any document to this many EDUs, if that saves it another batch.
+_FEW_EDUS = 16
 # What a unit of markup adds to a gap: more than a sentence and a paragraph together.
 _MARKUP_LEVEL = 3
 
@@ -44,27 +48,34 @@ class Decoded(NamedTuple):
     # When each EDU's head takes it, from 1 for the innermost. It needs span scores.
     attachments: Tensor | None = None
 
+    def of_document(self, index: int) -> "Decoded":
+        """Give one tree of a batch, whose tensors are [batch, edus]."""
+        return self._make(None if part is None else part[index] for part in self)
+
 
 class Scores(NamedTuple):
-    """What a decoder reads of one document."""
+    """What a decoder reads of a batch of documents. The padding may hold any number."""
 
-    arcs: Tensor  # [dependent, head]
-    # [edus, 3 or more]: EDU, sentence and paragraph numbers, and then any larger units.
+    arcs: Tensor  # [batch, dependent, head]
+    # [batch, edus, 3 or more]: EDU, sentence and paragraph numbers, then larger units.
     positions: Tensor
-    spans: Tensor | None = None  # [first, last]
+    spans: Tensor | None = None  # [batch, first, last]
+    lengths: list[int] | None = None  # None if there is no padding.
 
 
-def plan_batches(sizes: Sequence[int]) -> list[list[int]]:
-    """Group documents of similar length into batches, as lists of their indices.
+def plan_batches(sizes: Sequence[int], *, pads: bool) -> list[list[int]]:
+    """Group documents into batches, as lists of their indices.
 
     Args:
         sizes: The number of EDUs in each document.
+        pads: Whether a batch's documents are of similar length, or else of the same.
     """
 
     def fits(size: int, batch: list[int]) -> bool:
-        is_similar = size <= 2 * sizes[batch[0]]
+        shortest = sizes[batch[0]]
+        longest = max(2 * shortest, _FEW_EDUS) if pads else shortest
         padded_pairs = size**2 * (len(batch) + 1)
-        return is_similar and size <= EXACT_EDUS and padded_pairs <= PAIRS_PER_BATCH
+        return size <= min(longest, EXACT_EDUS) and padded_pairs <= PAIRS_PER_BATCH
 
     batches: list[list[int]] = []
     for i in sorted(range(len(sizes)), key=lambda i: sizes[i]):
@@ -73,6 +84,52 @@ def plan_batches(sizes: Sequence[int]) -> list[list[int]]:
         else:
             batches.append([i])
     return batches
+
+
+def find_trees(
+    decode: Callable[[Tensor, list[int]], Decoded],
+    positions: Tensor,
+    sizes: Sequence[int],
+) -> Decoded:
+    """Find the trees of documents that lie end to end, with their EDUs numbered through.
+
+    Args:
+        decode: Takes the numbers [batch, n] of some EDUs, and how many of each row are not
+            padding. It gives each row's tree, as if those EDUs were a whole document.
+        positions: [edus, 3 or more], as in Scores.
+        sizes: The number of EDUs in each document.
+    """
+
+    def decode_alone(start: int, size: int) -> Decoded:
+        return find_tree(
+            lambda rows: decode(start + rows[None], [len(rows)]).of_document(0),
+            positions[start : start + size],
+        )
+
+    if len(sizes) == 1:
+        return decode_alone(0, sizes[0])
+    starts, device = list(accumulate(sizes, initial=0)), positions.device
+    trees, places = [], []
+    # On a CPU, padding would cost more than another batch does.
+    for batch in plan_batches(sizes, pads=not positions.is_cpu):
+        firsts, lengths = [starts[i] for i in batch], [sizes[i] for i in batch]
+        rows, is_real = pad_rows(firsts, lengths)
+        places.append(rows[is_real])
+        if len(batch) == 1:
+            tree = decode_alone(firsts[0], lengths[0])
+            trees.append(tree._replace(heads=tree.heads + firsts[0]))
+            continue
+        rows, real = rows.to(device), is_real.flatten().nonzero()[:, 0].to(device)
+        tree = decode(rows, lengths)
+        tree = tree._replace(heads=tree.heads + rows[:, :1])
+        trees.append(
+            tree._make(None if part is None else part.flatten()[real] for part in tree)
+        )
+    order = torch.cat(places).argsort().to(device)
+    return Decoded._make(
+        None if parts[0] is None else torch.cat(parts)[order]
+        for parts in zip(*trees, strict=True)
+    )
 
 
 def find_tree(decode: Callable[[Tensor], Decoded], positions: Tensor) -> Decoded:
@@ -84,7 +141,7 @@ def find_tree(decode: Callable[[Tensor], Decoded], positions: Tensor) -> Decoded
     Args:
         decode: Takes the numbers of some EDUs, and gives their tree as if they were the
             whole document.
-        positions: As in Scores.
+        positions: [edus, 3 or more], as in Scores.
     """
     edus = torch.arange(len(positions), device=positions.device)
     if len(edus) <= EXACT_EDUS:
@@ -142,15 +199,15 @@ def block_sizes(
 
 
 def decode_trees(
-    documents: Sequence[Scores],
+    scores: Scores,
     decoder: str,
     levels: Collection[str],
     *,
     by_marginals: bool = False,
     temperature: float = 1.0,
     span_weight: float = 0.0,
-) -> list[Decoded]:
-    """Give the tree that a decoder finds in each document.
+) -> Decoded:
+    """Give the tree that a decoder finds in each document, as tensors [batch, edus].
 
     Args:
         decoder: One of DECODERS.
@@ -161,32 +218,44 @@ def decode_trees(
         span_weight: What a right constituent is worth against a right arc.
     """
     check_decoder(decoder)
-    with without_stalling(count_pairs([len(scores.arcs) for scores in documents])):
-        if decoder in ("mst", "right-branching"):
-            return [
-                _decode_locally(scores, decoder, temperature) for scores in documents
-            ]
+    size, n, _ = scores.arcs.shape
+    lengths = scores.lengths or [n] * size
+    with without_stalling(count_pairs(lengths)):
+        if decoder not in CHART_DECODERS:
+            return _decode_locally(scores, lengths, decoder, temperature)
+        if set(lengths) == {2}:
+            return _decode_pairs(scores, temperature)
         if decoder == "eisner":
             levels = ()
         return _decode_with_eisner(
-            documents, levels, by_marginals, temperature, span_weight
+            scores, lengths, levels, by_marginals, temperature, span_weight
         )
 
 
+def _decode_pairs(scores: Scores, temperature: float) -> Decoded:
+    """Decode documents of two EDUs, which have just two trees, and so need no chart."""
+    # In either tree, both EDUs have the root for their head.
+    first, second = scores.arcs.double().sum(1, keepdim=True).unbind(2)
+    heads = (second > first).long().expand(-1, 2)
+    probabilities = ((first - second).abs() / temperature).sigmoid().expand(-1, 2)
+    attachments = None
+    if scores.spans is not None:
+        attachments = (heads != torch.arange(2, device=heads.device)).long()
+    return Decoded(heads, probabilities.to(scores.arcs.dtype), attachments)
+
+
 def _decode_with_eisner(
-    documents: Sequence[Scores],
+    scores: Scores,
+    lengths: list[int],
     levels: Collection[str],
     by_marginals: bool,
     temperature: float,
     span_weight: float,
-) -> list[Decoded]:
-    """Decode the documents as one padded batch, with marginals as the probabilities."""
-    lengths = [len(scores.arcs) for scores in documents]
-    arcs = stack_squares([scores.arcs for scores in documents])
-    spans = [scores.spans for scores in documents if scores.spans is not None]
-    gaps = pad_sequence([find_gaps(scores.positions, levels) for scores in documents]).T
-
-    if by_marginals or spans:
+) -> Decoded:
+    """Decode in a chart, with marginals as the probabilities."""
+    arcs, spans = scores.arcs, scores.spans
+    gaps = find_gaps(scores.positions, levels)
+    if by_marginals or spans is not None:
         marginals = _marginals_at({temperature, 1.0}, arcs, lengths, gaps)
         # No gain on other arcs or spans may bring in an arc that was ruled out.
         most_gain = max(lengths) * (1 + span_weight)
@@ -195,21 +264,13 @@ def _decode_with_eisner(
         marginals = _marginals_at({temperature}, arcs, lengths, gaps)
         gains = arcs
 
-    if spans:
-        span_gains = span_weight * batch_span_marginals(stack_squares(spans), lengths)
+    if spans is not None:
+        span_gains = span_weight * batch_span_marginals(spans, lengths)
         heads, attachments = best_bracketed_trees(gains, span_gains, lengths, gaps)
     else:
         heads = TreeDistribution(gains, lengths=lengths, gaps=gaps).argmax
         attachments = None
-    probabilities = pick(marginals[temperature], heads).clamp(0, 1)
-    return [
-        Decoded(
-            heads[doc, :n],
-            probabilities[doc, :n],
-            None if attachments is None else attachments[doc, :n],
-        )
-        for doc, n in enumerate(lengths)
-    ]
+    return Decoded(heads, pick(marginals[temperature], heads).clamp(0, 1), attachments)
 
 
 def _marginals_at(
@@ -225,13 +286,20 @@ def _marginals_at(
     return dict(zip(temperatures, trees.marginals.chunk(copies), strict=True))
 
 
-def _decode_locally(scores: Scores, decoder: str, temperature: float) -> Decoded:
+def _decode_locally(
+    scores: Scores, lengths: list[int], decoder: str, temperature: float
+) -> Decoded:
     """Decode without marginals, so that a head's probability is its share of a softmax."""
+    arcs = scores.arcs
     if decoder == "mst":
-        heads = chu_liu_edmonds(scores.arcs[None])[0]
+        heads = chu_liu_edmonds(arcs, lengths=lengths)
     else:
-        heads = chain(scores.positions)
-    return Decoded(heads, pick((scores.arcs / temperature).softmax(1), heads))
+        documents = zip(scores.positions.cpu(), lengths, strict=True)
+        chains = [chain(positions[:length]) for positions, length in documents]
+        heads = pad_sequence(chains, batch_first=True).to(arcs.device)
+    is_padding = torch.arange(max(lengths)) >= torch.tensor(lengths)[:, None, None]
+    arcs = arcs.masked_fill(is_padding.to(arcs.device), -torch.inf)
+    return Decoded(heads, pick((arcs / temperature).softmax(2), heads))
 
 
 def find_gaps(positions: Tensor, levels: Collection[str]) -> Tensor:

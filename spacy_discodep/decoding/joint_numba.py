@@ -26,8 +26,9 @@ def best_trees(chart: PrunedChart[Tensor], lengths: Tensor, limit: int) -> Tenso
     found = np.zeros((2, size, n), np.int64)
     heads, times = found
     heads[:] = range(n)
+    parts = [part.contiguous().numpy() for part in chart]
     for doc, length in enumerate(lengths.tolist()):
-        arrays = PrunedChart(*(part[doc].contiguous().numpy() for part in chart))
+        arrays = PrunedChart(*(part[doc] for part in parts))
         run_kernel(_search, arrays, length, limit, heads[doc], times[doc])
     return torch.from_numpy(found)
 

@@ -19,7 +19,7 @@ from numpy import ndarray
 from torch import Tensor
 
 from . import lanes, scaled
-from .batch import from_host, stack_squares, to_host
+from .batch import from_host, to_host
 from .distribution import WithGradient
 from .jit import Kernel
 from .warmup import is_ready
@@ -53,16 +53,22 @@ def batch_span_marginals(scores: Tensor, lengths: Sequence[int]) -> Tensor:
     uses_host = scores.is_cpu or scores.is_mps
     if not (uses_host and is_ready(_sum_in_chart, matrix, matrix)):
         return _sum_in_torch(scores.cpu() if uses_host else scores, lengths).to(scores)
-    return stack_squares(
-        [span_marginals(scores[doc, :n, :n]) for doc, n in enumerate(lengths)]
-    )
+    host = to_host(scores)
+    marginals = np.zeros(host.shape)
+    for doc, n in enumerate(lengths):
+        _, marginals[doc, :n, :n] = _sum_on_host(host[doc, :n, :n].copy())
+    return from_host(marginals, scores)
 
 
 def _sum_bracketings(scores: Tensor) -> tuple[float, Tensor]:
     """Give the log-partition and the marginals of one document, from the kernel."""
-    host = to_host(scores)
-    marginals = np.zeros(host.shape)
-    total = _sum_in_chart(host, marginals) if len(host) > 1 else 0.0
+    total, marginals = _sum_on_host(to_host(scores))
+    return total, from_host(marginals, scores)
+
+
+def _sum_on_host(scores: ndarray) -> tuple[float, ndarray]:
+    marginals = np.zeros(scores.shape)
+    total = _sum_in_chart(scores, marginals) if len(scores) > 1 else 0.0
     if total == -math.inf:
         raise ValueError(
             "No bracketing is possible: each one needs a span whose score is -inf."
@@ -71,7 +77,7 @@ def _sum_bracketings(scores: Tensor) -> tuple[float, Tensor]:
         raise ValueError(
             "A span's score is NaN or +inf. It must be finite, or -inf to forbid it."
         )
-    return total, from_host(marginals, scores)
+    return total, marginals
 
 
 def _sum_in_torch(scores: Tensor, lengths: Sequence[int]) -> Tensor:

@@ -17,7 +17,7 @@ from ..models.parsers.biaffine import BiaffineParser
 from ..models.parsers.deep_biaffine import CRFAutoencoder, DeepBiaffineParser, Pooling
 from ..models.parsers.dmv import VariationalDMV
 from .encoder import Tok2Vec, find_encoder_shim, predict_tensors
-from .inputs import normalize
+from .inputs import docs_to_encode, normalize
 from .options import ReadingOptions
 from .shims import ModuleShim
 from .words import WordVectors
@@ -190,14 +190,13 @@ def encode(
     tok2vec: Model, docs: list[Doc], options: ReadingOptions
 ) -> list[WordVectors]:
     """Give the word vectors that any tok2vec layer predicts."""
-    texts = [normalize(tok2vec, doc, options) for doc in docs]
-    copies = [text.doc for text in texts]
+    texts = normalize(tok2vec, docs, options)
     if find_encoder_shim(tok2vec):
-        tensors = predict_tensors(tok2vec, copies, options.precision)
+        tensors = predict_tensors(tok2vec, texts, options.precision)
     else:
         # A worker thread's Thinc doesn't know the device, and MPS's arrays are NumPy's.
         device = "mps" if tok2vec.ops.name == "mps" else None
-        arrays = tok2vec.predict(copies) if docs else []
+        arrays = tok2vec.predict(docs_to_encode(tok2vec, docs, texts)) if docs else []
         tensors = [torch.as_tensor(array, device=device) for array in arrays]
     return list(map(WordVectors.of, texts, tensors))
 
@@ -210,8 +209,9 @@ def _forward(
     options = model.attrs["options"]
     if not is_train:
         return encode(tok2vec, docs, options), lambda loss: []
-    texts = [normalize(tok2vec, doc, options) for doc in docs]
-    arrays, backprop_tok2vec = tok2vec.begin_update([text.doc for text in texts])
+    texts = normalize(tok2vec, docs, options)
+    copies = docs_to_encode(tok2vec, docs, texts)
+    arrays, backprop_tok2vec = tok2vec.begin_update(copies)
     encoder = find_encoder_shim(tok2vec)
     learns = encoder is None or encoder.learns
     tokens = [xp2torch(a, requires_grad=learns, device=shim.device) for a in arrays]

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from thinc.api import ArgsKwargs, Model, Optimizer
 from thinc.types import Floats2d
 
+from ..annotation.normalized import NormalizedText, read_tokens
 from ..models.encoders.precision import resolve_precision
 from ..models.encoders.transformer import AdaptedTransformer, Cache, Pieces
 from .base_encoder import (
@@ -154,7 +155,7 @@ class EncoderShim(ModuleShim):
     def frozen_dtype(self) -> str:
         """The precision in which the layers that don't learn run during training."""
         dtype = self.architecture.get("train_dtype") or self.architecture["dtype"]
-        return "auto" if dtype == "int8" else dtype
+        return resolve_precision("auto" if dtype == "int8" else dtype, self.device)
 
     def build_on(self, base: BaseEncoder | None = None) -> None:
         """Build the module on this encoder, or else on the one that the settings name."""
@@ -195,13 +196,8 @@ class EncoderShim(ModuleShim):
         self.module.forget_merged()
 
     def resolve(self, precision: str) -> str:
-        """Give the arithmetic that a precision stands for on this device.
-
-        For "auto", a FrozenTransformer's `dtype` decides.
-        """
-        if precision == "auto":
-            precision = self.architecture.get("dtype", precision)
-        return resolve_precision(precision, self.device)
+        """Give the arithmetic that a precision stands for on this device."""
+        return choose_arithmetic(self.architecture, precision, self.device)
 
     def _load(self) -> BaseEncoder:
         settings = self.architecture
@@ -248,17 +244,29 @@ class EncoderShim(ModuleShim):
             self.check_hashes(*saved["hashes"])
 
 
+def choose_arithmetic(
+    architecture: Mapping[str, Any], precision: str, device: torch.device
+) -> str:
+    """Give the arithmetic in which a layer with this config predicts.
+
+    For "auto", a FrozenTransformer's `dtype` decides.
+    """
+    if precision == "auto" and "dtype" in architecture:
+        return resolve_precision(architecture["dtype"], device)
+    return resolve_precision(precision, device, architecture["name"])
+
+
 def find_encoder_shim(tok2vec: Model) -> EncoderShim | None:
     """Give the shim of one of our transformer layers, or None for any other layer."""
     return next((shim for shim in tok2vec.shims if isinstance(shim, EncoderShim)), None)
 
 
 def predict_tensors(
-    tok2vec: Model, docs: Sequence[Doc], precision: str
+    tok2vec: Model, texts: Sequence[NormalizedText], precision: str
 ) -> list[torch.Tensor]:
     """Do what `tok2vec.predict` does, in a chosen precision, and give tensors."""
     shim = cast(EncoderShim, tok2vec.shims[0])
-    return shim.encode(_cut(tok2vec, docs), precision)
+    return shim.encode(_cut(tok2vec, texts), precision)
 
 
 def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
@@ -266,7 +274,8 @@ def _initialize(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None
     if not shim.is_built:
         shim.build_on()
         if X and shim.module.standardizes:
-            shim.module.standardize(_cut(model, X), shim.resolve(shim.frozen_dtype))
+            pieces = _cut(model, list(map(read_tokens, X)))
+            shim.module.standardize(pieces, shim.frozen_dtype)
     model.set_dim("nO", shim.base.transformer.config.hidden_size)
 
 
@@ -274,17 +283,16 @@ def _forward(
     model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
     shim = cast(EncoderShim, model.shims[0])
+    texts = list(map(read_tokens, docs))
     if is_train and shim.learns:
-        return run_as_tok2vec(model, _cut(model, docs), is_train)
+        return run_as_tok2vec(model, _cut(model, texts), is_train)
     dtype = shim.frozen_dtype if is_train else shim.architecture.get("dtype", "float32")
-    return to_arrays(model, predict_tensors(model, docs, dtype)), lambda d_vectors: []
+    return to_arrays(model, predict_tensors(model, texts, dtype)), lambda d_vectors: []
 
 
-def _cut(model: Model, docs: Sequence[Doc]) -> list[Pieces]:
-    """Cut each Doc into windows of word pieces, by the layer's settings."""
+def _cut(model: Model, texts: Sequence[NormalizedText]) -> list[Pieces]:
+    """Cut each text into windows of word pieces, by the layer's settings."""
     shim, attrs = cast(EncoderShim, model.shims[0]), model.attrs
     shim.require_built()
-    by_sentence = attrs.get("by_sentence", False)
-    return [
-        shim.base.cutter(doc, attrs["window"], by_sentence=by_sentence) for doc in docs
-    ]
+    window, by_sentence = attrs["window"], attrs.get("by_sentence", False)
+    return [shim.base.cutter(text, window, by_sentence=by_sentence) for text in texts]

@@ -27,13 +27,29 @@ def listens(tok2vec: Model) -> bool:
     return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
 
 
-def normalize(tok2vec: Model, doc: Doc, options: ReadingOptions) -> NormalizedText:
-    """Give the text as this layer is to read it. A listener has no copy of its own."""
+def normalize(
+    tok2vec: Model, docs: Sequence[Doc], options: ReadingOptions
+) -> list[NormalizedText]:
+    """Give the texts as this layer is to read them. A listener reads them as they are."""
     if listens(tok2vec):
-        return read_tokens(doc)
-    return read_normalized(
-        doc, line_paragraphs=options.line_paragraphs, markup=options.markup
-    )
+        return list(map(read_tokens, docs))
+    line_paragraphs, markup = options.line_paragraphs, options.markup
+    return [
+        read_normalized(doc, line_paragraphs=line_paragraphs, markup=markup)
+        for doc in docs
+    ]
+
+
+def docs_to_encode(
+    tok2vec: Model, docs: Sequence[Doc], texts: Sequence[NormalizedText]
+) -> list[Doc]:
+    """Give Docs of the texts that `normalize` gave, to call the layer with."""
+    if listens(tok2vec):
+        return list(docs)
+    return [
+        Doc(doc.vocab, text.tokens, text.spaces)
+        for doc, text in zip(docs, texts, strict=True)
+    ]
 
 
 def make_input(
@@ -55,7 +71,7 @@ def make_input(
         words.text, edus, opens_sentence, options.line_paragraphs, blocks
     )
     offsets = [(edu.start_char, edu.end_char) for edu in edus]
-    ranges = words.overlapping(offsets).to(words.vectors.device)
+    ranges = words.overlapping(offsets)
     unknown = ranges.new_full([len(edus)], UNKNOWN)
     nesting = find_nesting(blocks, offsets) if blocks else None
     clusters = _clusters(doc, edus, n_clusters) if n_clusters else None
@@ -96,7 +112,7 @@ def make_training_input(
         boundaries.known_sentences(edus),
         n_clusters=n_clusters,
         options=options,
-    )
+    ).to(words.vectors.device)
     if edus[0].doc is not reference:
         return document
     tree = doc_to_tree(reference)

@@ -1,4 +1,4 @@
-"""Cutting a Doc into windows of word pieces, so that none is lost."""
+"""Cutting a text into windows of word pieces, so that none is lost."""
 
 import math
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy
 import torch
-from spacy.tokens import Doc
 from tokenizers import Tokenizer
 
+from ..annotation.normalized import NormalizedText
 from ..models.encoders.transformer import Pieces
 
 # A window has one special piece at each end.
@@ -29,7 +29,7 @@ class _Place(IntEnum):
 
 
 class PieceCutter:
-    """Tokenises a Doc for a transformer. Any number of threads may share one.
+    """Tokenises a text for a transformer. Any number of threads may share one.
 
     opening, closing: the ids of the special pieces around a window.
     case_step: what a piece's id grows by with a capital, and again with all capitals.
@@ -47,17 +47,21 @@ class PieceCutter:
         self.closing = closing
         self.case_step = case_step
 
-    def __call__(self, doc: Doc, window: int, *, by_sentence: bool = False) -> Pieces:
-        """Cut a Doc into windows of at most `window` pieces, the special ones included.
+    def __call__(
+        self, normalized: NormalizedText, window: int, *, by_sentence: bool = False
+    ) -> Pieces:
+        """Cut a text into windows of at most `window` pieces, the special ones included.
 
         by_sentence: open a window at every sentence, going by the punctuation.
         """
-        text = doc.text
+        text, tokens = normalized.text, normalized.tokens
         ids, starts, ends = self._tokenize(text)
-        token_starts, lengths = doc.to_array(["IDX", "LENGTH"]).astype("int64").T
+        lengths = numpy.array([len(token) for token in tokens], dtype="int64")
+        strides = lengths + numpy.array(normalized.spaces, dtype="int64")
+        token_starts = strides.cumsum() - strides
         if "\n\n" in text:
             # Most tokenisers drop whitespace, and would run a heading into its paragraph.
-            breaks = token_starts[doc.to_array("ORTH") == doc.vocab.strings["\n\n"]]
+            breaks = token_starts[[token == "\n\n" for token in tokens]]
             indices = starts.searchsorted(breaks, side="right")
             ids = numpy.insert(ids, indices, self.closing)
             starts = numpy.insert(starts, indices, breaks)
@@ -72,8 +76,9 @@ class PieceCutter:
         if by_sentence or len(ids) > size:
             places = [_judge_place(text, start) for start in starts.tolist()]
             cuts = _cut_windows(places, size, by_sentence)
+        opening, closing = [self.opening], [self.closing]
         windows = [
-            torch.from_numpy(numpy.r_[self.opening, ids[start:end], self.closing])
+            torch.from_numpy(numpy.concatenate([opening, ids[start:end], closing]))
             for start, end in pairwise(cuts)
         ]
         return Pieces(windows, torch.from_numpy(numpy.stack([first, stop], axis=1)))

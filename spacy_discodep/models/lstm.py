@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, linear
-from torch.nn.utils.rnn import pack_sequence
+from torch.nn.utils.rnn import PackedSequence
+
+from .batching import find_starts, join
 
 # On a CPU, only a lone sequence gets torch's fused kernel. A call of that costs about as
 # much as this many steps of a packed batch.
@@ -24,13 +27,11 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
         # On Apple's GPUs, torch's LSTM ignores the dropout between its layers on the way
         # back, so its gradients are wrong: https://github.com/pytorch/pytorch/issues/190056
         return _run_step_by_step(lstm, inputs, lengths)
-    if len(lengths) == 1:
-        return lstm(inputs)[0]
-    if inputs.is_cpu and max(lengths) > _STEPS_PER_CALL * len(lengths):
-        return torch.cat([lstm(sequence)[0] for sequence in inputs.split(lengths)])
-    if inputs.is_cpu and lstm.training:
-        return _run_step_by_step(lstm, inputs, lengths)
-    return _run_packed(lstm, inputs, lengths)
+    if not inputs.is_cpu:
+        return _run_packed(lstm, inputs, lengths)
+    if max(lengths) > _STEPS_PER_CALL * len(lengths):
+        return join([lstm(sequence)[0] for sequence in inputs.split(lengths)])
+    return _run_step_by_step(lstm, inputs, lengths)
 
 
 def summarize_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
@@ -41,37 +42,45 @@ def summarize_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     return torch.cat([forward[ends - 1], backward[ends - sizes]], dim=1)
 
 
-def _row_numbers(inputs: Tensor, lengths: list[int]) -> list[Tensor]:
-    """Give the numbers of each sequence's rows.
+def _pack_rows(
+    lengths: list[int], device: torch.device, *, backwards: bool = False
+) -> PackedSequence:
+    """Give the numbers of the sequences' rows, in the order in which an LSTM reads them.
 
     Packing these, and not the vectors, keeps the backward pass to two gathers.
     """
-    return list(torch.arange(len(inputs), device=inputs.device).split(lengths))
+    longest_first = numpy.argsort(-numpy.array(lengths), kind="stable")
+    starts, sizes = numpy.array([find_starts(lengths), lengths])[:, longest_first]
+    steps = numpy.arange(sizes[0])[:, None]
+    rows = starts + (sizes - 1 - steps if backwards else steps)
+    is_real = steps < sizes
+    return PackedSequence(
+        torch.from_numpy(rows[is_real]).to(device), torch.from_numpy(is_real.sum(1))
+    )
 
 
 def _run_packed(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     """Run torch's LSTM on all the sequences, as one packed batch."""
-    order = pack_sequence(_row_numbers(inputs, lengths), enforce_sorted=False)
+    order = _pack_rows(lengths, inputs.device)
     states, _ = lstm(order._replace(data=inputs[order.data]))
     return states.data[order.data.argsort()]
 
 
 def _run_step_by_step(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
-    """Do the work of `_run_packed` in plain tensor operations, for training.
+    """Do the work of `_run_packed` in plain tensor operations.
 
-    On a CPU this is faster, since torch's LSTM sums whole gradients of the weights at
-    every step of a packed batch.
+    On a CPU this is faster. In training, torch's LSTM sums whole gradients of the weights
+    at every step of a packed batch, and for a lone sequence it first copies the weights.
     """
-    forwards = _row_numbers(inputs, lengths)
-    backwards = [rows.flip(0) for rows in forwards]
     orders = [
-        pack_sequence(rows, enforce_sorted=False) for rows in (forwards, backwards)
+        _pack_rows(lengths, inputs.device, backwards=backwards)
+        for backwards in (False, True)
     ]
     weights = iter(lstm.all_weights)  # For each layer, those of each direction.
     states = inputs
     for layer in range(lstm.num_layers):
         if layer > 0:
-            states = dropout(states, lstm.dropout)
+            states = dropout(states, lstm.dropout, lstm.training)
         directions = []
         for order in orders:
             input_weight, state_weight, input_bias, state_bias = next(weights)
@@ -93,10 +102,14 @@ def _recur(gates: Tensor, weight: Tensor, batch_sizes: Sequence[int]) -> Tensor:
     states_before: list[Tensor] = []
     states_after = []
     state = cell = gates.new_zeros(batch_sizes[0], weight.shape[1])
-    for step in _WeightGradient.apply(gates, weight, states_before).split(batch_sizes):
-        state, cell = state[: len(step)], cell[: len(step)]
+    if gates.requires_grad:
+        gates = _WeightGradient.apply(gates, weight, states_before)
+    by_column = weight.detach().T
+    for step in gates.split(batch_sizes):
+        if len(step) < len(state):
+            state, cell = state[: len(step)], cell[: len(step)]
         states_before.append(state.detach())
-        totals = step.addmm(state, weight.detach().T)
+        totals = step.addmm(state, by_column)
         input_gate, forget_gate, candidate, output_gate = totals.chunk(4, dim=1)
         cell = forget_gate.sigmoid() * cell + input_gate.sigmoid() * candidate.tanh()
         state = output_gate.sigmoid() * cell.tanh()

@@ -3,6 +3,7 @@
 Each function takes `vectors` [n, width], and `ranges` [ranges, 2] as a start and a stop.
 """
 
+import numpy
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, pad
@@ -10,18 +11,23 @@ from torch.nn.functional import embedding_bag, pad
 
 def pool_mean(vectors: Tensor, ranges: Tensor) -> Tensor:
     """Give the mean of each range, or zeros if it is empty, as [ranges, width]."""
-    starts, stops = ranges.unbind(1)
-    lengths = stops - starts
     if vectors.is_cuda:
-        # The way below would have the host wait for the number of rows.
+        # The way below would have the host wait for the ranges.
+        starts, stops = ranges.unbind(1)
         sums = pad(vectors.double().cumsum(0), (0, 0, 1, 0))
-        means = (sums[stops] - sums[starts]) / lengths.clamp(min=1)[:, None]
+        means = (sums[stops] - sums[starts]) / (stops - starts).clamp(min=1)[:, None]
         return means.to(vectors)
     # The rows of all the ranges, end to end, with each range beginning at its offset.
-    offsets = lengths.cumsum(0) - lengths
-    shifts = (starts - offsets).repeat_interleave(lengths)
-    rows = torch.arange(len(shifts), device=vectors.device) + shifts
-    return embedding_bag(rows, vectors, offsets, mode="mean")
+    firsts, ends = ranges.numpy(force=True).T
+    lengths = ends - firsts
+    offsets = lengths.cumsum() - lengths
+    rows = numpy.arange(lengths.sum()) + (firsts - offsets).repeat(lengths)
+    return embedding_bag(
+        torch.as_tensor(rows, device=vectors.device),
+        vectors,
+        torch.as_tensor(offsets, device=vectors.device),
+        mode="mean",
+    )
 
 
 def pool_ends(vectors: Tensor, ranges: Tensor) -> Tensor:

@@ -219,7 +219,7 @@ class EduClusterTagger(Borrower, TrainablePipe):
     def _segment(self, doc: Doc, words: WordVectors) -> list[Span]:
         """Find the EDUs of a Doc that has none, which only a shared model can do."""
         if self.shared is not None:
-            return segment(doc, words, self.options)
+            return segment(self.shared.module, [doc], [words], self.options)[0]
         has_words = bool(boundaries.cut(doc, []))
         if has_words:
             raise ValueError(

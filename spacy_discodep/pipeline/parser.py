@@ -119,13 +119,16 @@ class DiscourseParser(ParserTraining, ParserSaving, TrainablePipe):
     def parse(self, docs: Sequence[Doc], encoded: Sequence[WordVectors]) -> list[Tree]:
         """Give each Doc's tree, from its word vectors. The Docs are not changed."""
         options = self.shared.options
-        documents = [
-            (storage.read_edus(doc) or segment(doc, words, options), words)
-            for doc, words in zip(docs, encoded, strict=True)
-        ]
+        edus = [storage.read_edus(doc) for doc in docs]
+        uncut = [i for i, given in enumerate(edus) if not given]
+        found = segment(
+            self.module, [docs[i] for i in uncut], [encoded[i] for i in uncut], options
+        )
+        for i, spans in zip(uncut, found, strict=True):
+            edus[i] = spans
         return parsing.parse(
             self.module,
-            documents,
+            list(zip(edus, encoded, strict=True)),
             labels=self.labels,
             decoder=self.decoder,
             n_clusters=self.model.attrs["n_clusters"],

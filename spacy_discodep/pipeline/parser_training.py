@@ -16,7 +16,7 @@ from thinc.api import ArgsKwargs, Optimizer, set_dropout_rate
 
 from ..annotation import attributes
 from ..annotation.storage import LINKS
-from ..layers.inputs import make_training_input, normalize
+from ..layers.inputs import docs_to_encode, make_training_input, normalize
 from ..layers.shims import flush_denormals
 from ..layers.words import WordVectors
 from ..models.parsers.base import ParserInput
@@ -184,7 +184,8 @@ class ParserTraining(DiscourseComponent):
             return [Doc(self.vocab, words=["A", "sample", "."])]
         step = max(1, len(docs) // _SAMPLE_SIZE)
         tok2vec, options = self.shared.tok2vec, self.shared.options
-        return [normalize(tok2vec, doc, options).doc for doc in docs[::step]]
+        sample = docs[::step]
+        return docs_to_encode(tok2vec, sample, normalize(tok2vec, sample, options))
 
     @torch.no_grad()
     def _evaluate_loss(self, example: Example) -> float:

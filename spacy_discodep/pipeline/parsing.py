@@ -10,15 +10,14 @@ from torch import Tensor
 
 from ..annotation import boundaries
 from ..annotation.blocks import read_outline
-from ..decoding.documents import plan_batches
 from ..extracts.links import make_links
 from ..extracts.saying import find_verb_edus, is_denial
 from ..extracts.sides import Candidate
 from ..layers.inputs import make_input
 from ..layers.options import ReadingOptions
-from ..layers.words import WordVectors
+from ..layers.words import WordVectors, find_boundaries, plan_head_batches
 from ..markup.outline import HIDDEN
-from ..models.parsers.base import UNKNOWN, Parser, ParserInput, ParserOutput, fetch
+from ..models.parsers.base import UNKNOWN, Parser, ParserInput, ParserOutput
 from ..trees import ROOT, Tree
 from ..trees.blocks import LEAVES, Block, edu_kinds
 from ..trees.leaves import ProseTree, add_leaves
@@ -38,6 +37,7 @@ class _Document(NamedTuple):
     """A document to parse. The module reads only its prose, and a rule adds the rest.
 
     prose: the indices of the EDUs that are not code, tables or the like.
+    opens_sentence: whether each of those does, if the Doc says.
     fixed: the heads to keep, by the index of their dependents.
     """
 
@@ -45,6 +45,7 @@ class _Document(NamedTuple):
     edus: Sequence[Span]
     blocks: Sequence[Block]
     prose: list[int]
+    opens_sentence: list[bool] | None
     fixed: dict[int, int]
 
 
@@ -68,13 +69,14 @@ def parse(
         for edus, words in segmented
     ]
     with_prose = [document for document in documents if document.prose]
+    find_boundaries(module, [d.words for d in with_prose if d.opens_sentence is None])
     inputs = [_make_input(document, n_clusters, options) for document in with_prose]
-    results = iter(_run_module(module, inputs, decoder))
+    results = zip(inputs, _run_module(module, inputs, decoder), strict=True)
     trees = []
     for document in documents:
         if document.prose:
-            output, positions = next(results)
-            prose_tree = _read_output(document, output, positions, labels)
+            parser_input, output = next(results)
+            prose_tree = _read_output(document, output, parser_input.positions, labels)
             tree = _make_tree(document, prose_tree, labels, decoder)
             trees.append(_add_links(tree, output.links, document.words, document.prose))
         else:
@@ -92,13 +94,12 @@ def _add_links(
     """
     if found is None:
         return tree
-    starts, ends = words.starts.tolist(), words.ends.tolist()
     candidates = []
     for *numbers, probability in found.tolist():
         if probability < MIN_LINK_PROBABILITY:
             continue
         first, stop, edu, other, kind, role = map(int, numbers)
-        marker = (starts[first], ends[stop - 1]) if first < stop else None
+        marker = (words.starts[first], words.ends[stop - 1]) if first < stop else None
         is_antecedent = role == 0
         candidates.append(
             Candidate(
@@ -118,17 +119,20 @@ def _read_document(
 ) -> _Document:
     fixed = fixed_heads.read_fixed_heads(edus) if keep_heads else {}
     outline = read_outline(edus[0].doc, markup) if edus else None
-    if outline is None:
-        return _Document(words, edus, (), list(range(len(edus))), fixed)
-    offsets = [(edu.start_char, edu.end_char) for edu in edus]
-    # An EDU that was given may start in a leaf, and run on into prose.
-    prose = [
-        i
-        for i, kind in enumerate(edu_kinds(outline.blocks, offsets))
-        if kind not in LEAVES
-        or outline.visible[slice(*offsets[i])].replace(HIDDEN, "").strip()
-    ]
-    return _Document(words, edus, outline.blocks, prose, fixed)
+    prose = list(range(len(edus)))
+    if outline is not None:
+        offsets = [(edu.start_char, edu.end_char) for edu in edus]
+        # An EDU that was given may start in a leaf, and run on into prose.
+        prose = [
+            i
+            for i, kind in enumerate(edu_kinds(outline.blocks, offsets))
+            if kind not in LEAVES
+            or outline.visible[slice(*offsets[i])].replace(HIDDEN, "").strip()
+        ]
+    opens = boundaries.known_sentences([edus[i] for i in prose]) if prose else None
+    return _Document(
+        words, edus, outline.blocks if outline else (), prose, opens, fixed
+    )
 
 
 def _make_input(
@@ -137,10 +141,9 @@ def _make_input(
     """Give what the module reads of a document, with its sentences predicted if need be."""
     words, fixed = document.words, document.fixed
     edus = [document.edus[i] for i in document.prose]
-    opens_sentence = boundaries.known_sentences(edus)
-    if opens_sentence is None and words.boundaries is not None:
-        starts = words.overlapping([(e.start_char, e.end_char) for e in edus])[:, 0]
-        opens_sentence = (words.boundaries[starts, 1] > 0).tolist()
+    opens_sentence = document.opens_sentence or words.opens_sentence(
+        [edu.start_char for edu in edus]
+    )
     parser_input = make_input(
         edus[0].doc,
         edus,
@@ -160,25 +163,13 @@ def _make_input(
 
 def _run_module(
     module: Parser, inputs: Sequence[ParserInput], decoder: str
-) -> list[tuple[ParserOutput, Tensor]]:
-    """Give each document's output, and the positions of its EDUs, on the host."""
-    results = {}
-    for batch in _plan_batches(inputs):
-        outputs = module.parse([inputs[i] for i in batch], decoder)
-        # Field by field, so that the host waits for a GPU once for each, not for each text.
-        fields = [fetch(field) for field in zip(*outputs, strict=True)]
-        positions = fetch([inputs[i].positions for i in batch])
-        for place, i in enumerate(batch):
-            output = ParserOutput(*(field[place] for field in fields))
-            results[i] = output, positions[place]
-    return [results[i] for i in range(len(inputs))]
-
-
-def _plan_batches(inputs: Sequence[ParserInput]) -> list[list[int]]:
-    if inputs and inputs[0].words.is_cuda:
-        return plan_batches([len(document) for document in inputs])
-    # A CPU gains little from batches, and they would change the last bits of a score.
-    return [[i] for i in range(len(inputs))]
+) -> list[ParserOutput]:
+    """Give each document's output, from batches of documents of similar length."""
+    outputs: dict[int, ParserOutput] = {}
+    for batch in plan_head_batches([document.words for document in inputs]):
+        found = module.parse([inputs[i] for i in batch], decoder)
+        outputs.update(zip(batch, found, strict=True))
+    return [outputs[i] for i in range(len(inputs))]
 
 
 def _read_output(
@@ -220,7 +211,7 @@ def _place_signals(signals: Tensor | None, words: WordVectors) -> list[Signal]:
     """Turn the module's ranges of words into ranges of characters."""
     if signals is None:
         return []
-    starts, ends = words.starts.tolist(), words.ends.tolist()
+    starts, ends = words.starts, words.ends
     return [
         Signal(starts[first], ends[stop - 1], SIGNAL_KINDS[kind], None if i < 0 else i)
         for first, stop, kind, i in sorted(signals.tolist())
@@ -231,7 +222,7 @@ def _make_tree(
     document: _Document, prose_tree: ProseTree, labels: Sequence[str], decoder: str
 ) -> Tree:
     """Give the tree of all of a document's EDUs, from that of its prose."""
-    words, edus, blocks, prose, fixed = document
+    words, edus, blocks, prose, _, fixed = document
     if not edus:
         return Tree("", [], [], [])
     offsets = [(edu.start_char, edu.end_char) for edu in edus]

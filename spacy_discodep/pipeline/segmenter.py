@@ -55,11 +55,11 @@ class EduSegmenter(Borrower, Pipe):
         if (shared := self.shared) is None:
             edus = {doc: self._from_source(doc) for doc in to_cut}
         else:
-            encoded = self.encode(to_cut) if to_cut else []
-            edus = {
-                doc: segment(doc, words, self.options)
-                for doc, words in zip(to_cut, encoded, strict=True)
-            }
+            edus = {}
+            if to_cut:
+                encoded = self.encode(to_cut)
+                found = segment(shared.module, to_cut, encoded, self.options)
+                edus = dict(zip(to_cut, found, strict=True))
             if not self.has_later_reader:
                 # An earlier component has handed on the vectors of the other Docs too.
                 for doc in docs:

@@ -12,7 +12,7 @@ from ..layers.architectures import encode
 from ..layers.encoder import find_encoder_shim
 from ..layers.options import ReadingOptions
 from ..layers.shims import skip_random_init
-from ..layers.words import WordVectors, find_boundaries
+from ..layers.words import WordVectors
 from ..models.parsers.base import Parser
 from ..trees import ROOT
 from . import weights
@@ -129,7 +129,6 @@ class SharedModel:
                 vectors[doc] = words
         new_docs = [doc for doc in docs if doc not in vectors]
         encoded = encode(self.tok2vec, new_docs, options)
-        find_boundaries(self.module, encoded)
         vectors.update(zip(new_docs, encoded, strict=True))
         if hand_on:
             self.waiting.put(vectors, options)

@@ -83,9 +83,9 @@ def test_jsonl_keeps_blocks_and_refuses_bad_ones(doc, tmp_path):
 def test_the_normalised_copy_has_no_markup_and_maps_back(nlp):
     doc = nlp("# A\r\n- [b *c*](url) &amp; d\r\n  e\r\n~~~\r\ncode")
     copy = read_normalized(doc, line_paragraphs=False, markup="markdown")
-    assert copy.doc.text == "A\n\nb c & d e"
+    assert copy.text == "A\n\nb c & d e"
     assert [doc.text[a:b] for a, b in copy.offsets] == list("Abc&de")
-    assert [copy.doc[row].text for row in copy.rows] == list("Abc&de")
+    assert [copy.tokens[row] for row in copy.rows] == list("Abc&de")
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_sentences_that_a_doc_has_are_not_overruled():
 def test_paragraph_starts_after_two_line_ends(text):
     doc = NLP(text)
     words = [token for token in doc if "a" in token.text]
-    assert boundaries.paragraph_starts(doc, line_paragraphs=False) == [
+    assert boundaries.paragraph_starts(doc, text, line_paragraphs=False) == [
         b.i for a, b in pairwise(words) if text.count("\n", a.idx, b.idx) > 1
     ]
 

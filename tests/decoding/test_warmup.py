@@ -87,7 +87,7 @@ def test_trees_are_those_of_the_kernels(size, has_spans, decoder):
     sentences = (torch.rand(size) < 0.4).cumsum(0)
     positions = torch.stack([torch.arange(size), sentences, sentences // 3], dim=1)
     arcs, spans = 3 * torch.randn(2, size, size)
-    scores = [Scores(arcs, positions, spans if has_spans else None)]
+    scores = Scores(arcs[None], positions[None], spans[None] if has_spans else None)
     compiled, plain = with_and_without_kernels(
         lambda: decode_trees(scores, decoder, LEVELS, temperature=1.3, span_weight=1)
     )
@@ -110,13 +110,10 @@ def test_a_grammars_counts_are_those_of_the_kernel(viterbi):
 def test_a_batch_is_decoded_without_the_host_reading_a_value():
     # A tensor on the device "meta" has no values to read.
     with torch.device("meta"):
-        scores = [
-            Scores(torch.zeros(n, n), torch.zeros(n, 3).long(), torch.zeros(n, n))
-            for n in (3, 2)
-        ]
+        squares = torch.zeros(2, 3, 3)
+        scores = Scores(squares, squares.long(), squares, lengths=[3, 2])
     found = decode_trees(scores, "hierarchical", LEVELS, temperature=2, span_weight=1)
-    assert [[len(part) for part in tree] for tree in found] == [[3] * 3, [2] * 3]
-    assert all(part.is_meta for tree in found for part in tree)
+    assert [(part.shape, part.is_meta) for part in found] == [((2, 3), True)] * 3
 
 
 def test_a_few_sentences_start_no_compiler(double, state):

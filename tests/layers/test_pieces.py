@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
-from spacy_discodep.annotation.normalized import read_normalized
+from spacy_discodep.annotation.normalized import read_normalized, read_tokens
 from spacy_discodep.layers.hub_encoder import HubEncoder
 
 NLP = spacy.blank("en")
@@ -28,7 +28,7 @@ def test_windows_hold_each_piece_once_and_each_word_gets_its_pieces(
     tokenizer, cutter, text, window
 ):
     reading = read_normalized(NLP(text), line_paragraphs=False)
-    pieces = cutter(reading.doc, window)
+    pieces = cutter(reading, window)
     assert all(len(ids) <= window for ids in pieces.windows)
     ids = torch.cat([ids[1:-1] for ids in pieces.windows]).tolist()
     for row, (start, end) in zip(reading.rows, reading.offsets, strict=True):
@@ -40,5 +40,5 @@ def test_windows_hold_each_piece_once_and_each_word_gets_its_pieces(
 
 
 def test_windows_end_where_sentences_do(tokenizer, cutter):
-    pieces = cutter(NLP("The roof leaks because it is poor. " * 20), 32)
+    pieces = cutter(read_tokens(NLP("The roof leaks because it is poor. " * 20)), 32)
     assert {tokenizer.decode(ids[-2]) for ids in pieces.windows} == {"."}

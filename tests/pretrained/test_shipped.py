@@ -1,6 +1,7 @@
 """The shipped models, and what is promised of the default."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -10,7 +11,9 @@ import torch
 from spacy.cli.train import train as spacy_train
 
 from spacy_discodep import find_arcs
+from spacy_discodep.annotation.convert import doc_to_tree
 from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.extracts.statements import find_sentences
 from spacy_discodep.pretrained.file import WeightsFile
 from spacy_discodep.pretrained.names import shipped_names
 from spacy_discodep.training.evaluation import evaluate, predict
@@ -169,3 +172,34 @@ def test_damaged_embedded_encoder_is_named(tmp_path):
     file.write(tmp_path / "bad.safetensors")
     with pytest.raises(ValueError, match=r"bad\.safetensors is damaged"):
         make(pretrained=str(tmp_path / "bad.safetensors"))(TEXT)
+
+
+def test_a_sentences_tree_does_not_depend_on_its_batch(treebanks):
+    listed = (treebanks / "gum/splits.md").read_text("utf-8")
+    names = re.findall(r"GUM_\w+", listed.split("## dev")[1].split("##")[0])
+    paths = [treebanks / f"gum/dep/{name}.conllu" for name in names]
+    sentences = [
+        tree.text[tree.edus[edus[0]][0] : tree.edus[edus[-1]][1]]
+        for tree in read_trees(path for path in paths if path.exists())
+        for edus in find_sentences(tree)
+    ][::2]
+    assert len(sentences) > 700
+    nlp = spacy.blank("en")
+    nlp.add_pipe("discourse_parser")
+
+    def decisions(tree):
+        links = [link._replace(probability=None) for link in tree.links]
+        return (
+            tree.edus,
+            tree.heads,
+            tree.relations,
+            tree.attachments,
+            tree.signals,
+            links,
+        )
+
+    for doc in nlp.pipe(sentences):
+        together, alone = doc_to_tree(doc), doc_to_tree(nlp(doc.text))
+        assert decisions(together) == decisions(alone)
+        # They are stored with four decimals.
+        assert together.probabilities == pytest.approx(alone.probabilities, abs=1.1e-4)

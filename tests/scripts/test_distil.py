@@ -106,7 +106,7 @@ def test_student_starts_as_the_hubs_encoder_and_is_exported_as_it_trains(
         encoder, file.architecture, file.labels, encoder_dropout=0.1, parser_dropout=0.1
     ).eval()
     text = "The BAKERY opens"
-    [window] = student.base.cutter(spacy.blank("en")(text), 64).windows
+    [window] = student.base.cutter(module.normalize(text), 64).windows
     ids = window % student.transformer.config.vocab_size
     layers = AutoModel.from_pretrained(tiny_encoder)(
         ids[None], output_hidden_states=True

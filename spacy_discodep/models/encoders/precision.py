@@ -12,6 +12,10 @@ from .int8 import Int8Linear
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 
+# The encoders that are known to lose no accuracy in int8. Others may have a few huge
+# activations, beside which the rest would round to 0.
+_ACCURATE_IN_INT8 = ("sentence-transformers/all-MiniLM-L6-v2",)
+
 # A linear layer as a function, from [..., inputs] to [..., outputs].
 Linear = Callable[[Tensor], Tensor]
 
@@ -24,12 +28,19 @@ def check_precision(precision: str) -> None:
         )
 
 
-def resolve_precision(precision: str, device: torch.device) -> str:
-    """Give the arithmetic that a setting stands for on this device, which is never "auto"."""
+def resolve_precision(
+    precision: str, device: torch.device, encoder: str | None = None
+) -> str:
+    """Give the arithmetic that a setting stands for on this device, which is never "auto".
+
+    encoder: the name of the encoder, if it is to predict and may do so in int8.
+    """
     if device.type == "cuda":
         # A card has no use for our int8 kernels, and half precision is its fast path.
         return "float16" if precision in ("auto", "int8") else precision
     if precision == "auto":
+        if encoder in _ACCURATE_IN_INT8 and _gains_from_int8(device):
+            return "int8"
         return "bfloat16" if has_bfloat16(device) else "float32"
     if precision == "int8" and not (device.type == "cpu" and has_int8()):
         warnings.warn(
@@ -109,6 +120,12 @@ class PackedLinear:
         return torch.ops.mkldnn._linear_pointwise(
             inputs, self.weight, self.bias, *self.activation
         )
+
+
+def _gains_from_int8(device: torch.device) -> bool:
+    """Say whether a device is an x86 processor, the only kind on which int8 was timed."""
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return device.type == "cpu" and is_x86 and has_int8()
 
 
 def _gains_from_packing() -> bool:

@@ -1,8 +1,9 @@
 """A frozen transformer that learns through adapters, and through a mix of its layers."""
 
 import hashlib
+import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,13 +11,15 @@ from itertools import accumulate, chain
 from threading import Lock
 from typing import Any, NamedTuple, Self
 
+import numpy
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from ..batching import batch_by_size, find_offsets, join
 from ..pooling import pool_mean
 from .adapters import AdaptedLinear, TrainableLinear, merge
-from .bert import BertLayer, is_bert, join, run_layers
+from .bert import BertLayer, embed, is_bert, run_layers
 from .cased_bert import CasedBert
 from .precision import (
     Linear,
@@ -26,8 +29,10 @@ from .precision import (
     training_precision,
 )
 
+# The pieces that are encoded together. A CPU is fastest while they stay in its cache.
+_PIECES_PER_BATCH = 1024
 # Bounds the memory that a long document takes on a GPU.
-_WINDOWS_PER_GPU_BATCH = 64
+_PIECES_PER_GPU_BATCH = 2**14
 # Standardising must not blow up a dimension that hardly varies.
 _LEAST_SPREAD = 1e-2
 # Held while a layer is prepared, so that threads don't each make one.
@@ -115,23 +120,25 @@ class AdaptedTransformer(nn.Module):
         self, documents: Sequence[Pieces], precision: str = "float32"
     ) -> list[Tensor]:
         """Give the vectors [tokens, width] of each document."""
+        if not documents:
+            return []
         windows = [window for document in documents for window in document.windows]
         starts = list(accumulate(map(_count_ordinary, windows), initial=0))
         weights, offset = self._mixing()
         # One block: a tensor for each window would fragment the heap, and take gigabytes.
-        states = self.mix.new_empty(starts[-1], self.transformer.config.hidden_size)
+        # Its last row is for the special pieces, which nothing reads.
+        states = self.mix.new_empty(starts[-1] + 1, self.transformer.config.hidden_size)
         for batch, bands in self._encode(windows, precision):
             mixed = offset
             for band, weight in zip(bands, weights, strict=True):
                 mixed = torch.addcmul(mixed, band, weight)
-            parts = mixed.split([len(windows[i]) for i in batch])
-            for i, part in zip(batch, parts, strict=True):
-                states[starts[i] : starts[i + 1]] = part[1:-1]
+            rows = [row for i in batch for row in (-1, *range(*starts[i : i + 2]), -1)]
+            states[numpy.array(rows)] = mixed
         sizes = [sum(map(_count_ordinary, document.windows)) for document in documents]
-        return [
-            pool_mean(pieces, document.tokens.to(pieces.device))
-            for pieces, document in zip(states.split(sizes), documents, strict=True)
-        ]
+        n_tokens = [len(document.tokens) for document in documents]
+        tokens = join([document.tokens for document in documents])
+        tokens = tokens + find_offsets(sizes, n_tokens)[:, None]
+        return list(pool_mean(states, tokens.to(states.device)).split(n_tokens))
 
     @torch.no_grad()
     def standardize(self, documents: Sequence[Pieces], precision: str) -> None:
@@ -201,21 +208,27 @@ class AdaptedTransformer(nn.Module):
         self, windows: list[Tensor], precision: str
     ) -> Iterator[tuple[Sequence[int], list[Tensor]]]:
         """Give batches of windows: their indices, and each band's states [pieces, width]."""
-        run = self._run_in_two_parts if self._runs_as_bert else self._run_whole
-        # A CPU gains little from batches, and one window at a time gives the same
-        # vectors to the last bit, whatever the other documents are.
-        size = 1 if self.mix.is_cpu else _WINDOWS_PER_GPU_BATCH
-        if self._runs_as_bert and self.training and not self._is_frozen:
-            size = max(1, len(windows))
-        elif self._is_frozen and self.cache is not None:
-            run, size = self._run_in_two_parts, 1
-        order = sorted(range(len(windows)), key=lambda i: len(windows[i]))
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
+        is_cached = self._is_frozen and self.cache is not None
+        in_parts = self._runs_as_bert or is_cached
+        run = self._run_in_two_parts if in_parts else self._run_whole
+        sizes = [len(window) for window in windows]
+        for batch in batch_by_size(sizes, self._pieces_per_batch(precision)):
             yield batch, run([windows[i] for i in batch], precision)
 
+    def _pieces_per_batch(self, precision: str) -> float:
+        """Give how many pieces to encode together. With 0, each window is alone."""
+        if not self.mix.is_cpu:
+            return _PIECES_PER_GPU_BATCH
+        if not self._runs_as_bert:
+            return 0
+        if self.training and not self._is_frozen:
+            return math.inf
+        # A batch may change the last bit of a sum. bfloat16 would round that up to enough
+        # to change a tree.
+        return 0 if precision == "bfloat16" else _PIECES_PER_BATCH
+
     def _run_in_two_parts(self, windows: list[Tensor], precision: str) -> list[Tensor]:
-        """Give the bands, running the frozen layers on each window and the rest on all."""
+        """Give the bands, running the frozen layers apart, so that they can be cached."""
         numbers = range(self.frozen_layers, self.depth)
         if self.training:
             precision = training_precision(self.train_dtype, self.mix.device)
@@ -227,37 +240,44 @@ class AdaptedTransformer(nn.Module):
                 precision = resolve_precision("auto", self.mix.device)
         else:
             adapted = [self._prepare(precision, number) for number in numbers]
-        by_window = [self._fetch_frozen(window, precision) for window in windows]
-        by_band = list(zip(*by_window, strict=True))
+        bands = self._fetch_frozen(windows, precision)
         if not adapted:
-            return [join(band) for band in by_band]
-        inputs = by_band.pop()
-        bands = [join(band) for band in by_band]
-        for number, states in enumerate(run_layers(adapted, inputs), numbers.start + 1):
+            return bands
+        layers = run_layers(adapted, bands.pop(), [len(window) for window in windows])
+        for number, states in enumerate(layers, numbers.start + 1):
             self._add_to_band(bands, number, states)
         return bands
 
-    def _fetch_frozen(self, window: Tensor, precision: str) -> Iterable[Tensor]:
+    def _fetch_frozen(self, windows: list[Tensor], precision: str) -> list[Tensor]:
         """Give what `_run_frozen` does, from the cache if there is one."""
         if self.cache is None or not self.frozen_layers:
-            return self._run_frozen(window, precision)
+            return self._run_frozen(windows, precision)
         key = repr((self.base_hash, precision, self.frozen_layers, self.band_of))
         # Half precision halves the cache, and standardised bands can spare the digits.
         dtype = torch.float16 if self.standardizes else torch.float32
-        return self.cache(
-            key.encode() + window.numpy().tobytes(),
-            lambda: torch.stack(self._run_frozen(window, precision)).to("cpu", dtype),
-        ).to(self.mix)
 
-    def _run_frozen(self, window: Tensor, precision: str) -> list[Tensor]:
+        def compute(window: Tensor) -> Tensor:
+            return torch.stack(self._run_frozen([window], precision)).to("cpu", dtype)
+
+        cached = [
+            self.cache(
+                key.encode() + window.numpy().tobytes(), partial(compute, window)
+            )
+            for window in windows
+        ]
+        return list(torch.cat(cached, dim=1).to(self.mix))
+
+    def _run_frozen(self, windows: list[Tensor], precision: str) -> list[Tensor]:
         """Give the frozen layers' bands and then, if layers follow, the input of those."""
         if not self._runs_as_bert:
-            return self._run_whole([window], precision)
-        [inputs] = self.transformer.embeddings(window[None].to(self.mix.device))
+            return self._run_whole(windows, precision)
+        inputs = embed(self.transformer.embeddings, windows, self.mix.device)
         inputs = inputs.to(activation_dtype(precision))
         layers = [self._prepare(precision, n) for n in range(self.frozen_layers)]
+        lengths = [len(window) for window in windows]
+        above = run_layers(layers, inputs, lengths) if layers else ()
         bands: list[Tensor] = []
-        for number, states in enumerate(chain([inputs], run_layers(layers, [inputs]))):
+        for number, states in enumerate(chain([inputs], above)):
             self._add_to_band(bands, number, states)
         return bands if self._is_frozen else [*bands, states]
 

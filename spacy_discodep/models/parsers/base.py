@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self, cast
 
+import numpy
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, linear, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, linear
 
 from ...decoding.documents import chain
+from ..batching import find_starts
 from ..dropout import Dropout
 from ..lstm import run_lstm
 
@@ -22,6 +25,8 @@ _PENALTY = 50.0
 _VETO = 1e4
 # An arc that leaves its scope loses this much, so only a fixed head can make it do so.
 _OUT_OF_SCOPE = 1e3
+# Up to about this many words, torch convolves without first compiling a kernel.
+_FEW_WORDS = 50
 
 
 class GoldLinks(NamedTuple):
@@ -39,9 +44,19 @@ class GoldLinks(NamedTuple):
     weights: Tensor
 
 
+class Counts(NamedTuple):
+    """How many words and EDUs each of some documents has."""
+
+    words: list[int]
+    edus: list[int]
+
+
 @dataclass
 class ParserInput:
-    """A document cut into EDUs. Heads and relations may be UNKNOWN."""
+    """A document cut into EDUs, or several end to end. Heads and relations may be UNKNOWN.
+
+    Only the word vectors need be on a GPU, until `to` or `join_inputs` moves the rest.
+    """
 
     words: Tensor  # [words, width]
     edus: Tensor  # [edus, 2]: ranges of words.
@@ -56,6 +71,21 @@ class ParserInput:
     # For a text with markup, as in `trees.nesting`.
     units: Tensor | None = None  # [edus, depth]
     scopes: Tensor | None = None  # [edus, 2]
+    joins: Counts | None = None  # The documents that it was joined from, if several.
+
+    @property
+    def counts(self) -> Counts:
+        """Give the sizes of the documents in it."""
+        return self.joins or Counts([len(self.words)], [len(self)])
+
+    @cached_property
+    def limits(self) -> tuple[Tensor, Tensor]:
+        """Give [edus, 1] twice: the first and the last EDU of each EDU's document."""
+        sizes = self.counts.edus
+        starts = numpy.cumsum([0, *sizes])
+        limits = numpy.repeat([starts[:-1], starts[1:] - 1], sizes, axis=1)
+        firsts, lasts = torch.from_numpy(limits[..., None]).to(self.edus)
+        return firsts, lasts
 
     @property
     def hierarchy(self) -> Tensor:
@@ -66,6 +96,18 @@ class ParserInput:
 
     def __len__(self) -> int:
         return len(self.edus)
+
+    def to(self, device: torch.device) -> Self:
+        """Give the document with its tensors on a device."""
+        if self.edus.device == device:
+            return self
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        moved: dict[str, Any] = {
+            name: value.to(device)
+            for name, value in fields.items()
+            if isinstance(value, Tensor)
+        }
+        return replace(self, **moved)
 
     def edu_at(self, words: Tensor) -> Tensor:
         """Give the EDU that each of these words is in."""
@@ -79,24 +121,25 @@ class ParserInput:
     def vetoes(self, rows: Tensor) -> Tensor:
         """Give scores to add in parsing, so that trees keep known heads, and their scopes.
 
-        rows: the EDUs that are being parsed, which may be a part of a long document.
+        rows: [..., n], the EDUs that are being parsed. They may be a part of a long
+            document, or a batch of short ones.
         """
         vetoes = -_VETO * self._contradicts(rows)
         if self.scopes is None:
             return vetoes
-        starts, ends = self.scopes[rows].T
-        outside = (rows[:, None] < starts) | (rows[:, None] >= ends)
+        starts, ends = self.scopes[rows][..., None, :, :].unbind(-1)
+        outside = (rows[..., None] < starts) | (rows[..., None] >= ends)
         # Everything depends on the root, which the diagonal scores.
-        return vetoes - _OUT_OF_SCOPE * (outside | outside.any(0).diag())
+        return vetoes - _OUT_OF_SCOPE * (outside | outside.any(-2).diag_embed())
 
     def right_branching(self) -> Tensor:
         """Give the known heads, and right-branching ones for the other EDUs."""
         return self.heads.where(self.heads != UNKNOWN, chain(self.positions))
 
     def _contradicts(self, rows: Tensor) -> Tensor:
-        """Give [dependent, head]: whether an arc goes against a known head."""
-        heads = self.heads[rows, None]
-        return (heads != UNKNOWN) & (heads != rows)
+        """Give [..., dependent, head]: whether an arc goes against a known head."""
+        heads = self.heads[rows][..., None]
+        return (heads != UNKNOWN) & (heads != rows[..., None, :])
 
 
 class ParserOutput(NamedTuple):
@@ -115,6 +158,10 @@ class ParserOutput(NamedTuple):
     relations: Tensor
     signals: Tensor | None = None
     links: Tensor | None = None
+
+    def cpu(self) -> "ParserOutput":
+        """Give the output with its tensors on the host."""
+        return self._make(None if part is None else part.cpu() for part in self)
 
 
 class Parser(nn.Module):
@@ -145,11 +192,14 @@ class Parser(nn.Module):
     def parse(
         self, documents: Sequence[ParserInput], decoder: str
     ) -> list[ParserOutput]:
-        """Give each document's tree. Heads that it knows are kept if the decoder can.
+        """Give each document's tree, on the host.
 
-        documents: one of the batches of `plan_batches`.
+        Heads that a document knows are kept if the decoder can.
         """
-        return [self.parse_one(document, decoder) for document in documents]
+        return [
+            self.parse_one(document.to(document.words.device), decoder).cpu()
+            for document in documents
+        ]
 
     def parse_one(self, document: ParserInput, decoder: str) -> ParserOutput:
         """Give one document's tree, for an architecture that doesn't parse in batches."""
@@ -183,12 +233,17 @@ class WordTagger(nn.Module):
             nn.Conv1d(width, n_outputs, 1),
         )
 
-    def forward(self, words: Tensor) -> Tensor:
+    def forward(self, words: Tensor, lengths: list[int] | None = None) -> Tensor:
+        """Tag the words of a text or, given their `lengths`, of several end to end."""
         first, activate, drop, second, _, last = cast(Any, self.layers)
-        hidden = drop(activate(_convolve(first, self.dropout(words))))
+        lengths = lengths or [len(words)]
+        seams = None
+        if len(lengths) > 1:
+            seams = torch.tensor(find_starts(lengths)[1:], device=words.device)
+        hidden = drop(activate(_convolve(first, self.dropout(words), seams)))
         if self.lstm is not None:
-            hidden = hidden + run_lstm(self.lstm, hidden, [len(hidden)])
-        hidden = activate(_convolve(second, hidden))
+            hidden = hidden + run_lstm(self.lstm, hidden, lengths)
+        hidden = activate(_convolve(second, hidden, seams))
         return linear(hidden, last.weight[..., 0], last.bias)
 
 
@@ -209,21 +264,23 @@ class BoundaryTagger(WordTagger):
         return binary_cross_entropy_with_logits(logits, truth, reduction="sum")
 
 
-def _convolve(layer: Any, words: Tensor) -> Tensor:
-    """Apply a convolution over three words as one matrix product."""
-    weight = layer.weight.permute(2, 0, 1).flatten(0, 1)
-    before, middle, after = pad(linear(words, weight), (0, 0, 1, 1)).chunk(3, dim=1)
-    return before[:-2] + middle[1:-1] + after[2:] + layer.bias
+def _convolve(layer: Any, words: Tensor, seams: Tensor | None) -> Tensor:
+    """Apply a convolution over three words as one matrix product.
 
-
-def fetch(parts: Sequence[Any]) -> Sequence[Any]:
-    """Move each document's tensor to the host, which then waits for a GPU just once.
-
-    Nones, and tensors that are there already, are given as they are.
+    seams: the words that open a new text, and so are no neighbours of those before them.
     """
-    if not parts or parts[0] is None or parts[0].is_cpu:
-        return parts
-    return torch.cat(list(parts)).cpu().split([len(part) for part in parts])
+    if seams is None and len(words) <= _FEW_WORDS:
+        # Arranging the weights for that would take longer than torch's own way does.
+        return layer(words.T).T
+    weight = layer.weight.permute(2, 0, 1).flatten(0, 1)
+    before, middle, after = linear(words, weight).chunk(3, dim=1)
+    if seams is not None:
+        before = before.index_fill(0, seams - 1, 0)
+        after = after.index_fill(0, seams, 0)
+    outputs = middle + layer.bias
+    outputs[1:] += before[:-1]
+    outputs[:-1] += after[1:]
+    return outputs
 
 
 def opens_unit(positions: Tensor) -> Tensor:

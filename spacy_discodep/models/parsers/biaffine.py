@@ -2,21 +2,26 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import repeat
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu, pad
-from torch.nn.utils.rnn import pad_sequence
 
-from ...decoding.documents import Decoded, Scores, decode_trees, find_tree
+from ...decoding.documents import (
+    CHART_DECODERS,
+    Decoded,
+    Scores,
+    decode_trees,
+    find_trees,
+)
 from ...decoding.spans import span_log_partition
 from ..dropout import Dropout
 from ..lstm import run_lstm
 from ..pooling import pool_ends_and_mean
 from .base import BoundaryTagger, Parser, ParserInput, ParserOutput, opens_unit
 from .distances import Distances
-from .links import LinkFinder, LinkInput
+from .joining import join_inputs, split_output
+from .links import Anchors, LinkFinder, LinkInput
 from .signals import SignalFinder
 
 # Pairs are scored this many at a time: on a CPU, so that they stay in its cache.
@@ -38,15 +43,14 @@ class EduEncoder(nn.Module):
         between = dropout if depth > 1 else 0.0
         self.lstm = nn.LSTM(width, hidden, depth, bidirectional=True, dropout=between)
 
-    def forward(self, documents: Sequence[ParserInput]) -> Sequence[Tensor]:
-        pooled = torch.cat([pool_ends_and_mean(d.words, d.edus) for d in documents])
+    def forward(self, document: ParserInput) -> Tensor:
+        pooled = pool_ends_and_mean(document.words, document.edus)
         # Whether each EDU opens, and whether it closes, a sentence and a paragraph.
-        opens = torch.cat([opens_unit(d.positions)[:, 1:] for d in documents])
+        opens = opens_unit(document.positions)[:, 1:]
         edges = torch.cat([opens, opens.roll(-1, 0)], dim=1).to(pooled.dtype)
         alone = self.norm(gelu(self.project(self.dropout(pooled))) + self.edges(edges))
-        lengths = [len(document) for document in documents]
-        together = run_lstm(self.lstm, self.dropout(alone), lengths)
-        return self.dropout(torch.cat([alone, together], dim=1)).split(lengths)
+        together = run_lstm(self.lstm, self.dropout(alone), document.counts.edus)
+        return self.dropout(torch.cat([alone, together], dim=1))
 
 
 class PairScorer(nn.Module):
@@ -166,7 +170,9 @@ class BiaffineParser(Parser):
 
     def tree_losses(self, documents: Sequence[ParserInput]) -> list[Tensor]:
         losses = []
-        for document, states in zip(documents, self.edus(documents), strict=True):
+        joined = join_inputs(documents)
+        all_states = self.edus(joined).split(joined.counts.edus)
+        for document, states in zip(documents, all_states, strict=True):
             positions, heads = document.positions, document.heads
             [arcs] = self.arcs(states[None], positions[None])
             relations = self.relations(states, positions, heads.clamp(min=0))
@@ -192,65 +198,82 @@ class BiaffineParser(Parser):
     def parse(
         self, documents: Sequence[ParserInput], decoder: str
     ) -> list[ParserOutput]:
-        states = self.edus(documents)
-        decode = partial(self._decode, documents, states, decoder)
-        if len(documents) == 1:  # It may be so long that it is parsed in parts.
-            trees = [find_tree(lambda rows: decode([rows])[0], documents[0].hierarchy)]
+        joined = join_inputs(documents)
+        runs = None if self.signals is None else self.signals.find(joined)
+        anchors = None
+        if self.links is not None and self.links.has_learned:
+            anchors = self.links.find_anchors(joined, runs)
+        has_markers = anchors is not None and len(anchors.homes) > len(joined)
+        if len(joined) == len(documents) and not has_markers:
+            output = self._parse_lone_edus(joined, runs, anchors, decoder)
         else:
-            trees = decode(
-                [torch.arange(len(edus), device=edus.device) for edus in states]
-            )
-        runs = self.signals.find(documents) if self.signals else repeat(None)
-        outputs = list(map(self._label, documents, states, trees, runs))
-        if self.links is None or not self.links.has_learned:
-            return outputs
-        inputs = [
-            LinkInput(document, edus, output.heads, output.relations, output.signals)
-            for document, edus, output in zip(documents, states, outputs, strict=True)
-        ]
-        found = self.links(inputs)
-        return [
-            output._replace(links=links)
-            for output, links in zip(outputs, found, strict=True)
-        ]
+            output = self._parse_edus(joined, runs, anchors, decoder)
+        return split_output(output, joined.counts)
 
-    def score(
-        self, states: Sequence[Tensor], positions: Sequence[Tensor]
-    ) -> list[Scores]:
-        """Score the arcs and spans of several documents, as one padded batch."""
-        batch = [
-            pad_sequence(list(part), batch_first=True) for part in (states, positions)
-        ]
-        arcs = self.arcs(*batch)
-        spans = None if self.spans is None else self.spans(*batch)
-        scores = []
-        for i, edus in enumerate(positions):
-            unpadded = i, slice(len(edus)), slice(len(edus))
-            scores.append(
-                Scores(arcs[unpadded], edus, None if spans is None else spans[unpadded])
-            )
-        return scores
+    def _parse_edus(
+        self,
+        document: ParserInput,
+        runs: Tensor | None,
+        anchors: Anchors | None,
+        decoder: str,
+    ) -> ParserOutput:
+        """Give the trees, and with them the owners of the runs and the anchors' links."""
+        states = self.edus(document)
+        decode = partial(self._decode, document, states, decoder)
+        tree = find_trees(decode, document.hierarchy, document.counts.edus)
+        relations = self.relations(states, document.positions, tree.heads)
+        relations = relations / self.relation_temperature
+        signals = links = None
+        if self.signals is not None:
+            signals = self.signals(document, states, tree.heads, runs)
+        if self.links is not None and anchors is not None:
+            parsed = LinkInput(document, states, tree.heads, relations, signals)
+            links = self.links(parsed, anchors)
+        return ParserOutput(*tree, relations, signals, links)
+
+    def _parse_lone_edus(
+        self,
+        document: ParserInput,
+        runs: Tensor | None,
+        anchors: Anchors | None,
+        decoder: str,
+    ) -> ParserOutput:
+        """Do the same for texts of one EDU and no marker, which leave nothing to decide."""
+        size, like = len(document), document.words
+        return ParserOutput(
+            heads=torch.arange(size),
+            probabilities=like.new_ones(size),
+            attachments=torch.zeros(size).long() if self._brackets(decoder) else None,
+            relations=like.new_zeros(size, self.relations.output.out_features),
+            signals=None if runs is None else pad(runs, (0, 1), value=-1),
+            links=None if anchors is None else like.new_zeros(0, 7),
+        )
 
     def _decode(
         self,
-        documents: Sequence[ParserInput],
-        states: Sequence[Tensor],
+        document: ParserInput,
+        states: Tensor,
         decoder: str,
-        rows: Sequence[Tensor],
-    ) -> list[Decoded]:
-        """Give the tree of some EDUs of each document, whose indices are in `rows`."""
-        scored = self.score(
-            [edus[kept] for edus, kept in zip(states, rows, strict=True)],
-            [d.positions[kept] for d, kept in zip(documents, rows, strict=True)],
-        )
+        rows: Tensor,
+        lengths: list[int],
+    ) -> Decoded:
+        """Give the trees of a batch of texts, as `find_trees` asks."""
+        n = rows.shape[1]
+        if n == 1:  # There is nothing to choose.
+            roots = torch.zeros_like(rows)
+            attachments = roots if self._brackets(decoder) else None
+            return Decoded(roots, states.new_ones(rows.shape), attachments)
+        states, positions = states[rows], document.positions[rows]
+        if min(lengths) < n:
+            steps = torch.arange(n, device=rows.device)
+            states = states * (steps < rows.new_tensor(lengths)[:, None])[..., None]
+        arcs = self.arcs(states, positions) + document.vetoes(rows)
+        spans = None
+        if self.spans is not None and self._brackets(decoder):
+            # Two EDUs have just one bracketing.
+            spans = self.spans(states, positions) if n > 2 else torch.zeros_like(arcs)
         return decode_trees(
-            [
-                scores._replace(
-                    arcs=scores.arcs + document.vetoes(kept),
-                    positions=document.hierarchy[kept],
-                )
-                for scores, document, kept in zip(scored, documents, rows, strict=True)
-            ],
+            Scores(arcs, document.hierarchy[rows], spans, lengths),
             decoder,
             self.levels,
             by_marginals=self.by_marginals,
@@ -258,12 +281,6 @@ class BiaffineParser(Parser):
             span_weight=self.span_weight,
         )
 
-    def _label(
-        self, document: ParserInput, states: Tensor, tree: Decoded, runs: Tensor | None
-    ) -> ParserOutput:
-        """Add the relations of a tree's arcs, and the owners of its signals' runs."""
-        logits = self.relations(states, document.positions, tree.heads)
-        signals = (
-            self.signals(document, states, tree.heads, runs) if self.signals else None
-        )
-        return ParserOutput(*tree, logits / self.relation_temperature, signals)
+    def _brackets(self, decoder: str) -> bool:
+        """Say whether trees get constituents with this decoder."""
+        return self.spans is not None and decoder in CHART_DECODERS

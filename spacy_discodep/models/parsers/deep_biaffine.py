@@ -132,8 +132,9 @@ class DeepBiaffineParser(Parser):
 
         def decode(rows: Tensor) -> Decoded:
             arcs = self.rescore(edus.score_arcs(rows), document.clusters[rows])
-            scores = Scores(arcs + document.vetoes(rows), document.hierarchy[rows])
-            return decode_trees([scores], decoder, self.levels)[0]
+            arcs = arcs + document.vetoes(rows)
+            scores = Scores(arcs[None], document.hierarchy[None, rows])
+            return decode_trees(scores, decoder, self.levels).of_document(0)
 
         tree = find_tree(decode, document.hierarchy)
         relations = self._score_relations(

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ...decoding.documents import (
+    CHART_DECODERS,
     Decoded,
     Scores,
     decode_trees,
@@ -119,13 +120,14 @@ class VariationalDMV(Parser):
             with without_stalling(count_pairs([len(rows)]) + len(rows) ** 3):
                 _, expected = count_rules(scores, gaps=gaps)
                 marginals = expected.attach.sum(2)
-                if decoder in ("hierarchical", "eisner"):
+                if decoder in CHART_DECODERS:
                     _, best = count_rules(scores, gaps=gaps, viterbi=True)
                     heads = best.attach.sum(2).argmax(1)
                     return Decoded(heads, pick(marginals, heads).clamp(0, 1))
             # The other decoders have no valence, so they read the grammar's marginals.
             arcs = marginals.clamp(min=1e-30).log() + vetoes
-            return decode_trees([Scores(arcs, positions)], decoder, ())[0]
+            trees = decode_trees(Scores(arcs[None], positions[None]), decoder, ())
+            return trees.of_document(0)
 
         tree = find_tree(decode, document.hierarchy)
         return ParserOutput(*tree, self.relations(edus, document.positions, tree.heads))

@@ -5,7 +5,6 @@ which stands for a link that no word marks, to an earlier EDU. An anchor's choic
 a nearby EDU, a kind, and the role of the anchor's side, or else no link at all.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -16,9 +15,9 @@ from ...trees.links import CONTRAST, LINK_KINDS
 from ...trees.signals import MARKER, SIGNAL_KINDS
 from ..dropout import Dropout
 from ..pooling import pool_mean
-from .base import GoldLinks, ParserInput, WordTagger, fetch
+from .base import GoldLinks, ParserInput, WordTagger
 from .distances import Distances
-from .signals import FIRST, INSIDE, OUTSIDE, find_runs
+from .signals import FIRST, INSIDE, OUTSIDE, find_runs, keep_apart
 
 # The other side is at most this many EDUs before or after the anchor.
 _BEFORE = 8
@@ -48,7 +47,7 @@ class LinkInput(NamedTuple):
     signals: Tensor | None
 
 
-class _Anchors(NamedTuple):
+class Anchors(NamedTuple):
     """The markers of a document, and then its EDUs.
 
     words: [anchors, 2], a marker's range. That of an EDU is empty, at its last word.
@@ -96,14 +95,10 @@ class LinkFinder(nn.Module):
         """Whether it was ever trained on links. Its last layer starts as zeros."""
         return bool(self.pair_choices.weight.any())
 
-    def forward(self, inputs: Sequence[LinkInput]) -> list[Tensor]:
-        """Give [anchors, 7] for each document, as `ParserOutput.links` describes."""
-        tags = fetch([self.tagger(parsed.document.words) for parsed in inputs])
-        signals = fetch([parsed.signals for parsed in inputs])
-        return [
-            self._choose(parsed, _find_anchors(parsed.document, logits, known))
-            for parsed, logits, known in zip(inputs, tags, signals, strict=True)
-        ]
+    def find_anchors(self, document: ParserInput, signals: Tensor | None) -> Anchors:
+        """Give a document's anchors, from its words and the runs of its signals."""
+        tags = self.tagger(document.words, document.counts.words)
+        return _find_anchors(document, tags.cpu(), signals)
 
     def loss(self, parsed: LinkInput, gold: GoldLinks) -> Tensor:
         """Give the loss of a document. Every choice that would be a right link counts."""
@@ -119,10 +114,8 @@ class LinkFinder(nn.Module):
         share = rightness.amax((1, 2, 3))
         return loss - (share * right + (1 - share) * no_link).sum()
 
-    def _choose(self, parsed: LinkInput, anchors: _Anchors) -> Tensor:
-        """Give each anchor's likeliest link, with its calibrated probability."""
-        if len(anchors.homes) == 1:  # One EDU with no marker, as many short texts are.
-            return parsed.states.new_zeros(0, 7)
+    def forward(self, parsed: LinkInput, anchors: Anchors) -> Tensor:
+        """Give each anchor's likeliest link: [anchors, 7], as `ParserOutput.links` is."""
         links, _, others = self._score(parsed, anchors)
         links, rows = links.exp(), torch.arange(len(others), device=others.device)
         best = links.sum(1).flatten(1).argmax(1)
@@ -143,7 +136,7 @@ class LinkFinder(nn.Module):
         return torch.cat([anchors.words, choices, probabilities[:, None]], dim=1)
 
     def _score(
-        self, parsed: LinkInput, anchors: _Anchors
+        self, parsed: LinkInput, anchors: Anchors
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Give the log probability of each choice, and the EDUs that can be chosen.
 
@@ -153,7 +146,7 @@ class LinkFinder(nn.Module):
         positions, homes = parsed.document.positions, anchors.homes
         steps = torch.arange(-_BEFORE, _AFTER + 1, device=homes.device)
         reached = positions[:, :1] + steps
-        near = reached.clamp(0, len(positions) - 1)
+        near = reached.clamp(*parsed.document.limits)
         as_home, as_other = self.edus(self.dropout(parsed.states)).chunk(2, dim=1)
         relations = parsed.relations.softmax(1) @ self.relations.weight
         home_relation, other_relation, home_arc, other_arc = relations.chunk(4, dim=1)
@@ -197,19 +190,19 @@ class LinkFinder(nn.Module):
 
 def _find_anchors(
     document: ParserInput, logits: Tensor, signals: Tensor | None
-) -> _Anchors:
+) -> Anchors:
     """Give the markers among the signals, the tagger's other markers, and the EDUs.
 
     logits: [words, 3], the tagger's, on the host.
     """
     leniency = logits.new_tensor([_MARKER_LENIENCY, 0, 0])
-    tags = (logits + leniency).argmax(1)
+    tags = keep_apart((logits + leniency).argmax(1), document)
     # A marker's later word, such as the "to" of "due to", vouches for the one before it.
     tags[:-1][(tags[:-1] == OUTSIDE) & (tags[1:] == INSIDE)] = FIRST
     tagged = find_runs(tags[:, None])[:, :2].tolist()
     rows = [] if signals is None else signals.tolist()
     ranges = [
-        [first, stop] for first, stop, kind, _ in rows if SIGNAL_KINDS[kind] == MARKER
+        [first, stop] for first, stop, kind, *_ in rows if SIGNAL_KINDS[kind] == MARKER
     ]
     taken = {word for first, stop in ranges for word in range(first, stop)}
     ranges += [run for run in tagged if taken.isdisjoint(range(*run))]
@@ -217,7 +210,7 @@ def _find_anchors(
     last_words = document.edus[:, 1:] - 1
     words = torch.cat([markers, last_words.expand(-1, 2)])
     homes = torch.cat([document.edu_at(markers[:, 0]), document.positions[:, 0]])
-    return _Anchors(words, homes, words[:, 0] < words[:, 1])
+    return Anchors(words, homes, words[:, 0] < words[:, 1])
 
 
 def _with_mistakes(parsed: LinkInput) -> LinkInput:
@@ -247,7 +240,7 @@ def _spell_markers(gold: GoldLinks, n_words: int) -> Tensor:
 
 
 def _rate_choices(
-    document: ParserInput, anchors: _Anchors, others: Tensor, gold: GoldLinks
+    document: ParserInput, anchors: Anchors, others: Tensor, gold: GoldLinks
 ) -> Tensor:
     """Give [anchors, others, kinds, roles]: the weight of the link that a choice finds."""
     claims = _count_shared(anchors.words[:, None], gold.markers) > 0

@@ -1,15 +1,14 @@
 """Finding the words that signal a relation, and the arc that each belongs to."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu
 
 from ...trees.signals import SIGNAL_KINDS
+from ..batching import find_starts
 from ..dropout import Dropout
 from ..pooling import pool_mean
-from .base import UNKNOWN, ParserInput, WordTagger, fetch
+from .base import UNKNOWN, ParserInput, WordTagger
 from .distances import Distances
 
 # A word's tag, for each kind of signal.
@@ -39,9 +38,9 @@ class SignalFinder(nn.Module):
         self.owner = nn.Linear(width, 1)
         self.orphan = nn.Linear(width, 1)
 
-    def tag(self, words: Tensor) -> Tensor:
+    def tag(self, document: ParserInput) -> Tensor:
         """Give [words, kinds, 3] logits: outside a signal, its first word, or a later one."""
-        return self.tagger(words).unflatten(1, (-1, 3))
+        return self.tagger(document.words, document.counts.words).unflatten(1, (-1, 3))
 
     def score_owners(
         self, document: ParserInput, states: Tensor, heads: Tensor, runs: Tensor
@@ -49,7 +48,8 @@ class SignalFinder(nn.Module):
         """Give logits for the EDUs near each run, and those EDUs. The last is -1, for none."""
         home = document.edu_at(runs[:, :1])
         around = home + torch.arange(-_REACH, _REACH + 1, device=home.device)
-        near = around.clamp(0, len(states) - 1)
+        firsts, lasts = document.limits
+        near = around.clamp(firsts[home[:, 0]], lasts[home[:, 0]])
         # Whether each EDU nearby is a child, a sibling or an ancestor of the run's own.
         kinship = [heads[near] == home, heads[near] == heads[home]]
         ancestor = home
@@ -71,10 +71,9 @@ class SignalFinder(nn.Module):
         logits = torch.cat([logits, self.orphan(gelu(signals))], dim=1)
         return logits, torch.cat([near, torch.full_like(home, -1)], dim=1)
 
-    def find(self, documents: Sequence[ParserInput]) -> list[Tensor]:
-        """Give each document's runs."""
-        all_tags = fetch([self.tag(document.words).argmax(2) for document in documents])
-        return [find_runs(tags).to(documents[0].words.device) for tags in all_tags]
+    def find(self, document: ParserInput) -> Tensor:
+        """Give the runs of a document's signals, on the host."""
+        return find_runs(keep_apart(self.tag(document).argmax(2).cpu(), document))
 
     def forward(
         self, document: ParserInput, states: Tensor, heads: Tensor, runs: Tensor
@@ -82,13 +81,14 @@ class SignalFinder(nn.Module):
         """Give the runs with their owners, as `ParserInput.signals` has them."""
         if not len(runs):
             return runs.new_zeros(0, 4)
+        runs = runs.to(states.device)
         logits, edus = self.score_owners(document, states, heads, runs)
         return torch.cat([runs, edus.gather(1, logits.argmax(1, keepdim=True))], dim=1)
 
     def loss(self, document: ParserInput, states: Tensor) -> Tensor:
         """Give the loss of a document's tags and of its signals' owners."""
         assert document.signals is not None
-        logits = self.tag(document.words).flatten(0, 1)
+        logits = self.tag(document).flatten(0, 1)
         tags = spell_tags(document.signals, len(document.words)).flatten()
         loss = cross_entropy(logits, tags, reduction="sum")
         return loss + self.owner_loss(document, states)
@@ -110,6 +110,14 @@ def spell_tags(runs: Tensor, n_words: int) -> Tensor:
     for first, stop, kind in runs[:, :3].tolist():
         tags[first:stop, kind] = INSIDE
     tags[runs[:, 0], runs[:, 2]] = FIRST
+    return tags
+
+
+def keep_apart(tags: Tensor, document: ParserInput) -> Tensor:
+    """Change tags [words, ...] so that no run goes on from one joined text into the next."""
+    if document.joins is not None:
+        starts = find_starts(document.joins.words)
+        tags[starts] = tags[starts].clamp(max=FIRST)
     return tags
 
 

@@ -2,11 +2,14 @@ import os
 import subprocess
 import sys
 
+import numpy
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from torch.nn.functional import gelu
 
-from spacy_discodep.models.encoders import precision
+from spacy_discodep.models.encoders import int8, precision
 from spacy_discodep.models.encoders.int8 import Int8Linear
 
 CPU = torch.device("cpu")
@@ -77,3 +80,30 @@ def test_int8_sums_dont_overflow_on_a_processor_without_vnni():
     env = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     total = subprocess.check_output([sys.executable, "-c", code], env=env)
     assert float(total) == pytest.approx(384)
+
+
+@given(st.integers(0, 10_000), st.integers(1, 70))
+def test_quantising_gives_the_same_bits_before_its_kernel_is_ready(seed, width):
+    generator = numpy.random.default_rng(seed)
+    sizes = numpy.array([0, 1e-20, 1e-3, 1, 1e5])[:, None]
+    rows = (generator.normal(size=(5, width)) * sizes).astype("float32")
+    numpy.testing.assert_equal(
+        int8._quantize_in_numpy(rows), int8._quantize_in_one_pass(rows)
+    )
+
+
+@needs_int8
+@pytest.mark.parametrize(
+    ("capability", "encoder", "is_int8"),
+    [
+        ("AVX2", "sentence-transformers/all-MiniLM-L6-v2", True),
+        ("AVX512", "sentence-transformers/all-MiniLM-L6-v2", True),
+        ("SVE256", "sentence-transformers/all-MiniLM-L6-v2", False),
+        ("AVX2", "someones/encoder", False),
+    ],
+)
+def test_auto_is_int8_only_where_that_was_measured(
+    monkeypatch, capability, encoder, is_int8
+):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    assert (precision.resolve_precision("auto", CPU, encoder) == "int8") == is_int8

@@ -19,7 +19,8 @@ BREAKS = st.lists(st.sampled_from([0, 0, 0, 1, 1, 2]), min_size=1, max_size=60)
 
 def make_positions(breaks):
     units = [accumulate([int(b >= level) for b in breaks]) for level in (0, 1, 2)]
-    return torch.tensor(list(zip(*units, strict=True)))
+    positions = torch.tensor(list(zip(*units, strict=True)))
+    return positions - positions[0]
 
 
 @given(
@@ -41,11 +42,12 @@ def test_dropout_keeps_its_share_and_the_mean():
         assert kept == pytest.approx(0.75, abs=0.02)
 
 
-@pytest.mark.parametrize("words", [1, 2, 9])
-def test_boundary_tagger_is_its_convolutions(words):
+@pytest.mark.parametrize("lengths", [[1], [2], [90], [1, 1], [3, 1, 70, 2]])
+def test_boundary_tagger_is_its_convolutions_over_each_text(lengths):
     torch.manual_seed(0)
-    tagger, vectors = BoundaryTagger(6, 4, 0.0), torch.randn(words, 6)
-    torch.testing.assert_close(tagger(vectors), tagger.layers(vectors.T).T)
+    tagger, vectors = BoundaryTagger(6, 4, 0.0), torch.randn(sum(lengths), 6)
+    alone = [tagger.layers(text.T).T for text in vectors.split(lengths)]
+    torch.testing.assert_close(tagger(vectors, lengths), torch.cat(alone))
 
 
 @pytest.mark.parametrize("training", [False, True])
@@ -83,37 +85,96 @@ def test_scoring_in_chunks_or_for_training_changes_nothing(monkeypatch):
     torch.testing.assert_close(scorer.eval()(states, positions), whole)
 
 
+def random_input(breaks, has_nesting):
+    """Give a document of two words for each EDU, whose last EDU may be a nested block."""
+    size = len(breaks)
+    numbers = torch.arange(size)
+    words = torch.randn(2 * size, 6).double()
+    edus = torch.stack([2 * numbers, 2 * numbers + 2], 1)
+    unknown = torch.full_like(numbers, UNKNOWN)
+    if not has_nesting:
+        return ParserInput(words, edus, make_positions(breaks), *[unknown] * 3)
+    is_last = (numbers == size - 1)[:, None]
+    return ParserInput(
+        words,
+        edus,
+        make_positions([*breaks[:-1], 2]),
+        *[unknown] * 3,
+        units=is_last * (size - 1),
+        scopes=torch.tensor([0, size]) + is_last * torch.tensor([size - 1, 0]),
+    )
+
+
 @pytest.mark.parametrize("decoder", inference.DECODERS)
 @pytest.mark.parametrize("span_weight", [0.0, 1.0])
-@given(st.lists(BREAKS, min_size=2, max_size=4))
-@settings(max_examples=8)
-def test_a_batch_gives_each_document_the_tree_that_it_gets_alone(
-    decoder, span_weight, documents
+@pytest.mark.parametrize("pads", [False, True])
+@given(
+    st.lists(
+        st.tuples(BREAKS.map(lambda breaks: breaks[:4]) | BREAKS, st.booleans()),
+        min_size=2,
+        max_size=8,
+    )
+)
+@settings(max_examples=10)
+def test_a_batch_gives_each_document_what_it_gets_alone(
+    decoder, span_weight, pads, documents
 ):
     torch.manual_seed(0)
-    sizes = {"width": 8, "depth": 2, "dropout": 0.3, "span_weight": span_weight}
     parser = biaffine.BiaffineParser(
-        6, 3, **sizes, levels=inference.LEVELS, by_marginals=True, temperature=2.0
+        6,
+        3,
+        width=8,
+        depth=2,
+        dropout=0.3,
+        levels=inference.LEVELS,
+        by_marginals=True,
+        temperature=2.0,
+        span_weight=span_weight,
+        signals=True,
+        links=True,
     )
     parser.double().eval().requires_grad_(False)
-    inputs = []
-    for breaks in documents:
-        numbers = torch.arange(len(breaks))
-        words = torch.randn(len(numbers), 6).double()
-        edus = torch.stack([numbers, numbers + 1], 1)
-        unknown = torch.full_like(numbers, UNKNOWN)
-        inputs.append(ParserInput(words, edus, make_positions(breaks), *[unknown] * 3))
-    for together, document in zip(parser.parse(inputs, decoder), inputs, strict=True):
-        torch.testing.assert_close(together, parser.parse([document], decoder)[0])
+    for weight in parser.parameters():
+        weight.normal_(std=0.5)
+    inputs = [random_input(*document) for document in documents]
+    with pytest.MonkeyPatch.context() as patch:
+        plan = inference.plan_batches
+        patch.setattr(inference, "plan_batches", lambda n, **_: plan(n, pads=pads))
+        outputs = parser.parse(inputs, decoder)
+    for together, document in zip(outputs, inputs, strict=True):
+        [alone] = parser.parse([document], decoder)
+        if len(document) == 1:
+            # A root has no use for its relation, and an EDU alone has no link.
+            together = together._replace(relations=alone.relations)
+            if not len(alone.links):
+                together = together._replace(links=alone.links)
+        torch.testing.assert_close(together, alone)
 
 
+@pytest.mark.parametrize("pads", [False, True])
 @given(st.lists(st.integers(1, 1500), max_size=200))
-def test_batches_hold_similar_documents_under_the_cap(sizes):
-    batches = inference.plan_batches(sizes)
+def test_batches_hold_similar_documents_under_the_cap(pads, sizes):
+    batches = inference.plan_batches(sizes, pads=pads)
     assert sorted(i for batch in batches for i in batch) == list(range(len(sizes)))
     for batched in ([sizes[i] for i in batch] for batch in batches if len(batch) > 1):
-        assert max(batched) <= min(2 * min(batched), inference.EXACT_EDUS)
+        assert max(batched) <= (max(2 * min(batched), 16) if pads else min(batched))
+        assert max(batched) <= inference.EXACT_EDUS
         assert len(batched) * max(batched) ** 2 <= inference.PAIRS_PER_BATCH
+
+
+@pytest.mark.parametrize("has_spans", [False, True])
+def test_two_edus_get_the_tree_and_probabilities_that_the_chart_gives(has_spans):
+    torch.manual_seed(0)
+    arcs = 3 * torch.randn(50, 2, 2)
+    positions = torch.stack([make_positions([0, gap % 3]) for gap in range(50)])
+    scores = inference.Scores(arcs, positions, arcs if has_spans else None)
+    found = inference.decode_trees(
+        scores, "hierarchical", inference.LEVELS, temperature=1.5, span_weight=0.7
+    )
+    by_chart = inference._decode_with_eisner(
+        scores, [2] * 50, inference.LEVELS, False, 1.5, 0.7
+    )
+    torch.testing.assert_close(found, by_chart)
 
 
 @given(BREAKS, st.integers(0, 1000), st.booleans())
@@ -128,11 +189,11 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed, has
         sizes.append(len(rows))
         scores = states[rows] @ states[rows].flip(1).T
         part = inference.Scores(
-            scores, positions[rows], scores.T if has_spans else None
+            scores[None], positions[None, rows], scores.T[None] if has_spans else None
         )
         return inference.decode_trees(
-            [part], "hierarchical", inference.LEVELS, span_weight=1.0
-        )[0]
+            part, "hierarchical", inference.LEVELS, span_weight=1.0
+        ).of_document(0)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(inference, "EXACT_EDUS", 8)
@@ -160,11 +221,11 @@ def test_decoding_by_marginals_expects_more_right_arcs_than_the_likeliest_tree()
     scores, positions = torch.randn(30, 30), make_positions([0, 0, 1] * 10)
     likeliest, safest = (
         inference.decode_trees(
-            [inference.Scores(scores, positions)],
+            inference.Scores(scores[None], positions[None]),
             "hierarchical",
             ["sentences"],
             by_marginals=b,
-        )[0]
+        ).of_document(0)
         for b in (False, True)
     )
     check_heads(safest[0].tolist())

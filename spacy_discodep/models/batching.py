@@ -1,0 +1,40 @@
+"""Running sequences together, by laying them end to end."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy
+import torch
+from torch import Tensor
+
+
+def batch_by_size(sizes: Sequence[int], limit: float) -> list[list[int]]:
+    """Group sequences, from the shortest, into batches of their indices.
+
+    Args:
+        limit: The most that a batch's sizes add up to. A larger sequence is alone.
+    """
+    batches: list[list[int]] = []
+    total = 0
+    for i in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if not batches or total + sizes[i] > limit:
+            batches.append([])
+            total = 0
+        batches[-1].append(i)
+        total += sizes[i]
+    return batches
+
+
+def join(parts: Sequence[Tensor]) -> Tensor:
+    """Concatenate tensors as `torch.cat` does, but without copying a lone one."""
+    return parts[0] if len(parts) == 1 else torch.cat(list(parts))
+
+
+def find_starts(lengths: Sequence[int]) -> list[int]:
+    """Give the row at which each sequence starts."""
+    return list(accumulate(lengths[:-1], initial=0))
+
+
+def find_offsets(lengths: Sequence[int], repeats: Sequence[int]) -> Tensor:
+    """Give the row at which each sequence starts, so many times over, on the host."""
+    return torch.from_numpy(numpy.repeat(find_starts(lengths), repeats))
