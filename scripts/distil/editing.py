@@ -79,6 +79,10 @@ def reword(targets: Targets, words: list[Word]) -> Targets:
     signals[:, :2] = places[targets.signals[:, :2]]
     signals[:, 0] += prefixed[targets.signals[:, 0]]
 
+    vectors = targets.vectors
+    if vectors is not None:
+        vectors = vectors[origins] * (counts[origins] == 1)[:, None]
+
     text = "".join(word.prefix + word.text + word.gap for word in words)
     return replace(
         targets,
@@ -87,6 +91,7 @@ def reword(targets: Targets, words: list[Word]) -> Targets:
         signals=signals,
         boundaries=boundaries,
         tags=tags,
+        vectors=vectors,
     )
 
 
@@ -169,8 +174,12 @@ def _insert_words(
     added = [
         (start + word, end + word, kind, edu) for start, end, kind in runs.tolist()
     ]
+    vectors = targets.vectors
+    if vectors is not None:
+        vectors = _insert(vectors, word, vectors.new_zeros(n_words, vectors.shape[1]))
     return replace(
         targets,
+        vectors=vectors,
         text=targets.text[:character] + text + targets.text[character:],
         edus=_insert(edus, edu, torch.tensor([[word, word + n_words]])),
         signals=torch.cat([signals, signals.new_tensor(added).reshape(-1, 4)]),

@@ -3,7 +3,7 @@
 Each file holds 100 passages. A file that is done is skipped, so run this again to go on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from spacy_discodep.corpus import write_trees
 from spacy_discodep.corpus.files import digest_files
 from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.pipeline.parser import DiscourseParser
+from spacy_discodep.training.frozen import freeze_encoder
 
 # A large teacher takes a few minutes for this many, which is all that an interruption loses.
 PASSAGES_PER_FILE = 100
@@ -51,14 +52,18 @@ def plan_files(passages: Path, n_files: int) -> Iterator[tuple[int, list[str]]]:
 
 
 def label_file(
-    teachers: list[DiscourseParser], texts: list[str], path: Path, *, keep_states: bool
+    teachers: list[DiscourseParser],
+    texts: list[str],
+    path: Path,
+    *,
+    leave_out: Collection[str],
 ) -> None:
     """Label some texts into a file, unless it exists.
 
     If the first teacher has a link head, its trees and links go into a JSONL file beside
     that one, for fit_links.py.
 
-    keep_states: whether to store the teacher's EDU vectors, which take the most room.
+    leave_out: "states", "vectors" or both, if nothing is to learn them. They are large.
     """
     if not path.exists():
         labelled, linked = [], []
@@ -66,7 +71,7 @@ def label_file(
             doc = NLP.make_doc(text)
             encoded = [teacher.encode([doc])[0] for teacher in teachers]
             targets = Targets.from_teachers(teachers, encoded)
-            labelled.append(targets if keep_states else replace(targets, states=None))
+            labelled.append(replace(targets, **dict.fromkeys(leave_out)))
             if teachers[0].module.links is not None:
                 linked += teachers[0].parse([doc], encoded[:1])
         if linked:
@@ -82,18 +87,29 @@ def main() -> None:
     sharing.add_argument(
         "--step", type=int, default=1, help="Label every STEP-th file."
     )
+    parser.add_argument(
+        "--cache", type=Path, help="A folder for the vectors of the teacher's encoder."
+    )
     config, args = read_config(parser)
     settings, passages = config["distil"], Path(config["paths"]["texts"])
     files = plan_files(passages, settings["files"])
-    keep_states = any(settings[phase]["hint_weight"] for phase in ("main", "finish"))
+    phases = settings["main"], settings["finish"]
+    leave_out = [
+        name
+        for name, weight in (("states", "hint_weight"), ("vectors", "word_weight"))
+        if not any(phase[weight] for phase in phases)
+    ]
     precision = settings["teacher_precision"]
     recipe = Recipe(settings["teacher"], settings={"precision": precision})
-    inputs = describe_labelling([recipe], passages) | {"hint_weight": keep_states}
+    inputs = describe_labelling([recipe], passages) | {"left out": leave_out}
     claim_folder(labelled_folder(args.output), inputs)
-    teacher = recipe.find_parser(recipe.load())
+    nlp = recipe.load()
+    if args.cache:
+        freeze_encoder(nlp, args.cache)
+    teacher = recipe.find_parser(nlp)
     for number, texts in islice(files, args.start, None, args.step):
         path = labelled_file(args.output, number)
-        label_file([teacher], texts, path, keep_states=keep_states)
+        label_file([teacher], texts, path, leave_out=leave_out)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import torch
 from targets import Targets
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import (
     binary_cross_entropy_with_logits,
     cross_entropy,
@@ -20,6 +20,7 @@ def imitation_loss(
     word_vectors: list[Tensor],
     batch: list[Targets],
     hint_weight: float = 0.0,
+    across_weight: float = 1.0,
 ) -> Tensor:
     """Give a batch's loss per EDU, summed over everything that the parser predicts.
 
@@ -37,12 +38,27 @@ def imitation_loss(
     for targets, document, states in zip(
         batch, documents, all_states.split(joined.counts.edus), strict=True
     ):
-        losses.append(_tree_loss(parser, targets, states))
+        losses.append(_tree_loss(parser, targets, states, across_weight))
         if len(targets.signals):
             losses.append(parser.signals.owner_loss(document, states))
         if hint_weight and targets.states is not None:
             losses.append(hint_weight * len(states) * mse_loss(states, targets.states))
     return sum(losses) / len(joined)
+
+
+def word_loss(
+    projection: nn.Linear, word_vectors: list[Tensor], batch: list[Targets]
+) -> Tensor:
+    """Give a batch's loss per EDU for its words' distance from the teacher's vectors.
+
+    projection: makes the student's guess at the teacher's vector for a word.
+    """
+    total = torch.zeros(())
+    for ours, targets in zip(word_vectors, batch, strict=True):
+        if (theirs := targets.vectors) is not None:
+            errors = mse_loss(projection(ours), theirs, reduction="none").mean(1)
+            total = total + errors[theirs.any(1)].sum()
+    return total / sum(len(targets.edus) for targets in batch)
 
 
 def _make_input(words: Tensor, targets: Targets) -> ParserInput:
@@ -88,18 +104,22 @@ def _relation_loss(
     return cross_entropy(logits / parser.relation_temperature, wanted, reduction="sum")
 
 
-def _tree_loss(parser: BiaffineParser, targets: Targets, states: Tensor) -> Tensor:
+def _tree_loss(
+    parser: BiaffineParser, targets: Targets, states: Tensor, across_weight: float
+) -> Tensor:
     """Give the loss of one text's arcs and constituents."""
     arcs, spans = (
         scorer(states[None], targets.positions[None])[0] / parser.temperature
         for scorer in (parser.arcs, parser.spans)
     )
+    sentences = targets.positions[:, 1]
+    weights = torch.where(sentences[targets.heads] == sentences, 1.0, across_weight)
     # A tree has one span fewer than EDUs. Storing the probabilities in 16 bits upsets that
     # sum, and then the loss of spans would have no floor.
     n_spans = len(states) - 1
     wanted_spans = targets.spans * n_spans / targets.spans.sum().clamp(min=1e-6)
     return (
-        cross_entropy(arcs, targets.arcs, reduction="sum")
+        cross_entropy(arcs, targets.arcs, reduction="none") @ weights
         + span_log_partition(spans)
         - (spans * wanted_spans).sum()
     )

@@ -1,4 +1,4 @@
-"""Have the parser of OUTPUT/model-mean learn from the mean of itself and another model.
+"""Have the parser of a model in OUTPUT learn from the mean of itself and another model.
 
 The two label raw passages together, and the parser trains on those and on the treebank.
 Its encoder stays as it is, and so reads each text only once. If this is interrupted, run it
@@ -70,8 +70,8 @@ def main() -> None:
     torch.set_flush_denormal(True)
 
     recipes = [
-        Recipe(pipeline=str(run / "model-mean")),
-        Recipe(settings["other_teacher"]),
+        Recipe.named(name, settings={"precision": settings["precision"]})
+        for name in (str(run / settings["start"]), settings["other_teacher"])
     ]
     files = plan_files(passages, settings["files"])
     claim_folder(labelled_folder(run), describe_labelling(recipes, passages))
@@ -88,7 +88,7 @@ def main() -> None:
     texts = [Targets.from_tree(tree, student.labels) for tree in read_trees([train])]
     for number, raw_texts in files:
         path = labelled_file(run, number)
-        label_file([student, other], raw_texts, path, keep_states=False)
+        label_file([student, other], raw_texts, path, leave_out=("states", "vectors"))
         texts += read_targets(path)
     train_parser(student, texts, settings, seed)
 

@@ -64,6 +64,7 @@ class Student(nn.Module):
     encoder: the encoder to start from.
     architecture: the config of the model to export, with its defaults filled in.
     labels: the relations.
+    teacher_width: that of the teacher's word vectors.
     encoder_dropout, parser_dropout: the rates to train with.
     """
 
@@ -73,6 +74,7 @@ class Student(nn.Module):
         architecture: dict[str, Any],
         labels: list[str],
         *,
+        teacher_width: int,
         encoder_dropout: float,
         parser_dropout: float,
     ) -> None:
@@ -90,6 +92,8 @@ class Student(nn.Module):
         settings = architecture | {"dropout": parser_dropout}
         del settings["@architectures"], settings["tok2vec"]
         self.parser = BiaffineParser(sizes.hidden_size, len(labels), **settings)
+        # Its guess at the teacher's word vectors, which only training uses.
+        self.guess = nn.Linear(sizes.hidden_size, teacher_width)
 
     @torch.no_grad()
     def go_on_from(self, start: WeightsFile) -> None:

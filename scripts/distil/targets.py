@@ -62,6 +62,8 @@ class Targets:
     spans: Tensor  # [first EDU, last EDU]: that they bound a constituent.
 
     states: Tensor | None = None  # [edus, width]: the teacher's vector for each EDU.
+    # [words, width]: its vector for each word, with zeros for a word that it didn't read.
+    vectors: Tensor | None = None
 
     def relation(self, edu: int) -> str:
         """Give an EDU's likeliest relation."""
@@ -74,7 +76,7 @@ class Targets:
     ) -> Self:
         """Label a text with the mean of some teachers' calibrated scores.
 
-        The signals and the states are the first teacher's alone.
+        The signals and the vectors are the first teacher's alone.
         encoded: each teacher's word vectors for the text.
         """
         check_teachers(teachers)
@@ -110,6 +112,7 @@ class Targets:
             relations=relations.softmax(1),
             spans=span_marginals(_mean(spans)),
             states=states[0],
+            vectors=words.vectors,
         )
 
     @classmethod

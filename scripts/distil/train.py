@@ -48,7 +48,7 @@ class Run:
         self.state = folder / "stages" / "state.safetensors"
         model = {"model": config["components"]["discourse_parser"]["model"]}
         self.architecture = spacy.registry.fill(model)["model"]
-        self.teacher = WeightsFile.read(self.settings["teacher"], tensors=False)
+        self.teacher = WeightsFile.read(self.settings["teacher"])
         self.trees = [
             Targets.from_tree(tree, self.teacher.labels)
             for tree in read_trees([Path(self.paths["train"])])
@@ -87,6 +87,9 @@ class Run:
             encoder,
             self.architecture,
             self.teacher.labels,
+            teacher_width=self.teacher.tensors[
+                "parser.signals.tagger.layers.0.weight"
+            ].shape[1],
             encoder_dropout=phase["encoder_dropout"],
             parser_dropout=phase["parser_dropout"],
         )
@@ -155,7 +158,7 @@ class Run:
         for step, batch in enumerate(batches):
             progress = (stage.index + (step + 0.5) / len(batches)) / phase["stages"]
             rate_share = phase["rate_scale"] * schedule(progress, phase["warm_up"])
-            losses.append(trainer.update(batch, rate_share, phase["hint_weight"]))
+            losses.append(trainer.update(batch, rate_share, phase))
         if keep_weights:
             save_tensors(trainer.student.state_dict(), self.checkpoint(stage))
         trainer.save(self.state, stage.number)

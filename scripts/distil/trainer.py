@@ -1,10 +1,11 @@
 """A student's optimisers, and the state from which its training goes on."""
 
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
-from loss import imitation_loss
+from loss import imitation_loss, word_loss
 from student import Student
 from targets import Targets
 
@@ -48,7 +49,11 @@ class Trainer:
             for weight in student.transformer.parameters()
             if weight is not vocabulary
         ]
-        parser = [student.mix, *student.parser.parameters()]
+        parser = [
+            student.mix,
+            *student.parser.parameters(),
+            *student.guess.parameters(),
+        ]
         self.dense_weights = encoder + parser
         dense_groups = [
             {"params": encoder, "full_rate": encoder_rate},
@@ -61,13 +66,20 @@ class Trainer:
         }
 
     def update(
-        self, batch: list[Targets], rate_share: float, hint_weight: float
+        self, batch: list[Targets], rate_share: float, phase: dict[str, Any]
     ) -> float:
         """Take one step, at a share of the full learning rates, and give the loss."""
         student = self.student.train()
         vectors = student.encode([targets.text for targets in batch])
-        loss = imitation_loss(student.parser, vectors, batch, hint_weight)
-        loss.backward()
+        loss = imitation_loss(
+            student.parser, vectors, batch, phase["hint_weight"], phase["across_weight"]
+        )
+        total = loss
+        if phase["word_weight"]:
+            total = loss + phase["word_weight"] * word_loss(
+                student.guess, vectors, batch
+            )
+        total.backward()
         torch.nn.utils.clip_grad_norm_(self.dense_weights, 1.0, foreach=True)
         for optimizer in self.optimizers.values():
             for group in optimizer.param_groups:

@@ -22,15 +22,28 @@ from editing import (
     set_relation,
 )
 from short_texts import MOST_WORDS, find_roots
+from speakers import (
+    any_speaker,
+    denying_verb,
+    fill_in,
+    named_speaker,
+    one_speaker,
+    passive_report,
+    saying_verb,
+)
 from targets import Targets, normalize
 
+from spacy_discodep.trees.signals import SIGNAL_KINDS, SOURCE
 from spacy_discodep.trees.tree import unit_starts
 
 SAID, DENIED = "attribution-positive", "attribution-negative"
 CAUSE, CONDITION = "causal-cause", "contingency-condition"
+ATTRIBUTE, SAME_UNIT = "elaboration-attribute", "same-unit"
 # A shorter sentence, with its full stop, is often no statement: "All right."
 FEWEST_WORDS = 4
 DOUBLE_QUOTES = set('"“”')
+# Opening and closing marks, with the commoner pairs twice.
+QUOTATION_MARKS = ['""', '""', "“”", "“”", "''", "‘’"]
 PUNCTUATION = set(".,;:?!…()[]—–-'‘’") | DOUBLE_QUOTES
 # Between two letters or digits, these are part of a word: don't, well-known, 3.5, 1,000.
 INSIDE_WORDS = set("'’-.,:")
@@ -102,6 +115,26 @@ def saying_verbs(targets: Targets, chance: Chance) -> Targets:
     return reword(targets, words)
 
 
+def longer_sources(targets: Targets, chance: Chance) -> Targets:
+    """Replace a speaker who is just "he" or "she" by a whole noun phrase.
+
+    It works, | she said. → It works, | a nurse at the clinic said.
+    """
+    words = read_words(targets)
+    for first, stop, kind, _ in targets.signals.tolist():
+        word = words[first]
+        is_pronoun = stop == first + 1 and word.text.lower() in ("he", "she")
+        if (
+            SIGNAL_KINDS[kind] == SOURCE
+            and is_pronoun
+            and word.gap
+            and chance.happens()
+        ):
+            source = one_speaker(chance.rng)
+            word.text = _capitalize(source) if word.text.istitle() else source
+    return reword(targets, words)
+
+
 def except_as_condition(targets: Targets, chance: Chance) -> Targets:
     """Make a condition of each "except" clause that a teacher took for something else."""
     words, sentences = read_words(targets), targets.positions[:, 1]
@@ -148,8 +181,7 @@ def reports(targets: Targets, chance: Chance) -> Targets:
     It works. → A senior official insisted | that it works.
     """
     for statement in _choose_statements(targets, chance, _can_be_reported):
-        source, verb = _any_source(chance.rng), chance.rng.choice(wordings.SAYING_VERBS)
-        phrase = f"<source>{source}</source> <cue>{verb}</cue>"
+        phrase = f"<source>{any_speaker(chance.rng)}</source> {saying_verb(chance.rng)}"
         targets = _report(targets, statement, phrase, SAID, chance.rng)
     return targets
 
@@ -161,11 +193,7 @@ def passives(targets: Targets, chance: Chance) -> Targets:
     """
     rng = chance.rng
     for statement in _choose_statements(targets, chance, _can_be_reported):
-        verb = rng.choice(wordings.TELLING_VERBS)
-        phrase = f"{rng.choice(wordings.LISTENERS)} <cue>{verb}</cue>"
-        if rng.random() < 0.5:
-            phrase += f" by <source>{_noun_source(rng)}</source>"
-        targets = _report(targets, statement, phrase, SAID, rng)
+        targets = _report(targets, statement, passive_report(rng), SAID, rng)
     return targets
 
 
@@ -174,13 +202,42 @@ def denials(targets: Targets, chance: Chance) -> Targets:
 
     It works. → The driver never claimed | that it works.
     """
+    for statement in _choose_statements(targets, chance, _can_be_reported):
+        phrase = fill_in(chance.rng.choice(wordings.DENIALS), chance.rng)
+        targets = _report(targets, statement, phrase, DENIED, chance.rng)
+    return targets
+
+
+def negative_assertions(targets: Targets, chance: Chance) -> Targets:
+    """Report a statement with a negative word that doesn't deny it.
+
+    It works. → The driver did not deny | that it works.
+    """
+    for statement in _choose_statements(targets, chance, _can_be_reported):
+        phrase = fill_in(chance.rng.choice(wordings.ASSERTIONS), chance.rng)
+        targets = _report(targets, statement, phrase, SAID, chance.rng)
+    return targets
+
+
+def interrupted_reports(targets: Targets, chance: Chance) -> Targets:
+    """Report or deny a statement, with a clause between the speaker and the verb.
+
+    It works. → The driver, | who saw it all, | never claimed | that it works.
+    """
     rng = chance.rng
     for statement in _choose_statements(targets, chance, _can_be_reported):
-        plain, past = rng.choice(list(wordings.DENIABLE_VERBS.items()))
-        phrase = rng.choice(wordings.DENIALS).format(
-            source=_any_source(rng), other=_noun_source(rng), plain=plain, past=past
-        )
-        targets = _report(targets, statement, phrase, DENIED, rng)
+        relation = rng.choice([SAID, DENIED])
+        source = f"<source>{one_speaker(rng)}</source>,"
+        clause = f" {rng.choice(wordings.RELATIVE_CLAUSES)},"
+        verb = f" {denying_verb(rng) if relation == DENIED else saying_verb(rng)}"
+        speaker = statement.first
+        targets = _report(targets, statement, source, relation, rng)
+        so_far = Subtree(speaker, speaker + 1, root=speaker)
+        targets = attach(targets, so_far, clause, ATTRIBUTE, before=False)
+        so_far = so_far._replace(stop=speaker + 2)
+        targets = attach(targets, so_far, verb, SAME_UNIT, before=False)
+        # The verb signals the attribution, and not its own arc.
+        targets.signals[targets.signals[:, 3] == speaker + 2, 3] = speaker
     return targets
 
 
@@ -282,12 +339,15 @@ VARIANTS: dict[str, Variant] = {
         rarer_connectives,
         denying_verbs,
         saying_verbs,
+        longer_sources,
         except_as_condition,
         causes,
         exceptions,
         reports,
         passives,
         denials,
+        negative_assertions,
+        interrupted_reports,
         quotations,
         transcript,
         missing_spaces,
@@ -419,10 +479,10 @@ def _report(
 def _quote_after_speaker(
     targets: Targets, statement: Subtree, rng: random.Random
 ) -> Targets:
-    opening, closing = rng.choice(['""', "“”"])
+    opening, closing = rng.choice(QUOTATION_MARKS)
     verb = rng.choice(wordings.SAYING_VERBS + wordings.QUOTING_VERBS)
     phrase = (
-        f"<source>{_any_source(rng)}</source> <cue>{verb}</cue>{rng.choice(',,:')} "
+        f"<source>{any_speaker(rng)}</source> <cue>{verb}</cue>{rng.choice(',,:')} "
     )
     targets = _edit_ends(targets, statement, opening=opening, closing=f".{closing}")
     return attach(targets, statement, _capitalize(phrase), SAID, before=True)
@@ -431,13 +491,16 @@ def _quote_after_speaker(
 def _quote_before_speaker(
     targets: Targets, statement: Subtree, rng: random.Random
 ) -> Targets:
-    opening, closing = rng.choice(['""', "“”"])
+    opening, closing = rng.choice(QUOTATION_MARKS)
     targets = _edit_ends(targets, statement, opening=opening, closing=f",{closing}")
     cue = f"<cue>{rng.choice(wordings.SAYING_VERBS + wordings.QUOTING_VERBS)}</cue>"
-    if rng.random() < 0.5:
-        phrase = f" <source>{_any_source(rng)}</source> {cue}."
+    if rng.random() < 0.1:
+        phrase = f" {passive_report(rng)}."
         return attach(targets, statement, phrase, SAID, before=False)
-    phrase = f" {cue} <source>{_noun_source(rng)}</source>"
+    if rng.random() < 0.45:
+        phrase = f" <source>{any_speaker(rng)}</source> {cue}."
+        return attach(targets, statement, phrase, SAID, before=False)
+    phrase = f" {cue} <source>{named_speaker(rng)}</source>"
     if rng.random() < 0.6:
         return attach(targets, statement, f"{phrase}.", SAID, before=False)
     targets = attach(
@@ -445,18 +508,10 @@ def _quote_before_speaker(
     )
     speaker = Subtree(statement.stop, statement.stop + 1, root=statement.stop)
     clause = f" {rng.choice(wordings.RELATIVE_CLAUSES)}."
-    return attach(targets, speaker, clause, "elaboration-attribute", before=False)
+    return attach(targets, speaker, clause, ATTRIBUTE, before=False)
 
 
 # ---- Words
-
-
-def _noun_source(rng: random.Random) -> str:
-    return rng.choice(wordings.NAMES + wordings.NOUN_PHRASES)
-
-
-def _any_source(rng: random.Random) -> str:
-    return rng.choice(wordings.PRONOUNS) if rng.random() < 0.35 else _noun_source(rng)
 
 
 def _capitalize(phrase: str) -> str:

@@ -1,6 +1,6 @@
 """The `._` attributes: getters and setters over the stored span groups."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..extracts.links import links_of
 from ..trees import ROOT, Tree
+from ..trees.links import Link
 from ..trees.tree import check_heads
 from . import blocks, links, nodes, signals, storage
 from .convert import doc_to_tree
@@ -110,7 +111,12 @@ def set_relations(doc: Doc, relations: Iterable[str | None]) -> None:
 
 def get_links(doc: Doc) -> list[links.DiscourseLink]:
     """Give a Doc's stored links, or else those that its arcs imply."""
-    return links.to_spans(doc, links_of(doc_to_tree(doc)))
+    found: Sequence[Link] | None = links.read_links(doc)
+    if found is None:
+        found = links_of(doc_to_tree(doc))
+    else:
+        storage.read_edus(doc)  # This refuses a Doc that was retokenized.
+    return links.to_spans(doc, found)
 
 
 def _numbers(key: str, kind: type) -> Callable[[Doc], list]:

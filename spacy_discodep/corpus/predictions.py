@@ -1,8 +1,9 @@
-"""Parsing documents one at a time, to set a prediction beside a given tree."""
+"""Parsing documents, to set a prediction beside a given tree."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from ..trees import Tree
@@ -32,17 +33,25 @@ def pair_trees(
     """
     load = cache(lambda: recipe.load())
     check_language = LanguageCheck(recipe)
-    for document, markup in documents:
-        if not needs_parsing(document, recipe):
-            yield document, None
+
+    def treatment(document: tuple[Tree, str | None]) -> tuple[bool, str | None]:
+        tree, markup = document
+        return needs_parsing(tree, recipe), markup
+
+    for (is_parsed, markup), run in groupby(documents, treatment):
+        trees = [tree for tree, _ in run]
+        if not is_parsed:
+            yield from ((tree, None) for tree in trees)
             continue
 
         from ..annotation.convert import parse_trees
 
-        check_language(document.id, document.text)
+        for tree in trees:
+            check_language(tree.id, tree.text)
         with using_markup(load(), markup):
-            [predicted] = parse_trees([document], load())
-        yield (document, predicted) if document.has_arcs else (predicted, None)
+            predictions = list(parse_trees(trees, load()))
+        for tree, predicted in zip(trees, predictions, strict=True):
+            yield (tree, predicted) if tree.has_arcs else (predicted, None)
 
 
 @contextmanager

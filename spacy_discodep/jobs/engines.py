@@ -43,18 +43,7 @@ class Engine:
         start: how many records came before these.
         """
         limit = _GPU_BATCH_CHARACTERS if self.gpu_id >= 0 else _CPU_BATCH_CHARACTERS
-        batch: Batch = []
-        size = 0
-        for number, record in enumerate(records, start + 1):
-            batch.append(record)
-            size += _CHARACTERS_PER_DOCUMENT
-            if isinstance(record, Record):
-                size += len(record.text)
-            if size >= limit or (shard_size and number % shard_size == 0):
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
+        return cut_batches(records, limit, shard_size, start)
 
     def parse(self, worker: Worker, batches: Iterable[Batch]) -> Iterator[Result]:
         """Yield the result of each batch, in order."""
@@ -73,6 +62,27 @@ class Engine:
         result = get_result()
         announce(result.rejects, self.tell)
         return result
+
+
+def cut_batches(
+    records: Iterable[Record | Reject],
+    limit: int = _CPU_BATCH_CHARACTERS,
+    shard_size: int = 0,
+    start: int = 0,
+) -> Iterator[Batch]:
+    """Group records into batches of about `limit` characters, as `Engine.cut` describes."""
+    batch: Batch = []
+    size = 0
+    for number, record in enumerate(records, start + 1):
+        batch.append(record)
+        size += _CHARACTERS_PER_DOCUMENT
+        if isinstance(record, Record):
+            size += len(record.text)
+        if size >= limit or (shard_size and number % shard_size == 0):
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from ..formats.registry import DOCBIN, JSONL, Format
 from ..formats.source import Source
 from ..trees import Tree
 from ..view.terminal import tree_lines
-from .engines import Engine
+from .engines import Engine, cut_batches
 from .rejects import Counts, Tally, open_tally
 from .worker import Result, Worker, join_parts
 
@@ -61,23 +61,32 @@ def stored_or_parsed(
     pipeline on first use, so stored trees need none.
     """
     check_language = LanguageCheck(worker.recipe)
-    for record in records:
-        if isinstance(record, Reject):
-            yield record
-            continue
-        try:
-            stored = tree_of_record(record)
-        except ValueError as error:
-            yield Reject(record.place, str(error), record.text)
-            continue
-        if not needs_parsing(stored, worker.recipe):
-            yield record, stored
-            continue
-        check_language(record.place, record.text)
-        result = worker.parse([record])
-        yield from result.rejects
-        for tree in _decode([result.data]):
-            yield record, tree
+    for batch in cut_batches(records):
+        outcomes = [_read_stored(record, worker) for record in batch]
+        to_parse = [record for record in outcomes if isinstance(record, Record)]
+        for record in to_parse:
+            check_language(record.place, record.text)
+        parsed = iter(worker.parse_each([*to_parse]))
+        for outcome in outcomes:
+            if not isinstance(outcome, Record):
+                yield outcome
+            elif isinstance(data := next(parsed), Reject):
+                yield data
+            else:
+                yield outcome, jsonl.read(Source(data))
+
+
+def _read_stored(
+    record: Record | Reject, worker: Worker
+) -> tuple[Record, Tree] | Reject | Record:
+    """Give a record with the tree that it has, or a reject, or else the record to parse."""
+    if isinstance(record, Reject):
+        return record
+    try:
+        stored = tree_of_record(record)
+    except ValueError as error:
+        return Reject(record.place, str(error), record.text)
+    return record if needs_parsing(stored, worker.recipe) else (record, stored)
 
 
 def _count(results: Iterable[Result], tally: Tally) -> Iterator[bytes]:

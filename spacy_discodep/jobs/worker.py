@@ -70,6 +70,15 @@ class Worker:
 
     def parse(self, batch: Batch) -> Result:
         """Parse the records of a batch, and pass on the rejects that it came with."""
+        outcomes = self.parse_each(batch)
+        parts = [item for item in outcomes if isinstance(item, bytes)]
+        rejects = [item for item in outcomes if isinstance(item, Reject)]
+        is_docbin = self.output == DOCBIN.name
+        data = b"".join(join_parts(parts, docbin=is_docbin)) if parts else b""
+        return Result(len(batch), data, rejects)
+
+    def parse_each(self, batch: Batch) -> list[bytes | Reject]:
+        """Give what becomes of each record of a batch: its encoded document, or a reject."""
         outcomes: list[bytes | Reject] = []
         for kind, items in groupby(batch, type):
             if kind is Reject:
@@ -80,11 +89,7 @@ class Worker:
                 # Outside the zone, the vocabulary would keep every word of the corpus.
                 with self.nlp.memory_zone(), using_markup(self.nlp, markup):
                     outcomes += self._parse_or_reject(list(group))
-        parts = [item for item in outcomes if isinstance(item, bytes)]
-        rejects = [item for item in outcomes if isinstance(item, Reject)]
-        is_docbin = self.output == DOCBIN.name
-        data = b"".join(join_parts(parts, docbin=is_docbin)) if parts else b""
-        return Result(len(batch), data, rejects)
+        return outcomes
 
     def _parse_or_reject(self, records: list[Record]) -> list[bytes | Reject]:
         """Parse records together or, if that fails, one by one, to find which to blame."""

@@ -24,7 +24,7 @@ GUM_LABELS = [
     "causal-cause",
     "contingency-condition",
     "elaboration-attribute",
-    "explanation-evidence",
+    "same-unit",
 ]
 
 
@@ -103,7 +103,12 @@ def test_student_starts_as_the_hubs_encoder_and_is_exported_as_it_trains(
     monkeypatch.setattr(module, "training_precision", lambda *_: "float32")
     file, encoder = WeightsFile.read(teacher), module.cut_encoder(str(tiny_encoder), 1)
     student = module.Student(
-        encoder, file.architecture, file.labels, encoder_dropout=0.1, parser_dropout=0.1
+        encoder,
+        file.architecture,
+        file.labels,
+        teacher_width=8,
+        encoder_dropout=0.1,
+        parser_dropout=0.1,
     ).eval()
     text = "The BAKERY opens"
     [window] = student.base.cutter(module.normalize(text), 64).windows

@@ -15,8 +15,18 @@ from spacy_discodep.trees.signals import SIGNAL_KINDS, Signal
 SAID, DENIED = "attribution-positive", "attribution-negative"
 CAUSE, CONDITION = "causal-cause", "contingency-condition"
 CONCESSION, MORE = "adversative-concession", "elaboration-additional"
-ATTRIBUTE, EVIDENCE = "elaboration-attribute", "explanation-evidence"
-LABELS = ["ROOT", SAID, DENIED, CAUSE, CONDITION, CONCESSION, MORE, ATTRIBUTE, EVIDENCE]
+ATTRIBUTE, SAME_UNIT = "elaboration-attribute", "same-unit"
+LABELS = [
+    "ROOT",
+    SAID,
+    DENIED,
+    CAUSE,
+    CONDITION,
+    CONCESSION,
+    MORE,
+    ATTRIBUTE,
+    SAME_UNIT,
+]
 SEEDS = range(60)
 
 
@@ -95,11 +105,6 @@ def variants(script, read):
 
 
 @pytest.fixture
-def wordings(script):
-    return script("scripts/distil/wordings")
-
-
-@pytest.fixture
 def conditional(label):
     text = "The pump stops ¦if it rains."
     return label(text, [0, 0], [None, CONDITION], [0, 0], [("if", "marker", 1)])
@@ -118,27 +123,27 @@ def passage(label):
 
 
 def test_a_quotation_gets_any_verb_and_a_whole_source_on_either_side(
-    variants, conditional, wordings
+    variants, conditional
 ):
-    sources = wordings.NAMES + wordings.NOUN_PHRASES + wordings.PRONOUNS
-    orders, verbs = set(), set()
+    orders, verbs, sources = set(), set(), set()
     for _, edus in variants("quotations", conditional):
         [at] = [i for i, edu in enumerate(edus) if edu.relation == SAID]
         speaker, (claim, condition) = edus[at], edus[1:] if at == 0 else edus[:2]
-        assert re.fullmatch('["“]The pump stops', claim.text)
-        assert re.fullmatch('if it rains[.,]["”]', condition.text)
+        assert re.fullmatch("[\"'“‘]The pump stops", claim.text)
+        assert re.fullmatch("if it rains[.,][\"'”’]", condition.text)
         assert speaker.head == condition.head == claim.head == edus.index(claim)
         assert (condition.relation, condition.signals) == (CONDITION, {"marker": "if"})
-        source, cue = speaker.signals["source"], speaker.signals["cue"]
-        assert source.lower() in map(str.lower, sources)
-        assert speaker.text.rstrip(".,:") in (f"{source} {cue}", f"{cue} {source}")
+        source, cue = speaker.signals.get("source"), speaker.signals["cue"]
+        if speaker.text.rstrip(".,:") not in (f"{source} {cue}", f"{cue} {source}"):
+            assert re.search(r"\b(was|were|are|been|being|from) ", speaker.text)
+        sources.add(source)
         for clause in edus[3:]:
             assert (clause.head, clause.relation) == (at, ATTRIBUTE)
         assert {edu.sentence for edu in edus} == {0}
         orders.add((at, speaker.text.startswith(cue), len(edus)))
         verbs.add(cue)
     assert orders == {(0, False, 3), (2, False, 3), (2, True, 3), (2, True, 4)}
-    assert len(verbs) > 25
+    assert len(verbs) > 25 and len(sources) > 40
 
 
 def test_said_becomes_another_verb_and_stays_the_cue(variants, passage):
@@ -167,9 +172,9 @@ def test_the_source_of_a_passive_is_the_agent_and_never_the_listener(
 ):
     has_agent = set()
     for _, (speaker, *_) in variants("passives", conditional):
-        verb_phrase, _, agent = speaker.text.partition(" by ")
-        assert speaker.signals.get("source", "") == agent
-        assert speaker.signals["cue"] == verb_phrase.split()[-1]
+        _, _, after_verb = speaker.text.rpartition(f" {speaker.signals['cue']}")
+        agent = speaker.signals.get("source")
+        assert agent is None or after_verb.endswith((f" by {agent}", f" from {agent}"))
         has_agent.add(bool(agent))
     assert has_agent == {True, False}
 
@@ -177,10 +182,38 @@ def test_the_source_of_a_passive_is_the_agent_and_never_the_listener(
 def test_each_denial_has_a_negative_word(variants, conditional):
     negatives = set()
     for _, (speaker, *_) in variants("denials", conditional):
-        pattern = r"\b(never|not|no|nobody|none|neither)\b|n't"
+        verbs = "refused|declined|denied|disputed"
+        pattern = rf"\b(never|not?|nobody|none|neither|cannot|{verbs})\b|n't"
         negatives.add(re.search(pattern, speaker.text.lower())[0])
         assert speaker.signals["cue"] == speaker.text.split()[-1]
     assert {"never", "not", "nobody"} <= negatives
+
+
+def test_a_denial_that_is_denied_asserts(variants, conditional):
+    found = [edus[0] for _, edus in variants("negative_assertions", conditional)]
+    assert {speaker.relation for speaker in found} == {SAID}
+    assert any(speaker.text.endswith(" did not deny") for speaker in found)
+
+
+def test_a_speaker_who_is_interrupted_owns_the_verb_after_the_clause(
+    variants, conditional
+):
+    relations = set()
+    for _, edus in variants("interrupted_reports", conditional):
+        speaker, clause, verb, claim, _ = edus
+        assert (speaker.head, clause.head, verb.head, claim.head) == (3, 0, 0, 3)
+        assert (clause.relation, verb.relation) == (ATTRIBUTE, SAME_UNIT)
+        assert speaker.text == speaker.signals["source"] + ","
+        assert verb.text.endswith(speaker.signals["cue"]) and not verb.signals
+        relations.add(speaker.relation)
+    assert relations == {SAID, DENIED}
+
+
+def test_a_pronoun_becomes_a_whole_source(variants, label):
+    signals = [("She", "source", 0), ("said", "cue", 0)]
+    said = label("She said ¦that it works.", [1, 1], [SAID, None], [0, 0], signals)
+    for _, (speaker, _) in variants("longer_sources", said):
+        assert speaker.text == speaker.signals["source"] + " said" != "She said"
 
 
 def test_a_denying_verb_makes_an_attribution_negative(variants, label):
