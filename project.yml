@@ -48,7 +48,7 @@ workflows:
   train-general-base: [get-gum, fit-general-base]
   train-general-large: [get-gum, get-texts, fit-general-large, finish-general-large]
   train-general-open: [get-gum, fit-general-open]
-  train-general-open-large: [get-gum, fit-general-open-large]
+  train-general-open-large: [get-gum, get-all-texts, fit-general-open-large, finish-general-open-large]
   train-multilingual: [get-gum, get-languages, start-multilingual, fit-multilingual]
   train-science-base: [get-scidtb, fit-science-base]
   train-science-fast: [get-scidtb, start-science-fast, fit-science-fast]
@@ -354,17 +354,37 @@ commands:
       - >-
         python scripts/average_checkpoints.py configs/general-open-large.cfg
         "${vars.runs}/general-open-large"
+      - >-
+        python -m spacy_discodep export "${vars.runs}/general-open-large/model-mean"
+        corpus/gum-open/train.spacy --quantize --license "CC BY-SA 4.0"
+        -o "${vars.runs}/general-open-large/first.safetensors" --overwrite
     deps:
       - configs/general-open-large.cfg
       - corpus/gum-open/train.spacy
       - corpus/gum-open/dev.spacy
-    outputs: ["${vars.runs}/general-open-large/model-mean"]
+    outputs: ["${vars.runs}/general-open-large/first.safetensors"]
+
+  - name: finish-general-open-large
+    help: Teach it the mean of itself and general-open
+    script:
+      - >-
+        python scripts/distil/mean.py configs/general-open-large.cfg
+        "${vars.runs}/general-open-large" ${vars.overrides}
+    deps:
+      - configs/general-open-large.cfg
+      - scripts/distil/mean.py
+      - ${vars.runs}/general-open-large/first.safetensors
+      - spacy_discodep/weights/general-open.safetensors
+      - corpus/all-texts.jsonl
+      - corpus/gum-open/train.spacy
+      - corpus/gum-open/dev.spacy
+    outputs: ["${vars.runs}/general-open-large/finished.safetensors"]
 
   - name: ship-general-open-large
     help: Calibrate general-open-large, give it a link head, and put it in teachers/
     script:
       - >-
-        python -m spacy_discodep export "${vars.runs}/general-open-large/model-mean"
+        python -m spacy_discodep export "${vars.runs}/general-open-large/finished.safetensors"
         corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
         --quantize --license "CC BY-SA 4.0"
         -o teachers/general-open-large.safetensors --overwrite
@@ -373,7 +393,7 @@ commands:
         corpus/gum-open/train.spacy corpus/gum-open/dev.spacy
         teachers/general-open-large.safetensors
     deps:
-      - ${vars.runs}/general-open-large/model-mean
+      - ${vars.runs}/general-open-large/finished.safetensors
       - corpus/gum-open/train.spacy
       - corpus/gum-open/dev.spacy
     outputs: [teachers/general-open-large.safetensors]

@@ -1,10 +1,11 @@
-"""The scores that a run prints, of the weights that it has written."""
+"""The scores that a run prints."""
 
 from collections.abc import Container
 from pathlib import Path
 
+from spacy.language import Language
+
 from spacy_discodep.corpus import read_trees
-from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.training.evaluation import Predictions, predict
 from spacy_discodep.training.scoring import score_edus, score_trees
 from spacy_discodep.trees import Tree
@@ -13,7 +14,7 @@ from spacy_discodep.trees import Tree
 NON_COMMERCIAL = ("GUM_essay", "GUM_fiction", "GUM_letter", "GUM_podcast", "GUM_whow")
 
 
-def print_scores(weights: Path, dev: Path, all_genres: Path | None = None) -> None:
+def print_scores(nlp: Language, dev: Path, all_genres: Path | None = None) -> None:
     """Print a line of scores on the dev set, which is the one to make choices by.
 
     all_genres: GUM's whole dev set, of which `dev` is a part. It adds two lines that are
@@ -28,7 +29,7 @@ def print_scores(weights: Path, dev: Path, all_genres: Path | None = None) -> No
     distinct: dict[str, Tree] = {
         tree.text: tree for trees in groups.values() for tree in trees
     }
-    found = predict(Recipe(str(weights)).load(), list(distinct.values()))
+    found = predict(nlp, list(distinct.values()))
     for name, trees in groups.items():
         if trees:
             scores = _describe(found, {tree.text for tree in trees})

@@ -58,6 +58,7 @@ def train_parser(
         nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
         optimizer.step()
         optimizer.zero_grad()
+    module.eval()
 
 
 def main() -> None:
@@ -97,7 +98,7 @@ def main() -> None:
     tok2vec = config["components"]["discourse_parser"]["model"]["tok2vec"]
     file.architecture["tok2vec"]["learn_rate_scale"] = tok2vec["learn_rate_scale"]
     file.write(run / "finished.safetensors")
-    print_scores(run / "finished.safetensors", dev)
+    print_scores(nlp, dev)
 
 
 if __name__ == "__main__":

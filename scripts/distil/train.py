@@ -194,7 +194,8 @@ class Run:
         path = self.folder / f"{name}.safetensors"
         with atomic_write(path) as temporary:
             student.export(self.teacher.license).write(temporary, quantize=True)
-        print_scores(path, Path(self.paths["dev"]), Path(self.paths["all_genres"]))
+        nlp = Recipe(str(path)).load()
+        print_scores(nlp, Path(self.paths["dev"]), Path(self.paths["all_genres"]))
 
 
 def main() -> None:
