@@ -57,6 +57,7 @@ def label_file(
     path: Path,
     *,
     leave_out: Collection[str],
+    span_scale: float = 1.0,
 ) -> None:
     """Label some texts into a file, unless it exists.
 
@@ -64,13 +65,14 @@ def label_file(
     that one, for fit_links.py.
 
     leave_out: "states", "vectors" or both, if nothing is to learn them. They are large.
+    span_scale: as for `Targets.from_teachers`.
     """
     if not path.exists():
         labelled, linked = [], []
         for text in texts:
             doc = NLP.make_doc(text)
             encoded = [teacher.encode([doc])[0] for teacher in teachers]
-            targets = Targets.from_teachers(teachers, encoded)
+            targets = Targets.from_teachers(teachers, encoded, span_scale)
             labelled.append(replace(targets, **dict.fromkeys(leave_out)))
             if teachers[0].module.links is not None:
                 linked += teachers[0].parse([doc], encoded[:1])
@@ -99,9 +101,12 @@ def main() -> None:
         for name, weight in (("states", "hint_weight"), ("vectors", "word_weight"))
         if not any(phase[weight] for phase in phases)
     ]
-    precision = settings["teacher_precision"]
+    precision, span_scale = settings["teacher_precision"], settings["span_scale"]
     recipe = Recipe(settings["teacher"], settings={"precision": precision})
-    inputs = describe_labelling([recipe], passages) | {"left out": leave_out}
+    inputs = describe_labelling([recipe], passages) | {
+        "left out": leave_out,
+        "span_scale": span_scale,
+    }
     claim_folder(labelled_folder(args.output), inputs)
     nlp = recipe.load()
     if args.cache:
@@ -109,7 +114,7 @@ def main() -> None:
     teacher = recipe.find_parser(nlp)
     for number, texts in islice(files, args.start, None, args.step):
         path = labelled_file(args.output, number)
-        label_file([teacher], texts, path, leave_out=leave_out)
+        label_file([teacher], texts, path, leave_out=leave_out, span_scale=span_scale)
 
 
 if __name__ == "__main__":

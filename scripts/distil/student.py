@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import torch
-from targets import NLP, normalize
+from targets import NLP, Targets, normalize
 from torch import Tensor, nn
 from torch.nn.functional import gelu, linear
 
@@ -31,7 +31,7 @@ WORD_READERS = {
     "signals.runs": 1,
     "signals.tagger.layers.0": 1,
 }
-# The penalty of the regression in `copy_parser`, relative to the variance of its inputs.
+# The penalty of the regression in `_regress`, relative to the variance of its inputs.
 RIDGE = 0.1
 
 
@@ -56,6 +56,15 @@ def cut_encoder(name: str, n_layers: int) -> EmbeddedEncoder:
     )
     description = {"config": asdict(config), "tokenizer": hub.cutter.backend.to_str()}
     return EmbeddedEncoder(description, weights)
+
+
+def _regress(inputs: Tensor, outputs: Tensor) -> tuple[Tensor, Tensor]:
+    """Give a projection and an offset, so that outputs ≈ inputs @ projection + offset."""
+    centred = inputs - inputs.mean(0)
+    scatter = centred.T @ centred
+    ridge = RIDGE * scatter.diagonal().mean() * torch.eye(len(scatter))
+    projection = torch.linalg.solve(scatter + ridge, centred.T @ outputs)
+    return projection, outputs.mean(0) - inputs.mean(0) @ projection
 
 
 class Student(nn.Module):
@@ -110,12 +119,7 @@ class Student(nn.Module):
         encoded = teacher.encode([NLP.make_doc(text) for text in texts])
         theirs = torch.cat([words.vectors for words in encoded])
         ours = torch.cat([self.eval().encode([text])[0] for text in texts])
-        centred = ours - ours.mean(0)
-        scatter = centred.T @ centred
-        ridge = RIDGE * scatter.diagonal().mean() * torch.eye(len(scatter))
-        # theirs ≈ ours @ projection + offset
-        projection = torch.linalg.solve(scatter + ridge, centred.T @ theirs)
-        offset = theirs.mean(0) - ours.mean(0) @ projection
+        projection, offset = _regress(ours, theirs)
         state = deepcopy(teacher.module.state_dict())
         for name, n_vectors in WORD_READERS.items():
             # Inputs go last, in a convolution too.
@@ -126,6 +130,16 @@ class Student(nn.Module):
             weight = torch.cat([(of_words @ projection.T).flatten(-2), rest], dim=-1)
             state[f"{name}.weight"] = weight.movedim(-1, 1)
         self._load_parser(state)
+
+    @torch.no_grad()
+    def fit_guess(self, labelled: list[Targets]) -> None:
+        """Start `guess` as the best linear one, so that it doesn't upset the encoder."""
+        ours = torch.cat(
+            [self.eval().encode([targets.text])[0] for targets in labelled]
+        )
+        theirs = torch.cat([targets.vectors for targets in labelled])
+        projection, offset = _regress(ours, theirs)
+        self.guess.load_state_dict({"weight": projection.T, "bias": offset})
 
     def _load_parser(self, weights: dict[str, Tensor]) -> None:
         """Load the parts that this parser has, from weights that may have more."""

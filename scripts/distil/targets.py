@@ -72,12 +72,17 @@ class Targets:
     @classmethod
     @torch.no_grad()
     def from_teachers(
-        cls, teachers: Sequence[DiscourseParser], encoded: Sequence[WordVectors]
+        cls,
+        teachers: Sequence[DiscourseParser],
+        encoded: Sequence[WordVectors],
+        span_scale: float = 1.0,
     ) -> Self:
         """Label a text with the mean of some teachers' calibrated scores.
 
         The signals and the vectors are the first teacher's alone.
         encoded: each teacher's word vectors for the text.
+        span_scale: multiplies the spans' scores. Only the arcs' scores are calibrated, and
+            their temperature may leave the spans far less sure than they should be.
         """
         check_teachers(teachers)
         document, words = _segment(teachers, encoded)
@@ -110,7 +115,7 @@ class Targets:
             tags=finder.tag(document).softmax(2),
             arcs=marginals[0],
             relations=relations.softmax(1),
-            spans=span_marginals(_mean(spans)),
+            spans=span_marginals(span_scale * _mean(spans)),
             states=states[0],
             vectors=words.vectors,
         )
