@@ -20,7 +20,6 @@ def imitation_loss(
     word_vectors: list[Tensor],
     batch: list[Targets],
     hint_weight: float = 0.0,
-    across_weight: float = 1.0,
 ) -> Tensor:
     """Give a batch's loss per EDU, summed over everything that the parser predicts.
 
@@ -38,7 +37,7 @@ def imitation_loss(
     for targets, document, states in zip(
         batch, documents, all_states.split(joined.counts.edus), strict=True
     ):
-        losses.append(_tree_loss(parser, targets, states, across_weight))
+        losses.append(_tree_loss(parser, targets, states))
         if len(targets.signals):
             losses.append(parser.signals.owner_loss(document, states))
         if hint_weight and targets.states is not None:
@@ -104,22 +103,18 @@ def _relation_loss(
     return cross_entropy(logits / parser.relation_temperature, wanted, reduction="sum")
 
 
-def _tree_loss(
-    parser: BiaffineParser, targets: Targets, states: Tensor, across_weight: float
-) -> Tensor:
+def _tree_loss(parser: BiaffineParser, targets: Targets, states: Tensor) -> Tensor:
     """Give the loss of one text's arcs and constituents."""
     arcs, spans = (
         scorer(states[None], targets.positions[None])[0] / parser.temperature
         for scorer in (parser.arcs, parser.spans)
     )
-    sentences = targets.positions[:, 1]
-    weights = torch.where(sentences[targets.heads] == sentences, 1.0, across_weight)
     # A tree has one span fewer than EDUs. Storing the probabilities in 16 bits upsets that
     # sum, and then the loss of spans would have no floor.
     n_spans = len(states) - 1
     wanted_spans = targets.spans * n_spans / targets.spans.sum().clamp(min=1e-6)
     return (
-        cross_entropy(arcs, targets.arcs, reduction="none") @ weights
+        cross_entropy(arcs, targets.arcs, reduction="sum")
         + span_log_partition(spans)
         - (spans * wanted_spans).sum()
     )

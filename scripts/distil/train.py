@@ -19,6 +19,7 @@ from batches import make_batches
 from dev_scores import print_scores
 from label import describe_labelling, labelled_file, labelled_folder
 from settings import claim_folder, make_parser, read_config
+from spacy.util import minibatch
 from student import Student, cut_encoder
 from targets import Targets, read_targets
 from thinc.api import Config
@@ -31,12 +32,16 @@ from spacy_discodep.pretrained.file import WeightsFile
 
 # A new student fits its guess at the teacher's word vectors on about this many documents.
 DOCUMENTS_TO_COPY_ON = 12
+# A student that is to learn those vectors does so on this many labelled passages.
+PASSAGES_TO_GUESS_ON = 40
 
 
 class Stage(NamedTuple):
     number: int  # In the whole run, from 1.
     phase: dict[str, Any]  # [distil.main] or [distil.finish]
     index: int  # In its phase, from 0.
+    n_stages: int  # In its phase.
+    files: list[int]  # The labelled files that it reads.
 
 
 class Run:
@@ -71,8 +76,10 @@ class Run:
     def plan_stages(self) -> list[Stage]:
         stages: list[Stage] = []
         for phase in self.settings["main"], self.settings["finish"]:
-            for index in range(phase["stages"]):
-                stages.append(Stage(len(stages) + 1, phase, index))
+            files = [number for n_files in phase["passes"] for number in range(n_files)]
+            groups = list(minibatch(files, phase["files_per_stage"]))
+            for index, group in enumerate(groups):
+                stages.append(Stage(len(stages) + 1, phase, index, len(groups), group))
         return stages
 
     def build_student(self, phase: dict[str, Any]) -> Student:
@@ -122,18 +129,21 @@ class Run:
         trainer = Trainer(student, *rates)
         if self.state.exists():
             trainer.load(self.state)
-        elif self.settings["start"] is None:
+            return trainer
+        if self.settings["start"] is None:
             recipe = Recipe(self.settings["teacher"])
             sample = self.trees[:: max(1, len(self.trees) // DOCUMENTS_TO_COPY_ON)]
             texts = [targets.text for targets in sample]
             student.copy_parser(recipe.find_parser(recipe.load()), texts)
+        if stage.phase["word_weight"]:
+            student.fit_guess(self.read_passages(stage)[:PASSAGES_TO_GUESS_ON])
         return trainer
 
     def read_passages(self, stage: Stage) -> list[Targets]:
-        """Read a stage's labelled files. A phase goes round them, from the first."""
-        n_files, passages = stage.phase["files_per_stage"], []
-        for count in range(stage.index * n_files, (stage.index + 1) * n_files):
-            path = labelled_file(self.folder, count % self.settings["files"])
+        """Read a stage's labelled files."""
+        passages = []
+        for number in stage.files:
+            path = labelled_file(self.folder, number)
             if not path.exists():
                 raise SystemExit(
                     f"Error: stage {stage.number} needs {path}. "
@@ -156,7 +166,7 @@ class Run:
         batches = make_batches(passages, trees, self.settings, rng)
         trainer, losses = self.resume(stage), []
         for step, batch in enumerate(batches):
-            progress = (stage.index + (step + 0.5) / len(batches)) / phase["stages"]
+            progress = (stage.index + (step + 0.5) / len(batches)) / stage.n_stages
             rate_share = phase["rate_scale"] * schedule(progress, phase["warm_up"])
             losses.append(trainer.update(batch, rate_share, phase))
         if keep_weights:

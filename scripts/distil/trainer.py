@@ -71,9 +71,7 @@ class Trainer:
         """Take one step, at a share of the full learning rates, and give the loss."""
         student = self.student.train()
         vectors = student.encode([targets.text for targets in batch])
-        loss = imitation_loss(
-            student.parser, vectors, batch, phase["hint_weight"], phase["across_weight"]
-        )
+        loss = imitation_loss(student.parser, vectors, batch, phase["hint_weight"])
         total = loss
         if phase["word_weight"]:
             total = loss + phase["word_weight"] * word_loss(

@@ -85,7 +85,8 @@ def tiny(teacher, tiny_encoder):
     return (
         f" {MODEL}.width 32 {MODEL}.depth 1 {MODEL}.tok2vec.name {tiny_encoder}"
         f" --distil.teacher {teacher} --distil.files 1 --distil.encoder_layers 1"
-        " --distil.main.stages 2 --distil.main.files_per_stage 1 --distil.finish.stages 1"
+        " --distil.main.passes [1,1] --distil.main.files_per_stage 1"
+        " --distil.finish.passes [1]"
     )
 
 
@@ -148,7 +149,7 @@ def test_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     assert doc._.disc_heads == list(signalled[0].heads)
     with pytest.raises(SystemExit, match=r"other inputs \(distil\)"):
         run_workflow(
-            "fit-general", runs="whole", overrides=f"{tiny} --distil.main.stages 5"
+            "fit-general", runs="whole", overrides=f"{tiny} --distil.main.passes [1]"
         )
 
 
