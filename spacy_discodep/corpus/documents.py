@@ -14,7 +14,7 @@ from ..trees import Tree, TreeError
 from . import kinds
 from .charsets import decode_charset
 from .mail import mail_to_text
-from .records import Record, Reject, path_field, with_origin
+from .records import Record, Reject, StoredDoc, path_field, with_origin
 from .sheets import read_rows
 from .treebanks import read_docs
 
@@ -90,14 +90,7 @@ def read_treebank(
 def read_docbin(path: Path) -> Iterator[Record]:
     """Yield a record for each Doc of a DocBin, with all its annotations."""
     for number, doc in enumerate(read_docs(path), 1):
-        yield Record(path, f"{as_text(path)}, Doc {number}", doc.text, pack_doc(doc))
-
-
-def pack_doc(doc: "Doc") -> bytes:
-    """Give the bytes of a DocBin that holds one Doc, with its `user_data`."""
-    from spacy.tokens import DocBin
-
-    return DocBin(store_user_data=True, docs=[doc]).to_bytes()
+        yield Record(path, f"{as_text(path)}, Doc {number}", doc.text, StoredDoc(doc))
 
 
 def unpack_doc(data: bytes, vocab: "Vocab") -> "Doc":
@@ -111,10 +104,8 @@ def tree_of_record(record: Record) -> Tree:
     """Give a record as a Tree, with whatever EDUs and arcs it came with."""
     if isinstance(record.content, Tree):
         return record.content
-
-    from spacy.vocab import Vocab
-
-    return tree_of_doc(unpack_doc(record.content, Vocab()), record.path)
+    assert record.content.doc is not None
+    return tree_of_doc(record.content.doc, record.path)
 
 
 def tree_of_doc(doc: "Doc", path: Path) -> Tree:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..corpus.files import digest_files
 from ..corpus.reader import Reader
-from ..corpus.records import Record, Reject
+from ..corpus.records import Record, Reject, StoredDoc
 from ..formats.reading import STANDARD_STREAM, as_text
 from ..trees import Tree
 
@@ -131,4 +131,4 @@ def _without_path(record: Record | Reject) -> object:
     content = record.record if isinstance(record, Reject) else record.content
     if isinstance(content, Tree):
         return replace(content, id=None, fields={**content.fields, "path": None})
-    return content
+    return content.data if isinstance(content, StoredDoc) else content

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from ..corpus.documents import pack_doc, tree_of_doc, unpack_doc
+from ..corpus.documents import tree_of_doc, unpack_doc
 from ..corpus.predictions import using_markup
 from ..corpus.recipe import Recipe
-from ..corpus.records import Record, Reject
+from ..corpus.records import Record, Reject, StoredDoc, pack_doc
 from ..corpus.treebanks import encode_tree
 from ..formats.registry import DOCBIN, JSONL, format_named
 
@@ -126,8 +126,8 @@ class Worker:
     def _make_doc(self, record: Record) -> "Doc":
         from ..annotation.convert import tree_to_doc
 
-        if isinstance(record.content, bytes):
-            return unpack_doc(record.content, self.nlp.vocab)
+        if isinstance(record.content, StoredDoc):
+            return unpack_doc(record.content.data, self.nlp.vocab)
         doc = tree_to_doc(record.content, self.nlp)
         doc.user_data.update(record.content.fields)
         return doc

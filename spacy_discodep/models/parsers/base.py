@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, linear
 
 from ...decoding.documents import chain
+from ..activation import GELU
 from ..batching import find_starts
 from ..dropout import Dropout
 from ..lstm import run_lstm
@@ -226,10 +227,10 @@ class WordTagger(nn.Module):
         self.lstm = nn.LSTM(width, width // 2, bidirectional=True) if lstm else None
         self.layers = nn.Sequential(
             nn.Conv1d(n_inputs, width, 3, padding=1),
-            nn.GELU(),
+            GELU(),
             Dropout(dropout),
             nn.Conv1d(width, width, 3, padding=1),
-            nn.GELU(),
+            GELU(),
             nn.Conv1d(width, n_outputs, 1),
         )
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, gelu, pad
+from torch.nn.functional import cross_entropy, pad
 
 from ...decoding.documents import (
     CHART_DECODERS,
@@ -15,6 +15,7 @@ from ...decoding.documents import (
     find_trees,
 )
 from ...decoding.spans import span_log_partition
+from ..activation import GELU, gelu
 from ..dropout import Dropout
 from ..lstm import run_lstm
 from ..pooling import pool_ends_and_mean
@@ -59,7 +60,7 @@ class PairScorer(nn.Module):
     def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
         super().__init__()
         self.sides = nn.Sequential(
-            nn.Linear(n_inputs, 2 * width), nn.GELU(), Dropout(dropout)
+            nn.Linear(n_inputs, 2 * width), GELU(), Dropout(dropout)
         )
         self.biaffine = nn.Linear(width, width)
         nn.init.zeros_(self.biaffine.weight)
@@ -97,7 +98,7 @@ class SpanScorer(nn.Module):
     def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
         super().__init__()
         self.gaps = nn.Sequential(
-            nn.Linear(2 * n_inputs, 2 * width), nn.GELU(), Dropout(dropout)
+            nn.Linear(2 * n_inputs, 2 * width), GELU(), Dropout(dropout)
         )
         self.pairs = PairScorer(2 * width, width, dropout)
 

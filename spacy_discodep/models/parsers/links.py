@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, gelu, one_hot
+from torch.nn.functional import cross_entropy, one_hot
 
 from ...trees.links import CONTRAST, LINK_KINDS
 from ...trees.signals import MARKER, SIGNAL_KINDS
+from ..activation import gelu
 from ..dropout import Dropout
 from ..pooling import pool_mean
 from .base import GoldLinks, ParserInput, WordTagger

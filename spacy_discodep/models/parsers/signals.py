@@ -2,9 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, gelu
+from torch.nn.functional import cross_entropy
 
 from ...trees.signals import SIGNAL_KINDS
+from ..activation import gelu
 from ..batching import find_starts
 from ..dropout import Dropout
 from ..pooling import pool_mean
