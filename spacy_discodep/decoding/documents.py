@@ -48,9 +48,10 @@ class Decoded(NamedTuple):
     # When each EDU's head takes it, from 1 for the innermost. It needs span scores.
     attachments: Tensor | None = None
 
-    def of_document(self, index: int) -> "Decoded":
-        """Give one tree of a batch, whose tensors are [batch, edus]."""
-        return self._make(None if part is None else part[index] for part in self)
+    def select(self, index: int | tuple[Tensor, ...]) -> "Decoded":
+        """Index each tensor of a batch [batch, edus], such as for one of its trees."""
+        attachments = None if self.attachments is None else self.attachments[index]
+        return Decoded(self.heads[index], self.probabilities[index], attachments)
 
 
 class Scores(NamedTuple):
@@ -102,7 +103,7 @@ def find_trees(
 
     def decode_alone(start: int, size: int) -> Decoded:
         return find_tree(
-            lambda rows: decode(start + rows[None], [len(rows)]).of_document(0),
+            lambda rows: decode(start + rows[None], [len(rows)]).select(0),
             positions[start : start + size],
         )
 
@@ -119,12 +120,10 @@ def find_trees(
             tree = decode_alone(firsts[0], lengths[0])
             trees.append(tree._replace(heads=tree.heads + firsts[0]))
             continue
-        rows, real = rows.to(device), is_real.flatten().nonzero()[:, 0].to(device)
+        rows = rows.to(device)
         tree = decode(rows, lengths)
         tree = tree._replace(heads=tree.heads + rows[:, :1])
-        trees.append(
-            tree._make(None if part is None else part.flatten()[real] for part in tree)
-        )
+        trees.append(tree.select(is_real.nonzero().to(device).unbind(1)))
     order = torch.cat(places).argsort().to(device)
     return Decoded._make(
         None if parts[0] is None else torch.cat(parts)[order]

@@ -171,4 +171,4 @@ def test_export_stores_the_temperature_that_it_fits(
     nlp = spacy.blank("en")
     parser = nlp.add_pipe("discourse_parser", config={"pretrained": str(output)})
     assert parser.module.temperature != 1
-    assert f"temperature is {parser.module.temperature}." in printed
+    assert f"temperature is {parser.module.temperature:g}." in printed

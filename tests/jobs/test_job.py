@@ -160,9 +160,9 @@ def test_other_settings_do_not_resume(interrupted, contents, options, message):
 
 
 def test_job_keeps_its_precision_on_a_machine_that_would_choose_another(
-    interrupted, monkeypatch, fail
+    interrupted, tiny_weights, monkeypatch, fail
 ):
-    first = Recipe().precision()
+    first = Recipe(str(tiny_weights)).precision()
     monkeypatch.setattr(Recipe, "precision", lambda recipe: "int8")
     loads = fail(Recipe, "load", None)
     interrupted()

@@ -13,6 +13,7 @@ from spacy.cli.train import train as spacy_train
 from spacy_discodep import find_arcs
 from spacy_discodep.annotation.convert import doc_to_tree
 from spacy_discodep.corpus import read_trees, write_trees
+from spacy_discodep.corpus.recipe import Recipe
 from spacy_discodep.extracts.statements import find_sentences
 from spacy_discodep.pretrained.file import WeightsFile
 from spacy_discodep.pretrained.names import shipped_names
@@ -203,3 +204,12 @@ def test_a_sentences_tree_does_not_depend_on_its_batch(treebanks):
         assert decisions(together) == decisions(alone)
         # They are stored with four decimals.
         assert together.probabilities == pytest.approx(alone.probabilities, abs=1.1e-4)
+
+
+def test_a_job_gives_the_default_the_precision_that_python_does(tmp_path):
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("discourse_parser")
+    expected = parser.tok2vec.shims[0].resolve("auto")
+    nlp.to_disk(tmp_path)
+    assert Recipe().precision() == expected
+    assert Recipe(pipeline=str(tmp_path)).precision() == expected

@@ -123,11 +123,11 @@ def test_frozen_encoder_reads_each_document_once(make, trees, tmp_path, monkeypa
     read = []
     run_frozen = AdaptedTransformer._run_frozen
 
-    def note_window(self, window, *arguments):
-        read.append(window.tolist())
-        return run_frozen(self, window, *arguments)
+    def note_windows(self, windows, *arguments):
+        read.extend(window.tolist() for window in windows)
+        return run_frozen(self, windows, *arguments)
 
-    monkeypatch.setattr(AdaptedTransformer, "_run_frozen", note_window)
+    monkeypatch.setattr(AdaptedTransformer, "_run_frozen", note_windows)
     for _ in range(2):
         nlp = make_cache_vectors_v1(tmp_path / "vectors")(make())
         fit(nlp, trees, 3)

@@ -162,7 +162,7 @@ class ParserOutput(NamedTuple):
 
     def cpu(self) -> "ParserOutput":
         """Give the output with its tensors on the host."""
-        return self._make(None if part is None else part.cpu() for part in self)
+        return ParserOutput._make(None if part is None else part.cpu() for part in self)
 
 
 class Parser(nn.Module):

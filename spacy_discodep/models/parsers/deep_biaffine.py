@@ -134,7 +134,7 @@ class DeepBiaffineParser(Parser):
             arcs = self.rescore(edus.score_arcs(rows), document.clusters[rows])
             arcs = arcs + document.vetoes(rows)
             scores = Scores(arcs[None], document.hierarchy[None, rows])
-            return decode_trees(scores, decoder, self.levels).of_document(0)
+            return decode_trees(scores, decoder, self.levels).select(0)
 
         tree = find_tree(decode, document.hierarchy)
         relations = self._score_relations(

@@ -127,7 +127,7 @@ class VariationalDMV(Parser):
             # The other decoders have no valence, so they read the grammar's marginals.
             arcs = marginals.clamp(min=1e-30).log() + vetoes
             trees = decode_trees(Scores(arcs[None], positions[None]), decoder, ())
-            return trees.of_document(0)
+            return trees.select(0)
 
         tree = find_tree(decode, document.hierarchy)
         return ParserOutput(*tree, self.relations(edus, document.positions, tree.heads))

@@ -193,7 +193,7 @@ def test_blocks_join_into_one_tree_that_keeps_every_unit_whole(breaks, seed, has
         )
         return inference.decode_trees(
             part, "hierarchical", inference.LEVELS, span_weight=1.0
-        ).of_document(0)
+        ).select(0)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(inference, "EXACT_EDUS", 8)
@@ -225,7 +225,7 @@ def test_decoding_by_marginals_expects_more_right_arcs_than_the_likeliest_tree()
             "hierarchical",
             ["sentences"],
             by_marginals=b,
-        ).of_document(0)
+        ).select(0)
         for b in (False, True)
     )
     check_heads(safest[0].tolist())
