@@ -234,14 +234,16 @@ def test_teachers_count_equally_once_calibrated(
         torch.testing.assert_close(getattr(both, name), getattr(alone, name))
 
 
+@pytest.mark.parametrize("model", ["general-large", "general-open-large"])
 def test_learning_from_the_mean_changes_the_parser_alone(
-    corpora, run_workflow, teacher, signalled, pipeline
+    corpora, run_workflow, teacher, signalled, pipeline, model
 ):
-    run = Path("training/general-large")
+    run = Path("training", model)
     run.mkdir(parents=True)
     (run / "model-mean").symlink_to(Path(teacher).with_name("model-mean"))
+    (run / "first.safetensors").symlink_to(teacher)
     overrides = f" --distil.other_teacher {teacher} --distil.files 1"
-    run_workflow("finish-general-large", overrides=overrides)
+    run_workflow(f"finish-{model}", overrides=overrides)
     finished = str(run / "finished.safetensors")
     before, after = map(WeightsFile.read, (teacher, finished))
     same = {

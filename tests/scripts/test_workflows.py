@@ -143,6 +143,9 @@ def test_recipe_trains_every_adapter_from_data(
 ):
     for step in steps:
         run_workflow(f"{step}-{name}", overrides=tiny)
+        # The step between these two needs signals, so test_distil.py runs it.
+        if (first := Path("training", name, "first.safetensors")).exists():
+            first.rename(first.with_stem("finished"))
     nlp = spacy.load(f"training/{name}/model-last")
     trained = nlp.get_pipe("discourse_parser").tok2vec.shims[0].get_trained()
     adapters = [weight for key, weight in trained.items() if key.endswith(".up")]
