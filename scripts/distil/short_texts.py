@@ -32,7 +32,9 @@ def shorten(targets: Targets, rng: random.Random) -> Targets | None:
     is_plain = stop - first == 1 or not len(_signals_between(targets, first, stop))
     if is_plain and rng.random() >= PLAIN_SHARE:
         return None
-    return excerpt(targets, first, stop)
+    short = excerpt(targets, first, stop)
+    # What is taken for a citation mark or a speaker's name may depend on the rest.
+    return short if len(normalize(short.text).rows) == len(short.tags) else None
 
 
 def find_roots(targets: Targets, first: int, stop: int) -> list[int]:

@@ -321,6 +321,19 @@ def test_labels_agree_after_any_mix_of_variants(script, read, passage, condition
     assert read(passage)[2].text == "The path floods."
 
 
+def test_no_short_text_is_cut_where_it_would_read_as_other_words(script, label):
+    # The 4 is a word before "times", but at the end of a text it is a footnote's mark.
+    labelled = label(
+        "It failed, ¦as we feared.4 ¦times it ran.",
+        [0, 0, 0],
+        [None, CAUSE, MORE],
+        [0, 0, 1],
+    )
+    module = script("scripts/distil/short_texts")
+    cut = [module.shorten(labelled, random.Random(seed)) for seed in range(200)]
+    assert {short.text for short in cut if short} == {labelled.text, "times it ran."}
+
+
 def test_the_next_recipe_uses_every_variant(script, root):
     settings = spacy.util.load_config(root / "configs" / "general-next.cfg")["distil"]
     names = script("scripts/distil/variants").VARIANTS.keys()
