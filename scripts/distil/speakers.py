@@ -50,24 +50,33 @@ def fill_in(pattern: str, rng: Random) -> str:
 
 def passive_report(rng: Random) -> str:
     """Give a report whose subject is the listener, such as "Ann was told by the vet"."""
-    speaker = f"<source>{named_speaker(rng)}</source>"
     if rng.random() < 0.15:
-        verb = rng.choice(wordings.HEARING_VERBS)
-        return f"{any_speaker(rng)} <cue>{verb}</cue> from {speaker}"
-    listener = rng.choice(
+        verb = f"<cue>{rng.choice(wordings.HEARING_VERBS)}</cue>"
+        return f"{any_speaker(rng)} {verb} from <source>{named_speaker(rng)}</source>"
+    if rng.random() < 0.2:
+        return f"{rng.choice(wordings.PRONOUN_LISTENERS)} {_participle_phrase(rng)}"
+    return " ".join(passive_parts(rng))
+
+
+def passive_parts(rng: Random) -> tuple[str, str]:
+    """Give a listener who is no pronoun, and the rest: "Ann" and "was told by the vet"."""
+    listener, forms = rng.choice(
         [
-            rng.choice(wordings.PRONOUN_LISTENERS),
-            f"{rng.choice(wordings.GROUPS)} {rng.choice(wordings.PLURAL_PASSIVE_FORMS)}",
-            f"{rng.choice(wordings.BODIES)} {rng.choice(wordings.PASSIVE_FORMS)}",
-            f"{_name(rng)} {rng.choice(wordings.PASSIVE_FORMS)}",
-            f"{_description(rng)} {rng.choice(wordings.PASSIVE_FORMS)}",
+            (rng.choice(wordings.GROUPS), wordings.PLURAL_PASSIVE_FORMS),
+            (rng.choice(wordings.BODIES), wordings.PASSIVE_FORMS),
+            (one_speaker(rng), wordings.PASSIVE_FORMS),
         ]
     )
-    parts = [listener, f"<cue>{rng.choice(wordings.TELLING_VERBS)}</cue>"]
+    return listener, f"{rng.choice(forms)} {_participle_phrase(rng)}"
+
+
+def _participle_phrase(rng: Random) -> str:
+    """Give a phrase such as "told yesterday by the vet"."""
+    parts = [f"<cue>{rng.choice(wordings.TELLING_VERBS)}</cue>"]
     if rng.random() < 0.25:
         parts.append(rng.choice(wordings.TIMES_AND_MEANS))
     if rng.random() < 0.5:
-        parts.append(f"by {speaker}")
+        parts.append(f"by <source>{named_speaker(rng)}</source>")
     return " ".join(parts)
 
 

@@ -28,6 +28,7 @@ from speakers import (
     fill_in,
     named_speaker,
     one_speaker,
+    passive_parts,
     passive_report,
     saying_verb,
 )
@@ -220,22 +221,27 @@ def negative_assertions(targets: Targets, chance: Chance) -> Targets:
 
 
 def interrupted_reports(targets: Targets, chance: Chance) -> Targets:
-    """Report or deny a statement, with a clause between the speaker and the verb.
+    """Report or deny a statement, with a clause between the subject and the verb.
 
     It works. → The driver, | who saw it all, | never claimed | that it works.
     """
     rng = chance.rng
     for statement in _choose_statements(targets, chance, _can_be_reported):
-        relation = rng.choice([SAID, DENIED])
-        source = f"<source>{one_speaker(rng)}</source>,"
+        source = f"<source>{one_speaker(rng)}</source>"
+        relation, subject, verb = rng.choice(
+            [
+                (SAID, source, saying_verb(rng)),
+                (DENIED, source, denying_verb(rng)),
+                (SAID, *passive_parts(rng)),
+            ]
+        )
         clause = f" {rng.choice(wordings.RELATIVE_CLAUSES)},"
-        verb = f" {denying_verb(rng) if relation == DENIED else saying_verb(rng)}"
         speaker = statement.first
-        targets = _report(targets, statement, source, relation, rng)
+        targets = _report(targets, statement, f"{subject},", relation, rng)
         so_far = Subtree(speaker, speaker + 1, root=speaker)
         targets = attach(targets, so_far, clause, ATTRIBUTE, before=False)
         so_far = so_far._replace(stop=speaker + 2)
-        targets = attach(targets, so_far, verb, SAME_UNIT, before=False)
+        targets = attach(targets, so_far, f" {verb}", SAME_UNIT, before=False)
         # The verb signals the attribution, and not its own arc.
         targets.signals[targets.signals[:, 3] == speaker + 2, 3] = speaker
     return targets

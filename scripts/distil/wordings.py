@@ -176,6 +176,9 @@ DENIALS = [
 # These have a negative word too, but they assert what follows.
 ASSERTIONS = [
     "<source>{source}</source> did not <cue>deny</cue>",
+    "<source>{source}</source> didn't <cue>deny</cue>",
+    "<source>{source}</source> could not <cue>deny</cue>",
+    "<source>{source}</source> did not <cue>doubt</cue>",
     "<source>{source}</source> didn't <cue>dispute</cue>",
     "<source>{source}</source> never <cue>denied</cue>",
     "<source>{source}</source> never <cue>doubted</cue>",

@@ -203,8 +203,12 @@ def test_a_speaker_who_is_interrupted_owns_the_verb_after_the_clause(
         speaker, clause, verb, claim, _ = edus
         assert (speaker.head, clause.head, verb.head, claim.head) == (3, 0, 0, 3)
         assert (clause.relation, verb.relation) == (ATTRIBUTE, SAME_UNIT)
-        assert speaker.text == speaker.signals["source"] + ","
-        assert verb.text.endswith(speaker.signals["cue"]) and not verb.signals
+        assert speaker.signals["cue"] in verb.text and not verb.signals
+        source = speaker.signals.get("source")
+        if re.match("was|were|are|is being|ha[a-z]* been", verb.text):
+            assert source is None or verb.text.endswith(f" by {source}")
+        else:
+            assert speaker.text == f"{source},"
         relations.add(speaker.relation)
     assert relations == {SAID, DENIED}
 
