@@ -54,6 +54,8 @@ class Run:
         model = {"model": config["components"]["discourse_parser"]["model"]}
         self.architecture = spacy.registry.fill(model)["model"]
         self.teacher = WeightsFile.read(self.settings["teacher"])
+        reads_words = self.teacher.tensors["parser.boundaries.layers.0.weight"]
+        self.teacher_width = reads_words.shape[1]
         self.trees = [
             Targets.from_tree(tree, self.teacher.labels)
             for tree in read_trees([Path(self.paths["train"])])
@@ -94,9 +96,7 @@ class Run:
             encoder,
             self.architecture,
             self.teacher.labels,
-            teacher_width=self.teacher.tensors[
-                "parser.signals.tagger.layers.0.weight"
-            ].shape[1],
+            teacher_width=self.teacher_width,
             encoder_dropout=phase["encoder_dropout"],
             parser_dropout=phase["parser_dropout"],
         )

@@ -68,15 +68,16 @@ class Trainer:
     def update(
         self, batch: list[Targets], rate_share: float, phase: dict[str, Any]
     ) -> float:
-        """Take one step, at a share of the full learning rates, and give the loss."""
+        """Take one step, at a share of the full learning rates, and give the loss.
+
+        phase: the config's [distil.main] or [distil.finish].
+        """
         student = self.student.train()
         vectors = student.encode([targets.text for targets in batch])
         loss = imitation_loss(student.parser, vectors, batch, phase["hint_weight"])
         total = loss
-        if phase["word_weight"]:
-            total = loss + phase["word_weight"] * word_loss(
-                student.guess, vectors, batch
-            )
+        if weight := phase["word_weight"]:
+            total = loss + weight * word_loss(student.guess, vectors, batch)
         total.backward()
         torch.nn.utils.clip_grad_norm_(self.dense_weights, 1.0, foreach=True)
         for optimizer in self.optimizers.values():

@@ -99,10 +99,9 @@ class Recipe:
         config = self._saved_parser_config()
         setting = self.settings.get("precision") or config.get("precision") or "auto"
         encoder = self._encoder_config()
+        is_ours = "AdaptedTransformer" in encoder.get("@architectures", "")
         # Every card has the same half precision.
-        if self.gpu_id >= 0 or "AdaptedTransformer" not in encoder.get(
-            "@architectures", ""
-        ):
+        if self.gpu_id >= 0 or not is_ours:
             return setting
         return choose_arithmetic(encoder, setting, torch.device("cpu"))
 
@@ -138,9 +137,8 @@ class Recipe:
             return model.get("tok2vec", {})
         files = self.files()
         if self.pipeline is None and files:
-            return WeightsFile.read(str(files[0]), tensors=False).architecture[
-                "tok2vec"
-            ]
+            weights = WeightsFile.read(str(files[0]), tensors=False)
+            return weights.architecture["tok2vec"]
         # A parser saves the architecture of its pretrained model.
         for cfg in (file.read_bytes() for file in files if file.name == "cfg"):
             if b'"architecture"' in cfg:

@@ -26,8 +26,8 @@ _PENALTY = 50.0
 _VETO = 1e4
 # An arc that leaves its scope loses this much, so only a fixed head can make it do so.
 _OUT_OF_SCOPE = 1e3
-# Up to about this many words, torch convolves without first compiling a kernel.
-_FEW_WORDS = 50
+# Up to about this many values, torch convolves without first compiling a kernel.
+_FEW_VALUES = 20_000
 
 
 class GoldLinks(NamedTuple):
@@ -270,7 +270,7 @@ def _convolve(layer: Any, words: Tensor, seams: Tensor | None) -> Tensor:
 
     seams: the words that open a new text, and so are no neighbours of those before them.
     """
-    if seams is None and len(words) <= _FEW_WORDS:
+    if seams is None and words.numel() <= _FEW_VALUES:
         # Arranging the weights for that would take longer than torch's own way does.
         return layer(words.T).T
     weight = layer.weight.permute(2, 0, 1).flatten(0, 1)

@@ -42,7 +42,7 @@ def test_dropout_keeps_its_share_and_the_mean():
         assert kept == pytest.approx(0.75, abs=0.02)
 
 
-@pytest.mark.parametrize("lengths", [[1], [2], [90], [1, 1], [3, 1, 70, 2]])
+@pytest.mark.parametrize("lengths", [[1], [2], [6000], [1, 1], [3, 1, 70, 2]])
 def test_boundary_tagger_is_its_convolutions_over_each_text(lengths):
     torch.manual_seed(0)
     tagger, vectors = BoundaryTagger(6, 4, 0.0), torch.randn(sum(lengths), 6)
