@@ -34,11 +34,12 @@ def pair_trees(
     load = cache(lambda: recipe.load())
     check_language = LanguageCheck(recipe)
 
-    def treatment(document: tuple[Tree, str | None]) -> tuple[bool, str | None]:
+    def how_to_parse(document: tuple[Tree, str | None]) -> tuple[bool, str | None]:
+        """Give whether a document is parsed, and with which markup."""
         tree, markup = document
         return needs_parsing(tree, recipe), markup
 
-    for (is_parsed, markup), run in groupby(documents, treatment):
+    for (is_parsed, markup), run in groupby(documents, how_to_parse):
         trees = [tree for tree, _ in run]
         if not is_parsed:
             yield from ((tree, None) for tree in trees)

@@ -66,7 +66,7 @@ def stored_or_parsed(
         to_parse = [record for record in outcomes if isinstance(record, Record)]
         for record in to_parse:
             check_language(record.place, record.text)
-        parsed = iter(worker.parse_each([*to_parse]))
+        parsed = iter(worker.parse_each(to_parse))
         for outcome in outcomes:
             if not isinstance(outcome, Record):
                 yield outcome

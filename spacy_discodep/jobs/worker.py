@@ -77,7 +77,7 @@ class Worker:
         data = b"".join(join_parts(parts, docbin=is_docbin)) if parts else b""
         return Result(len(batch), data, rejects)
 
-    def parse_each(self, batch: Batch) -> list[bytes | Reject]:
+    def parse_each(self, batch: Iterable[Record | Reject]) -> list[bytes | Reject]:
         """Give what becomes of each record of a batch: its encoded document, or a reject."""
         outcomes: list[bytes | Reject] = []
         for kind, items in groupby(batch, type):

@@ -23,7 +23,8 @@ _FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
 # oneDNN compiles its kernels anew for each number of rows, which takes as long as a layer
 # or two. So rows are padded to a multiple of this.
 _ROWS = 8
-# So few rows are not padded, and their attention gains nothing from bfloat16.
+# Up to this many rows are not padded. In int8, the attention of such a window stays in
+# float32, where it can run together with others.
 _FEW_ROWS = 64
 
 
@@ -146,9 +147,9 @@ class BertLayer:
         return attended.transpose(1, 2).flatten(2).flatten(0, 1)
 
     def _attend_by_products(self, window: Tensor) -> Tensor:
-        """Do the same for one window, where a CPU's fused kernel is slow or can't.
+        """Give one window's attention [length, width], from plain matrix products.
 
-        That is in bfloat16, and with dropout.
+        A CPU's fused kernel is slower in bfloat16, and has no dropout.
         """
         length = len(window)
         queries, keys, values = _add_padding(window).permute(1, 2, 0, 3).unbind()

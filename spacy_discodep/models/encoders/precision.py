@@ -12,7 +12,7 @@ from .int8 import Int8Linear
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 
-# The encoders that are known to lose no accuracy in int8. Others may have a few huge
+# The encoders that are known to lose little accuracy in int8. Others may have a few huge
 # activations, beside which the rest would round to 0.
 _ACCURATE_IN_INT8 = ("sentence-transformers/all-MiniLM-L6-v2",)
 

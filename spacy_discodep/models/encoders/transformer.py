@@ -126,13 +126,16 @@ class AdaptedTransformer(nn.Module):
         starts = list(accumulate(map(_count_ordinary, windows), initial=0))
         weights, offset = self._mixing()
         # One block: a tensor for each window would fragment the heap, and take gigabytes.
-        # Its last row is for the special pieces, which nothing reads.
-        states = self.mix.new_empty(starts[-1] + 1, self.transformer.config.hidden_size)
+        # Each window's two special pieces go to a spare row, which nothing reads.
+        spare_row = starts[-1]
+        states = self.mix.new_empty(spare_row + 1, self.transformer.config.hidden_size)
         for batch, bands in self._encode(windows, precision):
             mixed = offset
             for band, weight in zip(bands, weights, strict=True):
                 mixed = torch.addcmul(mixed, band, weight)
-            rows = [row for i in batch for row in (-1, *range(*starts[i : i + 2]), -1)]
+            rows = []
+            for i in batch:
+                rows += [spare_row, *range(starts[i], starts[i + 1]), spare_row]
             states[numpy.array(rows)] = mixed
         sizes = [sum(map(_count_ordinary, document.windows)) for document in documents]
         n_tokens = [len(document.tokens) for document in documents]

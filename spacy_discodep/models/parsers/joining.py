@@ -9,6 +9,10 @@ from torch.nn.functional import pad
 from ..batching import find_offsets, find_starts, join
 from .base import UNKNOWN, Counts, ParserInput, ParserOutput
 
+# The columns that hold an EDU, in the signals and in the links of a ParserOutput.
+_SIGNAL_EDUS = slice(3, 4)
+_LINK_EDUS = slice(2, 4)
+
 
 def join_inputs(documents: Sequence[ParserInput]) -> ParserInput:
     """Lay documents end to end, on the device of their word vectors.
@@ -55,8 +59,8 @@ def split_output(output: ParserOutput, counts: Counts) -> list[ParserOutput]:
         probabilities.split(counts.edus),
         nothing if attachments is None else attachments.split(counts.edus),
         relations.split(counts.edus),
-        nothing if signals is None else _split_rows(signals, counts, slice(3, 4)),
-        nothing if links is None else _split_rows(links, counts, slice(2, 4)),
+        nothing if signals is None else _split_rows(signals, counts, _SIGNAL_EDUS),
+        nothing if links is None else _split_rows(links, counts, _LINK_EDUS),
         strict=True,
     )
     return [ParserOutput(*parts) for parts in fields]
