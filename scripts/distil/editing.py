@@ -21,6 +21,10 @@ CARRY_ON = torch.tensor([[1.0, 0, 0], [0, 0, 1], [0, 0, 1]])
 MARKED_SIGNAL = re.compile(r"<(\w+)>(.*?)</\1>")
 
 
+class WordsMoved(Exception):
+    """An edit moved the ends of other words, so the labels no longer fit the text."""
+
+
 @dataclass
 class Word:
     """A word of a labelled text, to be edited and then passed to `reword`."""
@@ -38,7 +42,14 @@ class Subtree(NamedTuple):
     root: int
 
 
+def check_words(targets: Targets) -> None:
+    """Raise WordsMoved unless the text has as many words as there are labels."""
+    if len(normalize(targets.text).rows) != len(targets.tags):
+        raise WordsMoved
+
+
 def read_words(targets: Targets) -> list[Word]:
+    check_words(targets)
     text, offsets = targets.text, normalize(targets.text).offsets
     next_starts = [start for start, _ in offsets[1:]] + [offsets[-1][1]]
     return [

@@ -15,7 +15,9 @@ import wordings
 from editing import (
     Subtree,
     Word,
+    WordsMoved,
     attach,
+    check_words,
     read_words,
     reword,
     set_marker,
@@ -32,7 +34,7 @@ from speakers import (
     passive_report,
     saying_verb,
 )
-from targets import Targets, normalize
+from targets import Targets
 
 from spacy_discodep.trees.signals import SIGNAL_KINDS, SOURCE
 from spacy_discodep.trees.tree import unit_starts
@@ -371,12 +373,13 @@ def vary(targets: Targets, rates: Mapping[str, float], rng: random.Random) -> Ta
             f"There is no variant named {min(unknown)}. Choose from {list(VARIANTS)}."
         )
     varied = targets
-    for name, variant in VARIANTS.items():
-        if rates.get(name):
-            varied = variant(varied, Chance(rates[name], rng))
-            # In a few scripts, a change such as lower case moves the ends of words.
-            if len(normalize(varied.text).rows) != len(varied.tags):
-                return targets
+    try:
+        for name, variant in VARIANTS.items():
+            if rates.get(name):
+                varied = variant(varied, Chance(rates[name], rng))
+                check_words(varied)
+    except WordsMoved:
+        return targets
     return varied
 
 
