@@ -69,7 +69,7 @@ def evaluate(
         # If the extra is missing, that shows before the wait.
         import_module("..view.plots", __package__)
 
-    gold = list(treebank.trees())
+    gold = list(treebank.gold_trees())
     if not gold:
         raise ValueError("There is no valid document to score.")
 

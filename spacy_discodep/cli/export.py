@@ -44,7 +44,7 @@ def export(
     dev_treebank = Treebank([dev] if dev else [], source, skip_invalid)
     guard = Guard([*recipe.files(), *treebank.files, *dev_treebank.files], overwrite)
     guard.check(output)
-    trees, held_out = treebank.trees(), list(dev_treebank.trees())
+    trees, held_out = treebank.gold_trees(), list(dev_treebank.gold_trees())
     nlp = recipe.load()
 
     from ..training.export import export_parser

@@ -126,7 +126,7 @@ def train(
 
 
 def _trees_with_edus(treebank: Treebank, name: Path) -> list[Tree]:
-    trees = [tree for tree in treebank.trees() if tree.edus]
+    trees = [tree for tree in treebank.gold_trees() if tree.edus]
     if not trees:
         raise ValueError(f"{name}: there is no document with EDUs.")
     return trees

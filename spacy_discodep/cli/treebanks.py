@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ..corpus.outputs import holds_records
 from ..corpus.treebanks import find_treebank_files, read_trees
+from ..formats.reading import reject
+from ..formats.unusable import UnusableCorpus, check_not_masked
 from ..trees import Tree
 from .messages import report_skipped
 
@@ -32,3 +34,16 @@ class Treebank:
     def trees(self) -> Iterator[Tree]:
         """Read the trees, in order."""
         return read_trees(self.files, format=self.source, on_invalid=self.on_invalid)
+
+    def gold_trees(self) -> Iterator[Tree]:
+        """Read trees to learn from or to score on, which may not be masked in any format."""
+        for path in self.files:
+            trees = read_trees([path], format=self.source, on_invalid=self.on_invalid)
+            for tree in trees:
+                try:
+                    check_not_masked(tree)
+                except UnusableCorpus as error:
+                    message = f"{path}, document {tree.id}: {error}"
+                    reject(message, self.on_invalid, can_be_fixed=False)
+                else:
+                    yield tree

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typer.testing import CliRunner
 
 from spacy_discodep.cli import app
 from spacy_discodep.corpus import write_trees
+from spacy_discodep.trees import TreeError
 
 
 def evaluate(*arguments):
@@ -30,6 +32,16 @@ def test_scores_with_gold_edus_and_from_raw_text(
     assert "UAS" + " 100.0 100.0 to 100.0" * 2 in rows
     assert "purpose" + " 100.0" * 4 in rows
     assert json.loads(output.read_text())["gold_edus"]["disc_las"] == 1
+
+
+@pytest.mark.parametrize("name", ["masked.jsonl", "masked.spacy"])
+def test_a_masked_corpus_that_was_stored_is_not_scored(trees, tmp_path, name):
+    masked = replace(trees[0], text=re.sub(r"\w", "_", trees[0].text))
+    write_trees([masked, trees[1]], path := tmp_path / name)
+    with pytest.raises(TreeError, match=f"{name}, document bakery: the text is masked"):
+        evaluate(path, "--predicted", path)
+    rows, _ = evaluate(path, "--predicted", path, "--skip-invalid")
+    assert any(row.startswith("UAS 100.0") for row in rows)
 
 
 def test_scores_are_written_when_nobody_reads_the_report(root, tmp_path):
