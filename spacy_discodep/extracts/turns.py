@@ -59,16 +59,19 @@ class Turns:
         """Give the tree at the same offsets, with spaces for any label that opens an EDU.
 
         Rules that look at an EDU's first words can then not take a name for one of them.
+        That holds for plain text too, if it is laid out as turns.
         """
-        if not self.labels:
+        labels = self.labels or find_evident_turns(self._tree.text)
+        if not labels:
             return self._tree
+        ranges = [(label.start, label.end) for label in labels]
         characters = list(self._tree.text)
         edus = []
         for start, end in self._tree.edus:
-            label = self._label_at(start)
-            if label and start < label.end < end:
-                characters[start : label.end] = " " * (label.end - start)
-                start = label.end
+            found = overlapping(ranges, start, start + 1)
+            if found and (label_end := labels[found[0]].end) < end:
+                characters[start:label_end] = " " * (label_end - start)
+                start = label_end
             edus.append((start, end))
         return replace(self._tree, text="".join(characters), edus=edus)
 

@@ -98,6 +98,20 @@ def test_records_say_who_spoke_and_when(parse):
     assert doc.text[link["antecedent_start"] : link["antecedent_end"]] == "it rains"
 
 
+@pytest.mark.parametrize("markup", MARKUPS)
+def test_a_name_or_a_time_is_in_no_side_of_a_link(parse, markup):
+    doc = parse(
+        "[10:02] Ana: We left because it rained.\n"
+        "[10:03] Bo: If it snows, we will stay.\n"
+        "[10:04] Ana: Tom said that the van is late.",
+        markup,
+    )
+    sides = [(link.antecedent.text, link.consequent.text) for link in doc._.disc_links]
+    assert sides == [("it rained", "We left"), ("it snows", "we will stay")]
+    [said] = find_arcs(doc, "attribution")
+    assert (said["full_text"], said["source"]) == ("Tom said", "Tom")
+
+
 def test_records_of_other_texts_have_no_speaker(parse):
     [arc] = find_arcs(parse("We left because it rained.", "text"))
     assert arc["speaker"] is arc["time"] is None
