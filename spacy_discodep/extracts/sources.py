@@ -36,6 +36,8 @@ _PREPOSITIONS = _word_set(
     "of for from in on at by with to about as after before during over via through "
     "outside inside near under without among since until"
 )
+# These never open a clause, so the phrase after one is no subject.
+_BEFORE_OBJECTS = _PREPOSITIONS - _word_set("for as after before since until")
 _CONJUNCTIONS = _word_set("and or nor but so yet if when while because although though")
 _RELATIVES = _word_set("who whom whose which that what where whether how why")
 _FORMS_OF_BE = _word_set("am is are was were be been being get gets got 'm 're")
@@ -259,6 +261,8 @@ def _choose(words: _Report, phrases: list[range], verb: range | None) -> range |
     unit = words.unit
     verb_start = verb.start if verb else unit.stop
     before_verb = [p for p in phrases if unit.start <= p.start < verb_start]
+    if verb:
+        before_verb = _join_objects(words, before_verb)
     after_verb = [
         p for p in phrases if p.start >= verb_start and not _is_listener(words, p)
     ]
@@ -272,6 +276,23 @@ def _choose(words: _Report, phrases: list[range], verb: range | None) -> range |
         *after_verb,
     ]
     return ranked[0] if ranked else None
+
+
+def _join_objects(words: _Report, phrases: list[range]) -> list[range]:
+    """Join each object of a preposition to the phrase that it describes, or else drop it.
+
+    In "People close to the talks said", a model may mark "People" and "the talks".
+    """
+    joined: list[range] = []
+    for phrase in phrases:
+        before = phrase.start - 1
+        if words[before] in _DETERMINERS:
+            before -= 1
+        if words[before] not in _BEFORE_OBJECTS or words[phrase.start] in _PRONOUNS:
+            joined.append(phrase)
+        elif joined and all(map(words.is_nominal, range(joined[-1][-1], before))):
+            joined[-1] = range(joined[-1].start, phrase.stop)
+    return joined
 
 
 def _whole_phrase(

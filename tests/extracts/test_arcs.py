@@ -202,6 +202,9 @@ def test_signals_give_the_source_and_the_signal(make):
         ("A 38-year-old said", ["old"], "A 38-year-old"),
         ("Ann and Cy said", ["Ann", "Cy"], "Ann and Cy"),
         ("Which means", ["Which"], None),
+        ("Aides close to the king said", ["Aides", "king"], "Aides close to the king"),
+        ("Aides close to the king said", ["the king"], None),
+        ("In a note to Cy, Ann said", ["Cy", "Ann"], "Ann"),
     ],
 )
 def test_a_source_that_a_model_marks_wrongly_is_mended(make, report, marks, source):
