@@ -40,12 +40,14 @@ def build_biaffine_parser_v1(
     boundary_lstm: bool = False,
     signals: bool = False,
     links: bool = False,
+    odds_power: float = 1.0,
+    odds_scale: float = 1.0,
 ) -> ParserModel:
     """Build a boundary tagger and a biaffine parser that also reads distances."""
     if boundary_lstm and width % 4:
         raise ValueError(f"With boundary_lstm, width must divide by 4. It is {width}.")
-    if min(temperature, relation_temperature) <= 0:
-        raise ValueError("A temperature must be above 0.")
+    if min(temperature, relation_temperature, odds_power, odds_scale) <= 0:
+        raise ValueError("A temperature, odds_power and odds_scale must be above 0.")
     if span_weight < 0:
         raise ValueError(f"span_weight must be 0 or more, not {span_weight}.")
     return _wrap(
@@ -58,6 +60,8 @@ def build_biaffine_parser_v1(
         by_marginals=by_marginals,
         temperature=temperature,
         relation_temperature=relation_temperature,
+        odds_power=odds_power,
+        odds_scale=odds_scale,
         span_weight=span_weight,
         boundary_lstm=boundary_lstm,
         signals=signals,

@@ -24,7 +24,7 @@ from .waiting import WaitingVectors
 # Loading is rare, so one lock serves all models, and none has to be pickled.
 LOADING = RLock()
 # The settings that calibration fits, and that further training makes stale.
-_TEMPERATURES = {"temperature", "relation_temperature"}
+_TEMPERATURES = {"temperature", "relation_temperature", "odds_power", "odds_scale"}
 # The size of `training_sample`: a few thousand EDUs, which is plenty for 50 centroids.
 _SAMPLE_TOKENS = 25_000
 

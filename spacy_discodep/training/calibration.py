@@ -1,11 +1,12 @@
 """Making a parser's probabilities match how often it is right."""
 
+import math
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
 import torch
-from scipy.optimize import minimize_scalar
-from scipy.special import logit
+from scipy.optimize import least_squares, minimize_scalar
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
@@ -20,6 +21,8 @@ from .link_scoring import judge_links
 
 # With fewer right links than this, or fewer wrong ones, a fit would be mostly noise.
 _FEWEST_LINKS = 10
+# The same for arcs, whose temperature does most of the work anyway.
+_FEWEST_ARCS = 100
 # A probability may round to 1, whose log odds are infinite.
 _LARGEST_LOG_ODDS = 15
 
@@ -27,9 +30,11 @@ _LARGEST_LOG_ODDS = 15
 def calibrate(
     nlp: Language, parser: DiscourseParser, gold: Sequence[Tree]
 ) -> dict[str, float]:
-    """Calibrate a parser's heads, relations and links, and give its two temperatures.
+    """Calibrate a parser's heads, relations and links, and give the settings that do so.
 
-    Each temperature is the one with the least calibration error plus squared error.
+    Each temperature is the one with the least calibration error plus squared error. That
+    of the heads is judged after their odds are rescaled, since one that is high enough for
+    the surest arcs leaves the others too unsure.
     """
     module = parser.module
     if not isinstance(module, BiaffineParser):
@@ -39,35 +44,69 @@ def calibrate(
     docs = [tree_to_doc(hide_arcs(tree), nlp) for tree in gold]
     encoded = parser.encode(docs)
 
-    def fit(name: str, select: Callable[[list[ScoredArc]], list[ScoredArc]]) -> float:
-        """Fit the temperature of this name, on the arcs as `select` scores them."""
+    def parse() -> list[ScoredArc]:
+        return list_arcs(zip(parser.parse(docs, encoded), gold, strict=True))
 
-        # Not the log loss, which a few sure mistakes would decide.
-        def error(log_temperature: float) -> float:
-            setattr(module, name, 2**log_temperature)
-            pairs = zip(parser.parse(docs, encoded), gold, strict=True)
-            arcs = select(list_arcs(pairs))
-            if (found := measure_calibration(arcs)) is None:
-                return abs(log_temperature)
-            misses = (
-                a.right - a.probability for a in arcs if a.probability is not None
-            )
-            return found["ece"] + fmean(miss**2 for miss in misses)
+    def score_heads(temperature: float) -> list[ScoredArc]:
+        module.temperature = temperature
+        return _rescale(arcs := parse(), *_fit_odds(arcs))
 
-        # A rough scan first: where probabilities round to 1, the loss has no slope.
-        near = min(range(4), key=error)
-        bounds = near - 1, near + 1
-        best = minimize_scalar(error, bounds=bounds, options={"xatol": 0.05})
-        setattr(module, name, round(2 ** float(best.x), 2))
-        return getattr(module, name)
+    def score_relations(temperature: float) -> list[ScoredArc]:
+        module.relation_temperature = temperature
+        return with_relations(parse())
 
+    module.odds_power = module.odds_scale = 1.0
+    module.temperature = _fit_temperature(score_heads)
+    module.odds_power, module.odds_scale = _fit_odds(parse())
     temperatures = {
-        "temperature": fit("temperature", list),
-        "relation_temperature": fit("relation_temperature", with_relations),
+        "temperature": module.temperature,
+        "odds_power": module.odds_power,
+        "odds_scale": module.odds_scale,
+        "relation_temperature": _fit_temperature(score_relations),
     }
     parser.shared.set_temperatures(temperatures)
     calibrate_links(nlp, parser, gold, encoded)
     return temperatures
+
+
+def _fit_temperature(score: Callable[[float], list[ScoredArc]]) -> float:
+    """Give the best temperature, from a function that scores the arcs at any one."""
+
+    # Not the log loss, which a few sure mistakes would decide.
+    def error(log_temperature: float) -> float:
+        arcs = score(2**log_temperature)
+        if (found := measure_calibration(arcs)) is None:
+            return abs(log_temperature)
+        misses = (a.right - a.probability for a in arcs if a.probability is not None)
+        return found["ece"] + fmean(miss**2 for miss in misses)
+
+    # A rough scan first: where probabilities round to 1, the loss has no slope.
+    near = min(range(4), key=error)
+    best = minimize_scalar(error, bounds=(near - 1, near + 1), options={"xatol": 0.05})
+    return round(2 ** float(best.x), 2)
+
+
+def _fit_odds(arcs: Sequence[ScoredArc]) -> tuple[float, float]:
+    """Give the power and the scale of the arcs' odds that have the least squared error."""
+    outcomes = [arc.right for arc in arcs]
+    if min(outcomes.count(True), outcomes.count(False)) < _FEWEST_ARCS:
+        return 1.0, 1.0
+
+    def misses(settings: Sequence[float]) -> list[float]:
+        rescaled = _rescale(arcs, *settings)
+        return [a.right - a.probability for a in rescaled if a.probability is not None]
+
+    power, scale = least_squares(misses, (1.0, 1.0), bounds=(0.1, 10)).x.tolist()
+    return round(power, 2), round(scale, 2)
+
+
+def _rescale(arcs: Sequence[ScoredArc], power: float, scale: float) -> list[ScoredArc]:
+    """Give the arcs as a parser with this `odds_power` and `odds_scale` would score them."""
+    log_odds = logit([arc.probability for arc in arcs]) * power + math.log(scale)
+    return [
+        arc._replace(probability=probability)
+        for arc, probability in zip(arcs, expit(log_odds).tolist(), strict=True)
+    ]
 
 
 @torch.no_grad()

@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss
 
 from spacy_discodep.annotation.convert import parse_trees
 from spacy_discodep.training import bootstrap, evaluation
-from spacy_discodep.training.calibration import calibrate
+from spacy_discodep.training.calibration import _fit_odds, calibrate
 from spacy_discodep.training.diagnosis import (
     ScoredArc,
     diagnose,
@@ -144,3 +144,26 @@ def test_calibration_tempers_a_parser_that_is_too_sure(tiny_pipeline, trees):
     before = surprise()
     assert calibrate(nlp, nlp.get_pipe("discourse_parser"), stars)["temperature"] > 1
     assert surprise() < before
+
+
+def test_odds_are_rescaled_and_a_certain_arc_stays_certain(tiny_pipeline, trees):
+    nlp = spacy.load(tiny_pipeline)
+    module = nlp.get_pipe("discourse_parser").module
+    module.temperature = 20.0
+    before = nlp(trees[0].text)._.disc_probs
+    module.odds_power, module.odds_scale = 2.0, 3.0
+    odds = [3 * (p / (1 - p)) ** 2 for p in before]
+    expected = [value / (1 + value) for value in odds]
+    assert nlp(trees[0].text)._.disc_probs == pytest.approx(expected, abs=1e-3)
+    assert nlp("Rain")._.disc_probs == [1.0]
+
+
+def test_the_fitted_odds_are_those_that_made_the_outcomes():
+    rng, arcs = random.Random(0), []
+    for _ in range(20_000):
+        probability = rng.uniform(0.01, 0.99)
+        odds = 2 * (probability / (1 - probability)) ** 0.5
+        right = rng.random() < odds / (1 + odds)
+        arcs.append(ScoredArc(None, None, None, None, right, probability))
+    assert _fit_odds(arcs) == pytest.approx((0.5, 2), rel=0.1)
+    assert _fit_odds(arcs[:100]) == (1, 1)

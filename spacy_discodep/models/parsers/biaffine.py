@@ -1,5 +1,6 @@
 """The biaffine parser: boundaries, arcs, constituents and relations from word vectors."""
 
+import math
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -144,6 +145,8 @@ class BiaffineParser(Parser):
         by_marginals: bool,
         temperature: float = 1.0,
         relation_temperature: float = 1.0,
+        odds_power: float = 1.0,
+        odds_scale: float = 1.0,
         span_weight: float = 0.0,
         boundary_lstm: bool = False,
         signals: bool = False,
@@ -153,6 +156,8 @@ class BiaffineParser(Parser):
         self.by_marginals = by_marginals
         self.temperature = temperature
         self.relation_temperature = relation_temperature
+        self.odds_power = odds_power
+        self.odds_scale = odds_scale
         self.span_weight = span_weight
         self.boundaries = BoundaryTagger(
             n_inputs, width // 2, dropout, lstm=boundary_lstm
@@ -222,6 +227,7 @@ class BiaffineParser(Parser):
         states = self.edus(document)
         decode = partial(self._decode, document, states, decoder)
         tree = find_trees(decode, document.hierarchy, document.counts.edus)
+        tree = tree._replace(probabilities=self._rescale(tree.probabilities))
         relations = self.relations(states, document.positions, tree.heads)
         relations = relations / self.relation_temperature
         signals = links = None
@@ -281,6 +287,11 @@ class BiaffineParser(Parser):
             temperature=self.temperature,
             span_weight=self.span_weight,
         )
+
+    def _rescale(self, marginals: Tensor) -> Tensor:
+        """Give the calibrated probabilities of some arcs. A certain arc stays certain."""
+        log_odds = marginals.logit() * self.odds_power + math.log(self.odds_scale)
+        return log_odds.sigmoid()
 
     def _brackets(self, decoder: str) -> bool:
         """Say whether trees get constituents with this decoder."""
