@@ -43,8 +43,8 @@ workflows:
   train-custom: [convert-custom, fit-custom, evaluate-custom, package-custom]
   train-raw: [label-raw, fit-raw]
   train-head: [get-gum, fit-head]
-  train-general: [get-gum, get-texts, label-general, fit-general, evaluate-general]
-  train-general-next: [get-gum, get-all-texts, label-general-next, fit-general-next]
+  train-general:
+    [get-gum, get-texts, get-all-texts, start-general, label-general, fit-general, evaluate-general]
   train-general-base: [get-gum, fit-general-base]
   train-general-large: [get-gum, get-texts, fit-general-large, finish-general-large]
   train-general-open: [get-gum, fit-general-open]
@@ -97,7 +97,7 @@ commands:
     outputs: [corpus/languages/train, corpus/languages/dev, corpus/languages/test]
 
   - name: get-texts
-    help: Get the raw texts that shipped models learned from
+    help: Get the raw texts for general-large and general's first stage
     script:
       - python scripts/data/get_texts.py corpus/texts.jsonl
     deps:
@@ -206,8 +206,28 @@ commands:
 
   # ---- general, the default
 
+  - name: start-general
+    help: Train a first student, on texts that general-open labels
+    script:
+      - >-
+        python scripts/distil/label.py configs/general-stage-1.cfg
+        "${vars.runs}/general/stage-1" ${vars.overrides}
+      - >-
+        python scripts/distil/train.py configs/general-stage-1.cfg
+        "${vars.runs}/general/stage-1" ${vars.overrides}
+    deps:
+      - configs/general-stage-1.cfg
+      - scripts/distil/label.py
+      - scripts/distil/train.py
+      - spacy_discodep/weights/general-open.safetensors
+      - corpus/texts.jsonl
+      - corpus/gum-open/train.spacy
+      - corpus/gum-open/dev.spacy
+      - corpus/gum/dev.spacy
+    outputs: ["${vars.runs}/general/stage-1/finished.safetensors"]
+
   - name: label-general
-    help: Have general-open label the raw texts
+    help: Have general-open-large label the raw texts
     script:
       - >-
         python scripts/distil/label.py configs/general.cfg
@@ -215,19 +235,20 @@ commands:
     deps:
       - configs/general.cfg
       - scripts/distil/label.py
-      - corpus/texts.jsonl
-      - spacy_discodep/weights/general-open.safetensors
+      - teachers/general-open-large.safetensors
+      - corpus/all-texts.jsonl
     outputs: ["${vars.runs}/general/labelled"]
 
   - name: fit-general
-    help: Train general on those, and on GUM's open documents
+    help: Train the student on those, and on GUM's open documents
     script:
       - >-
-        python scripts/distil/train.py configs/general.cfg
-        "${vars.runs}/general" ${vars.overrides}
+        python scripts/distil/train.py configs/general.cfg "${vars.runs}/general"
+        --paths.start "${vars.runs}/general/stage-1/finished.safetensors" ${vars.overrides}
     deps:
       - configs/general.cfg
       - scripts/distil/train.py
+      - ${vars.runs}/general/stage-1/finished.safetensors
       - ${vars.runs}/general/labelled
       - corpus/gum-open/train.spacy
       - corpus/gum-open/dev.spacy
@@ -244,7 +265,8 @@ commands:
     deps: ["${vars.runs}/general/finished.safetensors", corpus/gum/test.spacy]
     outputs: ["${vars.runs}/general/test.json"]
 
-  # A student has its teacher's licence.
+  # A student has its teacher's licence. Its link head was no better for also learning the
+  # teacher's links, with `--labelled`.
   - name: ship-general
     help: Calibrate general, give it a link head, and put it in the package
     script:
@@ -259,52 +281,6 @@ commands:
         "${vars.weights}/general.safetensors"
     deps:
       - ${vars.runs}/general/finished.safetensors
-      - corpus/gum-open/train.spacy
-      - corpus/gum-open/dev.spacy
-    outputs: ["${vars.weights}/general.safetensors"]
-
-  # ---- The next default, which goes on from general
-
-  - name: label-general-next
-    help: Have general-open-large label the raw texts
-    script:
-      - >-
-        python scripts/distil/label.py configs/general-next.cfg
-        "${vars.runs}/general-next" ${vars.overrides}
-    deps: [configs/general-next.cfg, scripts/distil/label.py, corpus/all-texts.jsonl]
-    outputs: ["${vars.runs}/general-next/labelled"]
-
-  - name: fit-general-next
-    help: Train general further, on those
-    script:
-      - >-
-        python scripts/distil/train.py configs/general-next.cfg
-        "${vars.runs}/general-next" ${vars.overrides}
-    deps:
-      - configs/general-next.cfg
-      - scripts/distil/train.py
-      - ${vars.runs}/general-next/labelled
-      - corpus/gum-open/train.spacy
-      - corpus/gum-open/dev.spacy
-      - corpus/gum/dev.spacy
-      - spacy_discodep/weights/general.safetensors
-    outputs: ["${vars.runs}/general-next/finished.safetensors"]
-
-  - name: ship-general-next
-    help: Calibrate that, give it a link head, and put it in the package as general
-    script:
-      - >-
-        python -m spacy_discodep export "${vars.runs}/general-next/finished.safetensors"
-        corpus/gum-open/train.spacy --dev corpus/gum-open/dev.spacy
-        --quantize
-        -o "${vars.weights}/general.safetensors" --overwrite
-      - >-
-        python scripts/fit_links.py "${vars.weights}/general.safetensors"
-        corpus/gum-open/train.spacy corpus/gum-open/dev.spacy
-        "${vars.weights}/general.safetensors"
-        --labelled "${vars.runs}/general-next/labelled"
-    deps:
-      - ${vars.runs}/general-next/finished.safetensors
       - corpus/gum-open/train.spacy
       - corpus/gum-open/dev.spacy
     outputs: ["${vars.weights}/general.safetensors"]

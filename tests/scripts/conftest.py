@@ -51,6 +51,8 @@ def project(root, tmp_path, monkeypatch):
         shutil.copytree(root / name, folder / name)
     for name in ("benchmarks", "project.yml", "scripts", "spacy_discodep"):
         (folder / name).symlink_to(root / name)
+    # A test may ship a teacher, which must not replace the real one.
+    shutil.copytree(root / "teachers", folder / "teachers")
     monkeypatch.chdir(folder)
     return folder
 

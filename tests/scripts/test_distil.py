@@ -132,9 +132,8 @@ def test_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     corpora, run_workflow, tiny, script, signalled, pipeline, monkeypatch, capsys
 ):
     def fit(runs):
-        for step in "label-general", "fit-general":
-            run_workflow(step, runs=runs, overrides=tiny)
-        return Path(runs, "general", "finished.safetensors").read_bytes()
+        run_workflow("start-general", runs=runs, overrides=tiny)
+        return Path(runs, "general/stage-1/finished.safetensors").read_bytes()
 
     whole = fit("whole")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
@@ -145,24 +144,24 @@ def test_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     capsys.readouterr()
     assert fit("broken") == whole
     assert re.findall(r"Stage (\d)", capsys.readouterr().out) == ["2", "3"]
-    doc = pipeline(pretrained="whole/general/finished.safetensors")(signalled[0].text)
-    assert doc._.disc_heads == list(signalled[0].heads)
+    nlp = pipeline(pretrained="whole/general/stage-1/finished.safetensors")
+    assert nlp(signalled[0].text)._.disc_heads == list(signalled[0].heads)
     with pytest.raises(SystemExit, match=r"other inputs \(distil\)"):
         run_workflow(
-            "fit-general", runs="whole", overrides=f"{tiny} --distil.main.passes [1]"
+            "start-general", runs="whole", overrides=f"{tiny} --distil.main.passes [1]"
         )
 
 
-def test_next_student_goes_on_from_the_first_with_its_sizes_and_ends_in_a_mean(
+def test_second_stage_goes_on_from_the_first_with_its_sizes_and_ends_in_a_mean(
     corpora, run_workflow, tiny, make_teacher, signalled, pipeline, capsys
 ):
-    for step in "label-general", "fit-general":
-        run_workflow(step, overrides=tiny)
+    run_workflow("start-general", overrides=tiny)
     capsys.readouterr()
-    start, run = "training/general/finished.safetensors", Path("training/general-next")
+    run = Path("training/general")
+    start = str(run / "stage-1/finished.safetensors")
     larger = make_teacher(width=48, boundary_lstm=True)
-    tiny += f" --distil.teacher {larger} --distil.start {start} --distil.average_last 2"
-    for step in "label-general-next", "fit-general-next":
+    tiny += f" --distil.teacher {larger} --distil.average_last 2"
+    for step in "label-general", "fit-general":
         run_workflow(step, overrides=tiny)
 
     # Three stages and their mean.
@@ -185,7 +184,7 @@ def test_labelling_goes_on_where_it_stopped_but_not_from_other_texts(
     corpora, python, teacher, signalled, script
 ):
     def label(*options):
-        arguments = "configs/general.cfg", "run", "--distil.teacher", teacher
+        arguments = "configs/general-stage-1.cfg", "run", "--distil.teacher", teacher
         python("scripts/distil/label.py", *arguments, "--distil.files", 2, *options)
 
     texts = ["It rained."] * 100 + [signalled[0].text]
@@ -206,7 +205,7 @@ def test_labelling_goes_on_where_it_stopped_but_not_from_other_texts(
 def test_a_teacher_with_a_link_head_labels_links_in_the_same_pass(corpora, python):
     srsly.write_jsonl("corpus/texts.jsonl", [{"text": "We left because it rained."}])
     options = "--distil.teacher", "general", "--distil.files", 1
-    python("scripts/distil/label.py", "configs/general.cfg", "run", *options)
+    python("scripts/distil/label.py", "configs/general-stage-1.cfg", "run", *options)
     [record] = srsly.read_jsonl("run/labelled/000.jsonl")
     assert [link["kind"] for link in record["disc_links"]] == ["cause"]
 

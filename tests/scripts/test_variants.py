@@ -289,6 +289,12 @@ def test_a_missing_space_moves_no_boundary(variants, read, passage):
     assert edus == read(passage)
 
 
+def test_a_variant_gives_up_where_the_words_no_longer_fit_the_labels(script, passage):
+    moved = replace(passage, text=passage.text.rsplit(" ", 2)[0])
+    vary = script("scripts/distil/variants").vary
+    assert vary(moved, {"transcript": 1.0}, random.Random(0)) is moved
+
+
 def test_a_transcript_keeps_its_sentences_without_marks_or_capitals(variants, passage):
     text, edus = variants("transcript", passage)[0]
     assert text == "if it rains we don't go the path floods ann said it's well-known"
@@ -338,8 +344,8 @@ def test_no_short_text_is_cut_where_it_would_read_as_other_words(script, label):
     assert {short.text for short in cut if short} == {labelled.text, "times it ran."}
 
 
-def test_the_next_recipe_uses_every_variant(script, root):
-    settings = spacy.util.load_config(root / "configs" / "general-next.cfg")["distil"]
+def test_the_defaults_recipe_uses_every_variant(script, root):
+    settings = spacy.util.load_config(root / "configs" / "general.cfg")["distil"]
     names = script("scripts/distil/variants").VARIANTS.keys()
     assert (
         settings["passage_variants"].keys()
