@@ -57,6 +57,22 @@ def trees(root):
 
 
 @pytest.fixture(scope="session")
+def default_model():
+    """Parses a text with the default model, as a user would."""
+    import spacy
+
+    pipelines = {}
+
+    def parse(text, markup="text"):
+        if markup not in pipelines:
+            pipelines[markup] = spacy.blank("en")
+            pipelines[markup].add_pipe("discourse_parser", config={"markup": markup})
+        return pipelines[markup](text)
+
+    return parse
+
+
+@pytest.fixture(scope="session")
 def make_encoder(tmp_path_factory, trees):
     """Makes the folder of a tiny random BERT, which knows the sample trees' words."""
     import torch

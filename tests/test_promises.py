@@ -15,10 +15,13 @@ from spacy.tokens import Doc, DocBin, Span, Token
 from spacy_discodep.annotation.convert import doc_to_tree
 from spacy_discodep.cli import app
 from spacy_discodep.corpus import read_trees, write_trees
-from spacy_discodep.pretrained.names import is_weights
+from spacy_discodep.pretrained.file import WeightsFile
+from spacy_discodep.pretrained.names import is_weights, shipped_files
 
 STORED = Path(__file__).parent / "stored"
-each_release = pytest.mark.parametrize("release", ["0.1", "format-2", "format-3"])
+each_release = pytest.mark.parametrize(
+    "release", ["0.1", "format-2", "format-3", "format-4"]
+)
 
 
 def assert_is_the_record(doc, record):
@@ -35,6 +38,13 @@ def assert_is_the_record(doc, record):
         assert doc._.disc_rel_probs == pytest.approx(stored, abs=1e-3)
     signals = [signal._asdict() for signal in doc_to_tree(doc).signals]
     assert signals == record.get("disc_signals", [])
+    if "disc_links" in record:
+        for link, stored in zip(doc._.disc_links, record["disc_links"], strict=True):
+            assert link.kind == stored["kind"]
+            assert link.probability == pytest.approx(stored["probability"], abs=1e-3)
+            for role in "antecedent", "consequent":
+                side = getattr(link, role)
+                assert [side.start_char, side.end_char] == stored[role]
 
 
 @each_release
@@ -162,6 +172,29 @@ def test_segmenter_whose_embedded_encoder_is_nowhere_says_so(tmp_path):
         spacy.load(tmp_path, exclude=["discourse_parser"])
 
 
+def test_segmenter_of_format_3_finds_the_encoder_that_its_default_had(root, tmp_path):
+    """That release left the encoder to the parser, even if the segmenter was saved alone."""
+    earlier = root / "spacy_discodep/weights/earlier/general-0.2.safetensors"
+    file = WeightsFile.read(str(earlier))
+    file.tensors = WeightsFile.read("general").tensors
+    file.architecture = WeightsFile.read("general", tensors=False).architecture
+    file.write(weights := tmp_path / "weights.safetensors")
+    original = spacy.blank("en")
+    segmenter = original.add_pipe("edu_segmenter", config={"pretrained": str(weights)})
+    text = "The mayor said that the bridge will close unless it is repaired."
+    expected = [edu.text for edu in original(text)._.edus]
+    saved = srsly.msgpack_loads(segmenter.to_bytes()) | {"encoder": None}
+    del saved["is_embedded"], saved["lang"]
+
+    nlp = spacy.blank("en")
+    loaded = nlp.add_pipe("edu_segmenter").from_bytes(srsly.msgpack_dumps(saved))
+    assert [edu.text for edu in nlp(text)._.edus] == expected
+    vectors = [
+        pipe.encode([nlp.make_doc(text)])[0].vectors for pipe in (segmenter, loaded)
+    ]
+    assert vectors[0].equal(vectors[1])
+
+
 def test_config_that_names_minilm_starts_from_any_embedded_encoder():
     """Configs name MiniLM to start from the default, whose encoder may be replaced."""
     folder = STORED / "format-3"
@@ -222,7 +255,7 @@ def test_model_is_shipped(name):
     assert is_weights(name)
 
 
-def test_weights_keep_to_their_budget(root):
-    sizes = [path.stat().st_size for path in root.glob("spacy_discodep/weights/*")]
+def test_weights_keep_to_their_budget():
+    sizes = [path.stat().st_size for path in shipped_files()]
     assert max(sizes) <= 27e6
     assert sum(sizes) <= 90e6

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import safetensors.torch
-import srsly
 import torch
 from safetensors import safe_open
 from torch import Tensor
@@ -88,7 +87,7 @@ class WeightsFile:
     @classmethod
     def _read(cls, path: Path, with_tensors: bool) -> Self:
         with safe_open(path, framework="pt") as opened:
-            metadata = srsly.json_loads((opened.metadata() or {})[_METADATA_KEY])
+            metadata = json.loads((opened.metadata() or {})[_METADATA_KEY])
             names = opened.keys() if with_tensors else ()
             stored = {name: opened.get_tensor(name) for name in names}
         if metadata.pop("format") > _FORMAT:
@@ -96,8 +95,10 @@ class WeightsFile:
         embedded = metadata.pop("embedded", None)
         file = cls(**metadata, tensors=_to_float32(stored))
         if embedded and with_tensors:
+            if isinstance(embedded, str):  # As format 3 has it.
+                embedded = json.loads(embedded)
             base_weights = file.part(_BASE)
-            file.base = EmbeddedEncoder(json.loads(embedded), base_weights)
+            file.base = EmbeddedEncoder(embedded, base_weights)
             for name in base_weights:
                 del file.tensors[_BASE + name]
         return file
@@ -110,8 +111,7 @@ class WeightsFile:
         metadata = {**self.description, "format": _FORMAT}
         tensors = dict(self.tensors)
         if isinstance(self.base, EmbeddedEncoder):
-            # Not srsly, which would write a layer_norm_eps of 1e-12 as 0.
-            metadata["embedded"] = json.dumps(self.base.description)
+            metadata["embedded"] = self.base.description
             for name, weight in self.base.weights.items():
                 tensors[_BASE + name] = weight
         stored = {}
@@ -123,7 +123,8 @@ class WeightsFile:
                 stored[name], stored[name + _SCALES] = _quantize(tensor)
             else:
                 stored[name] = tensor.half().contiguous()
-        header = {_METADATA_KEY: srsly.json_dumps(metadata)}
+        # Not srsly, which would write a layer_norm_eps of 1e-12 as 0.
+        header = {_METADATA_KEY: json.dumps(metadata)}
         path.write_bytes(safetensors.torch.save(stored, header))
 
     def allow_links(self) -> None:

@@ -21,7 +21,8 @@ from .names import DEFAULT
 from .saved import SavedModel, read_components
 from .shared import SharedModel
 
-# The only embedded encoder that shipped with format 3: that of its default model.
+# The only embedded encoder that shipped with format 3: that of its default model. A
+# component may have left it unsaved, so weights/earlier keeps it.
 _FORMAT_3_ENCODER = "955c5a78a2879be2c70e787d95fe4b0a2bf6498bed682c19f60a48c79b2d50c9"
 # Format 1 saved no options with a model, and its default precision was this one.
 _FORMAT_1_PRECISION = "float32"

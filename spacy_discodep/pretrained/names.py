@@ -17,6 +17,11 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob(f"*{SUFFIX}"))
 
 
+def shipped_files() -> list[Path]:
+    """List the package's weights files: its models, and the encoders of earlier defaults."""
+    return sorted(_FOLDER.rglob(f"*{SUFFIX}"))
+
+
 def is_english(name: str | None) -> bool:
     """Whether this names a shipped model that knows only English."""
     return name != MULTILINGUAL and name in shipped_names()

@@ -12,7 +12,7 @@ from ..layers.base_encoder import BaseEncoder, encoder_from_bytes, encoder_to_by
 from ..layers.options import ReadingOptions
 from . import weights
 from .file import WeightsFile
-from .names import shipped_names
+from .names import shipped_files
 from .shared import SharedModel
 
 
@@ -134,10 +134,10 @@ def _summarize_parser(thinc_model: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read_shipped_encoder(encoder_hash: str) -> BaseEncoder | None:
-    """Give the embedded encoder that has this hash, if a shipped model still holds it."""
-    for name in shipped_names():
-        if WeightsFile.read(name, tensors=False).encoder_hash == encoder_hash:
-            return WeightsFile.read(name).base
+    """Give the embedded encoder that has this hash, if the package holds it."""
+    for path in map(str, shipped_files()):
+        if WeightsFile.read(path, tensors=False).encoder_hash == encoder_hash:
+            return WeightsFile.read(path).base
     raise ModelNotSaved
 
 

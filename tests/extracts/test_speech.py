@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import spacy
 
 from spacy_discodep import find_arcs
 from spacy_discodep.extracts.saying import is_denial
@@ -41,6 +42,7 @@ def reports(default_model):
         ("Ann was told last week by email that she had won.", [None]),
         ("Drivers, who had queued for hours, were told that the port was shut.", [None]),
         ("Ann heard from Bob that the shop had closed.", ["Bob"]),
+        ("MPs heard that the scheme had cost millions.", [None]),
         ("Bob told Ann that the shop had closed.", ["Bob"]),
         ("The minister was quoted as saying that taxes would rise.", ["The minister"]),
     ],
@@ -56,6 +58,9 @@ def test_the_source_is_never_the_listener(reports, text, sources):
         ('"We lost it all," said an elderly farmer whose barn fell.', "an elderly farmer"),
         ('"It shook," said one neighbour who asked not to be named.', "one neighbour"),
         ('"I ran," said a 34-year-old man who lives nearby.', "a 34-year-old man"),
+        ("“Prices are mad,” said the owner of a small café.", "the owner of a small café"),
+        ("Ann Lee and Bob Ray said that they would resign.", "Ann Lee and Bob Ray"),
+        ("Residents near the plant said that the air smelt.", "Residents near the plant"),
         (case("nickname"), 'Daniel "Buzz" Ferrow'),
         ("\"It is a good day,\" said Maria 'Mimi' de la Cruz.", "Maria 'Mimi' de la Cruz"),
         ("William “Bill” Hart said that the mill would reopen.", "William “Bill” Hart"),
@@ -79,6 +84,15 @@ def test_the_source_is_one_whole_phrase(reports, text, source):
 )
 def test_a_denial_is_not_an_assertion(reports, text):
     assert {arc["relation"] for arc in reports(text)} == {"attribution-negative"}
+
+
+@pytest.mark.slow
+def test_a_model_that_was_not_taught_denials_gives_them_too():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("discourse_parser", config={"pretrained": "general-open"})
+    for report in "The mayor never claimed", "Nobody has suggested", "He disputed":
+        doc = nlp(f"{report} that the bridge was safe.")
+        assert doc._.disc_rels == ["attribution-negative", "ROOT"]
 
 
 @pytest.mark.parametrize(
@@ -157,6 +171,7 @@ def test_a_title_is_no_speech(reports, text):
         (case("speech-verb"), "he"),
         ("“We have no more bread,” muttered the baker.", "the baker"),
         ('"It will rain tonight," Maria Cole whispered softly.', "Maria Cole"),
+        ("“We are out of time,” she retorted.", "she"),
         ("'You are late,' chortled Tom.", "Tom"),
     ],
 )
