@@ -16,7 +16,6 @@ from ..trees.blocks import Block
 from ..trees.tree import number_units
 from . import storage
 from .normalized import ends_paragraph
-from .unpunctuated import add_unpunctuated_sentences
 
 _LETTER = regex.compile(r"\w")
 # From a line end up to the next character that can be seen.
@@ -177,9 +176,6 @@ def number_positions(
     opens_paragraph = _opens_unit(edus, starts)
     if not (doc.spans.get(storage.SENTENCES) or doc.has_annotation("SENT_START")):
         opens_sentence = _mend_sentences(text, edus, opens_sentence)
-        opens_sentence = add_unpunctuated_sentences(
-            edus, opens_sentence, opens_paragraph
-        )
     sentences = number_units(
         sentence or paragraph
         for sentence, paragraph in zip(opens_sentence, opens_paragraph, strict=True)

@@ -125,7 +125,7 @@ def is_denial(report: str) -> bool:
     """Tell whether the words that report a statement say that it was not asserted.
 
     "The mayor denied" and "The mayor never claimed" do. "The mayor did not deny" does
-    not, as the two cancel out. Treebanks have so few denials that a model misses some.
+    not, as the two cancel out.
     """
     denying = _DENYING.search(report)
     verb = denying.start() if denying else last_saying_verb(report)

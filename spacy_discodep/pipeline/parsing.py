@@ -185,7 +185,7 @@ def _read_output(
     for i, head in enumerate(heads):
         if head == i:
             relations[i], shares[i] = ROOT, 1.0
-    # The treebank has so few denials that a model misses most, so their wording decides.
+    # Only the default was taught denials. The others miss most, so the wording decides.
     if _DENIED in labels:
         texts = [document.edus[i].text for i in document.prose]
         for i, verb_edu in enumerate(find_verb_edus(texts, heads, relations)):
