@@ -49,7 +49,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("treebank", type=Path)
     options.add_argument("models", nargs="*", default=["general"])
-    options.add_argument("--precision", default="float32")
+    options.add_argument("--precision", default="auto")
     options.add_argument(
         "--cache", type=Path, help="A folder for the encoder's vectors."
     )

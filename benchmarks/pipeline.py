@@ -8,8 +8,7 @@ The two take turns on a few thousand words at a time, so that both meet the same
 import argparse
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import spacy
@@ -18,8 +17,8 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from spacy_discodep.corpus import read_trees
+from spacy_discodep.extracts.statements import find_sentences, text_of
 from spacy_discodep.trees import Tree
-from spacy_discodep.trees.tree import unit_starts
 
 # An untimed first text loads the model, and is long enough to wait for the kernels.
 WARM_UP_WORDS = 3000
@@ -38,9 +37,8 @@ def one_call_each(nlp: Language, texts: Sequence[str]) -> object:
     return [nlp(text) for text in texts]
 
 
-def sentences_of(tree: Tree) -> Iterator[str]:
-    for first, stop in pairwise([*sorted(unit_starts(tree.sentences)), len(tree)]):
-        yield tree.text[tree.edus[first][0] : tree.edus[stop - 1][1]]
+def sentences_of(tree: Tree) -> list[str]:
+    return [text_of(tree, edus) for edus in find_sentences(tree)]
 
 
 def compare(
@@ -84,7 +82,7 @@ def main() -> None:
             ours.add_pipe("discourse_parser", config=config)
             for nlp in ours, peer:
                 nlp("\n\n".join([first.text] * repeats))
-                one_call_each(nlp, list(sentences_of(first)))
+                one_call_each(nlp, sentences_of(first))
             ratios = [
                 f"{compare(ours, peer, *column):.2f}" for column in columns.values()
             ]

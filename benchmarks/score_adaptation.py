@@ -1,10 +1,10 @@
 """Run `discodep train` on a few of SciDTB's trees, for the table of docs/training.md."""
 
 import argparse
+import os
 import random
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from tables import format_table, read_split, with_interval
@@ -30,14 +30,14 @@ def make_row(
 
 
 def time_training(trees: list[Tree], pipeline: Path) -> float:
-    """Train a pipeline on the trees, and give the seconds that it took."""
+    """Train a pipeline on the trees, and give the CPU seconds that it took."""
     treebank = pipeline.with_suffix(".spacy")
     write_trees(trees, treebank)
     command = [sys.executable, "-m", "spacy_discodep", "train", treebank]
     command += ["-o", pipeline, "--overwrite"]
-    start = time.monotonic()
+    start = os.times().children_user
     subprocess.run(command, check=True, stdout=sys.stderr)
-    return time.monotonic() - start
+    return os.times().children_user - start
 
 
 def main() -> None:

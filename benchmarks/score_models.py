@@ -17,7 +17,7 @@ from tables import (
 )
 
 from spacy_discodep.corpus.recipe import Recipe
-from spacy_discodep.pretrained.names import shipped_names
+from spacy_discodep.pretrained.names import DEFAULT, shipped_names
 from spacy_discodep.training.evaluation import evaluate, predict
 from spacy_discodep.training.frozen import freeze_encoder
 from spacy_discodep.view.plots import plot_calibration
@@ -27,7 +27,7 @@ def score(name: str, args: argparse.Namespace) -> dict:
     corpus = "scidtb" if name.startswith("science") else "gum"
 
     def compute() -> dict:
-        nlp = Recipe(name, settings={"precision": "float32"}).load()
+        nlp = Recipe(name).load()
         freeze_encoder(nlp, args.cache)
         return evaluate(predict(nlp, read_split(corpus, args.split)))
 
@@ -103,8 +103,9 @@ def main() -> None:
             tables.append(format_table(rows))
     print(*tables, sep="\n")
     (args.output / "models.md").write_text("\n".join(tables), "utf-8")
-    curves = {name: scores["errors"]["calibration"] for name, scores in results.items()}
-    plot_calibration(curves).savefig(args.output / "calibration.png", dpi=100)
+    if DEFAULT in results:
+        curves = {DEFAULT: results[DEFAULT]["errors"]["calibration"]}
+        plot_calibration(curves).savefig(args.output / "calibration.png", dpi=100)
 
 
 if __name__ == "__main__":
