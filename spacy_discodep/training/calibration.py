@@ -49,7 +49,8 @@ def calibrate(
 
     def score_heads(temperature: float) -> list[ScoredArc]:
         module.temperature = temperature
-        return _rescale(arcs := parse(), *_fit_odds(arcs))
+        arcs = parse()
+        return _rescale(arcs, *_fit_odds(arcs))
 
     def score_relations(temperature: float) -> list[ScoredArc]:
         module.relation_temperature = temperature
