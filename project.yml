@@ -32,7 +32,7 @@ vars:
   texts: texts  # The folder of your raw texts.
   trees: "null"  # The folder of any trees that you have.
   syntax: "null"  # A pipeline with a syntactic parser, to guess trees by rule.
-  confidence: 0.8  # The least probability of an arc that is kept.
+  confidence: 0.5  # The least probability of an arc that is kept.
   label: ""  # More arguments for scripts/label_texts.py.
 
   # For reproduce: more arguments for the scripts of scripts/papers.

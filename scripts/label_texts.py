@@ -89,7 +89,7 @@ def read_options() -> argparse.Namespace:
     add(
         "--confidence",
         type=float,
-        default=0.8,
+        default=0.5,
         help="Drop arcs below this probability.",
     )
     add("--teacher", type=Path, default="training/teacher", help="Where it is saved.")
