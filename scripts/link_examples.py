@@ -99,6 +99,9 @@ PATTERNS = [
     Pattern(PURPOSE, ["{C} to {A}.", "To {A}, {C}."], "", "goal"),
     Pattern(None, ["{X}, and it is {M} {A}."], "due to, about to, likely to", "goal"),
     Pattern(
+        None, ["The bus is {M} {A}.", "Our guests were {M} {A}."], "due to", "goal"
+    ),
+    Pattern(
         None, PREPOSITIONAL, "according to, prior to, next to, as part of", "phrase"
     ),
     Pattern(
