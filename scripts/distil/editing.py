@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import torch
-from targets import Targets, normalize
+from targets import Targets, labels_fit, normalize
 from torch import Tensor
 from torch.nn.functional import one_hot
 
@@ -43,8 +43,8 @@ class Subtree(NamedTuple):
 
 
 def check_words(targets: Targets) -> None:
-    """Raise WordsMoved unless the text has as many words as there are labels."""
-    if len(normalize(targets.text).rows) != len(targets.tags):
+    """Raise WordsMoved unless the labels still fit the text."""
+    if not labels_fit(targets):
         raise WordsMoved
 
 

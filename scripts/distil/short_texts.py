@@ -3,7 +3,7 @@
 import random
 
 import torch
-from targets import Targets, normalize
+from targets import Targets, labels_fit, normalize
 from torch.nn.functional import one_hot
 
 from spacy_discodep.decoding.spans import span_marginals
@@ -34,7 +34,7 @@ def shorten(targets: Targets, rng: random.Random) -> Targets | None:
         return None
     short = excerpt(targets, first, stop)
     # What is taken for a citation mark or a speaker's name may depend on the rest.
-    return short if len(normalize(short.text).rows) == len(short.tags) else None
+    return short if labels_fit(short) else None
 
 
 def find_roots(targets: Targets, first: int, stop: int) -> list[int]:

@@ -216,3 +216,8 @@ def read_targets(path: Path) -> list[Targets]:
         Targets(**{name: load(value) for name, value in record.items()})
         for record in srsly.read_msgpack(path)
     ]
+
+
+def labels_fit(targets: Targets) -> bool:
+    """Tell whether a text still has as many words as there are labels for."""
+    return len(normalize(targets.text).rows) == len(targets.tags)

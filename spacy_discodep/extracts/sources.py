@@ -288,7 +288,8 @@ def _join_objects(words: _Report, phrases: list[range]) -> list[range]:
         before = phrase.start - 1
         if words[before] in _DETERMINERS:
             before -= 1
-        if words[before] not in _BEFORE_OBJECTS or words[phrase.start] in _PRONOUNS:
+        is_object = words[before] in _BEFORE_OBJECTS
+        if not is_object or words[phrase.start] in _PRONOUNS:
             joined.append(phrase)
         elif joined and all(map(words.is_nominal, range(joined[-1][-1], before))):
             joined[-1] = range(joined[-1].start, phrase.stop)
