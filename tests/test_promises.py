@@ -1,6 +1,7 @@
 """What was stored with a release still opens, and its names are all still here."""
 
 import inspect
+import shutil
 from importlib import import_module
 from importlib.metadata import distribution
 from operator import attrgetter
@@ -165,9 +166,26 @@ def test_segmenter_that_is_saved_alone_needs_no_shipped_encoder(as_bytes, tmp_pa
         assert [edu.text for edu in nlp(expected["text"])._.edus] == expected["edus"]
 
 
-def test_segmenter_whose_embedded_encoder_is_nowhere_says_so(tmp_path):
+@pytest.mark.parametrize("excluded", [[], ["discourse_parser"]], ids=str)
+def test_segmenter_keeps_its_embedded_encoder_if_the_parser_is_not_saved(
+    tmp_path, excluded
+):
     nlp = spacy.load(STORED / "format-3" / "trained")
-    nlp.to_disk(tmp_path, exclude=["discourse_parser"])
+    nlp.to_disk(tmp_path, exclude=excluded)
+    assert len(list(tmp_path.glob("encoder-*"))) == len(excluded)
+    loaded = spacy.load(tmp_path, exclude=["discourse_parser"])
+    vectors = [
+        pipeline.get_pipe("edu_segmenter")
+        .encode([nlp.make_doc("It rains.")])[0]
+        .vectors
+        for pipeline in (nlp, loaded)
+    ]
+    assert vectors[0].equal(vectors[1])
+
+
+def test_segmenter_whose_embedded_encoder_is_nowhere_says_so(tmp_path):
+    spacy.load(STORED / "format-3" / "trained").to_disk(tmp_path)
+    shutil.rmtree(tmp_path / "discourse_parser")
     with pytest.raises(ValueError, match="Load that parser too"):
         spacy.load(tmp_path, exclude=["discourse_parser"])
 

@@ -127,6 +127,8 @@ class _Warmup:
         with self._lock:
             self._wanted[kernel] = signature
             self._wait_for_compiler()
+            # Loading takes these steps, so no other kernel need wait to earn them.
+            self._setup_steps.clear()
             if not kernel.load(signature) and kernel not in self._sent_to_compiler:
                 self._start_compiler()
                 self._wait_for_compiler()

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from ..layers.options import ReadingOptions
 from ..layers.words import WordVectors
+from ..pretrained.folder import pipeline_of, remove_spare_encoder, write_spare_encoder
 from ..pretrained.migration import read_saved_model
 from ..pretrained.saved import ModelNotSaved, SavedModel
 from ..pretrained.shared import LOADING, SharedModel
@@ -99,13 +100,16 @@ class Borrower(DiscourseComponent):
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         """Save the component to a folder. `exclude` may have "model"."""
         Path(path).mkdir(exist_ok=True)
-        Path(path, "model").write_bytes(self._serialize(exclude, _pipeline_of(path)))
+        folder = pipeline_of(path)
+        Path(path, "model").write_bytes(self._serialize(exclude, folder))
+        if self.shared and not self.has_later_reader and "model" not in exclude:
+            remove_spare_encoder(folder, self.shared)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_disk` saved."""
         file = Path(path, "model")
         if "model" not in exclude or file.exists():
-            self._deserialize(file.read_bytes(), exclude, _pipeline_of(path))
+            self._deserialize(file.read_bytes(), exclude, pipeline_of(path))
         return self
 
     def _can_work_with(self, model: SharedModel) -> bool:
@@ -120,11 +124,12 @@ class Borrower(DiscourseComponent):
         if "model" in exclude or shared is None or not shared.is_built:
             return srsly.msgpack_dumps({})
         saved = SavedModel.of(shared)
-        # The last component that uses an encoder saves it. If that one is not loaded, the
-        # encoder has to come from its file in the folder, or from the hub.
-        can_be_found = folder is not None or not saved.is_embedded
-        if not (self.has_later_reader and can_be_found):
+        # The last component that uses an encoder saves it, but that one may be excluded.
+        # Then the encoder comes from the hub or, if the hub lacks it, from the folder.
+        if not self.has_later_reader or (saved.is_embedded and folder is None):
             saved = saved.with_encoder_of(shared)
+        elif saved.is_embedded and folder is not None:
+            write_spare_encoder(folder, shared)
         return saved.to_bytes()
 
     def _deserialize(
@@ -148,10 +153,3 @@ class Borrower(DiscourseComponent):
         self.choice = Choice(model, State.JUST_LOADED, saved, folder)
         if not must_wait:
             self.update_choice()
-
-
-def _pipeline_of(component_folder: str | Path) -> Path | None:
-    """Give the saved pipeline that a component's folder is in, or None if it is alone."""
-    folder = Path(component_folder).absolute().parent
-    # spaCy writes a pipeline's config before its components.
-    return folder if (folder / "config.cfg").exists() else None

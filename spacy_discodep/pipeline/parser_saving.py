@@ -7,6 +7,7 @@ from typing import Self
 import srsly
 from spacy import util
 
+from ..pretrained.folder import pipeline_of, remove_spare_encoder
 from ..pretrained.shared import SharedModel
 from .component import DiscourseComponent
 
@@ -49,6 +50,8 @@ class ParserSaving(DiscourseComponent):
             "vocab": lambda folder: self.vocab.to_disk(folder, exclude=exclude),
         }
         util.to_disk(path, writers, exclude)
+        if "model" not in exclude:
+            remove_spare_encoder(pipeline_of(path), self.shared)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         """Load what `to_disk` saved."""

@@ -17,8 +17,9 @@ from typing import Any
 import srsly
 
 from ..layers.options import ReadingOptions
+from .folder import read_components
 from .names import DEFAULT
-from .saved import SavedModel, read_components
+from .saved import SavedModel
 from .shared import SharedModel
 
 # The only embedded encoder that shipped with format 3: that of its default model. A

@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import safetensors.torch
 import srsly
-from spacy.util import load_config
 
 from ..layers.base_encoder import BaseEncoder, encoder_from_bytes, encoder_to_bytes
 from ..layers.options import ReadingOptions
 from . import weights
 from .file import WeightsFile
+from .folder import read_encoder
 from .names import shipped_files
 from .shared import SharedModel
 
@@ -79,7 +79,7 @@ class SavedModel:
         file = WeightsFile(
             **self.description, tensors=safetensors.torch.load(self.tensors)
         )
-        if encoder := self.encoder or _read_encoder(folder, self.digest):
+        if encoder := self.encoder or read_encoder(folder, self.digest):
             file.base = encoder_from_bytes(encoder)
         elif self.is_embedded:
             file.base = _read_shipped_encoder(file.encoder_hash)
@@ -89,57 +89,9 @@ class SavedModel:
         return shared
 
 
-def read_components(folder: Path | None) -> dict[Path, dict[str, Any]]:
-    """Give the folder and the config of each component of a saved pipeline."""
-    if folder is None or not (folder / "config.cfg").exists():
-        return {}
-    components = load_config(folder / "config.cfg", interpolate=True)["components"]
-    return {
-        folder / name: settings
-        for name, settings in components.items()
-        if (folder / name / "model").exists()
-    }
-
-
-def _read_encoder(folder: Path | None, digest: str) -> bytes | None:
-    """Find the encoder that a component of a saved pipeline saved with these weights.
-
-    That component may have been excluded from loading, so this reads its file.
-    """
-    for component, settings in read_components(folder).items():
-        factory = settings.get("factory")
-        if factory not in ("discourse_parser", "edu_segmenter", "edu_cluster_tagger"):
-            continue
-        saved = _unpack((component / "model").read_bytes())
-        if factory == "discourse_parser":
-            saved = _summarize_parser(saved)
-        elif factory == "edu_cluster_tagger":
-            saved = _unpack(saved.get("encoder"))
-        if saved.get("digest") == digest and saved.get("encoder"):
-            return saved["encoder"]
-    return None
-
-
-def _summarize_parser(thinc_model: dict[str, Any]) -> dict[str, Any]:
-    """Give the "digest" and the "encoder" of a parser's saved Thinc model."""
-    shims = [_unpack(shim) for layer in thinc_model["shims"] for shim in layer]
-    if len(shims) != 2 or "base" not in shims[1]:
-        return {}  # Its tok2vec is not one of our transformer layers.
-    parser, encoder = shims
-    tensors = weights.join_parts(
-        encoder=safetensors.torch.load(encoder["weights"]),
-        parser=safetensors.torch.load(parser["weights"]),
-    )
-    return {"digest": weights.digest(tensors), "encoder": encoder["base"]}
-
-
 def _read_shipped_encoder(encoder_hash: str) -> BaseEncoder | None:
     """Give the embedded encoder that has this hash, if the package holds it."""
     for path in map(str, shipped_files()):
         if WeightsFile.read(path, tensors=False).encoder_hash == encoder_hash:
             return WeightsFile.read(path).base
     raise ModelNotSaved
-
-
-def _unpack(data: bytes | None) -> dict[str, Any]:
-    return srsly.msgpack_loads(data) if data else {}

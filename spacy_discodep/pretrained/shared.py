@@ -24,7 +24,7 @@ from .waiting import WaitingVectors
 # Loading is rare, so one lock serves all models, and none has to be pickled.
 LOADING = RLock()
 # The settings that calibration fits, and that further training makes stale.
-_TEMPERATURES = {"temperature", "relation_temperature", "odds_power", "odds_scale"}
+_CALIBRATION = {"temperature", "relation_temperature", "odds_power", "odds_scale"}
 # The size of `training_sample`: a few thousand EDUs, which is plenty for 50 centroids.
 _SAMPLE_TOKENS = 25_000
 
@@ -184,16 +184,16 @@ class SharedModel:
         self.added_labels.append(label)
         self.cfg["labels"] = labels
 
-    def set_temperatures(self, temperatures: dict[str, float]) -> None:
-        """Calibrate the model, in a way that is saved and exported with it."""
-        self.cfg["temperatures"] = temperatures
-        for name, temperature in temperatures.items():
-            setattr(self.module, name, temperature)
+    def set_calibration(self, settings: dict[str, float]) -> None:
+        """Set the temperatures and the odds' settings, so that they are saved and exported."""
+        self.cfg["temperatures"] = settings
+        for name, value in settings.items():
+            setattr(self.module, name, value)
         if architecture := weights.parser_shim(self.model).architecture:
-            architecture.update(temperatures)
+            architecture.update(settings)
 
     def note_training(self, docs: Sequence[Doc]) -> None:
-        """Drop the vectors, temperatures and centroids that an update has made stale.
+        """Drop the vectors, calibration and centroids that an update has made stale.
 
         docs: the reference Docs of that update.
         """
@@ -201,8 +201,8 @@ class SharedModel:
             self.cfg["lang"] = docs[0].lang_
         self.waiting.clear()
         settings = self.cfg.get("architecture", {}) | self.cfg.get("temperatures", {})
-        if stale := _TEMPERATURES & settings.keys():
-            self.set_temperatures(dict.fromkeys(stale, 1.0))
+        if stale := _CALIBRATION & settings.keys():
+            self.set_calibration(dict.fromkeys(stale, 1.0))
         encoder = find_encoder_shim(self.tok2vec)
         if self.pretrained is not None and encoder and encoder.learns:
             self.model.attrs.pop("centroids", None)
@@ -226,7 +226,7 @@ class SharedModel:
         self.model.from_bytes(data)
         self._mark_restored()
         if "temperatures" in self.cfg:
-            self.set_temperatures(self.cfg["temperatures"])
+            self.set_calibration(self.cfg["temperatures"])
 
     def new_from(self, file: WeightsFile, options: ReadingOptions) -> "SharedModel":
         """Make another model with a file's weights, and this one's name and device."""

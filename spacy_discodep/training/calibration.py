@@ -1,18 +1,17 @@
 """Making a parser's probabilities match how often it is right."""
 
-import math
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
 import torch
 from scipy.optimize import least_squares, minimize_scalar
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from spacy.language import Language
 
 from ..annotation.convert import tree_to_doc
 from ..layers.words import WordVectors
-from ..models.parsers.biaffine import BiaffineParser
+from ..models.parsers.biaffine import BiaffineParser, rescale_odds
 from ..pipeline.parser import DiscourseParser
 from ..trees import Tree
 from ..trees.tree import hide_arcs
@@ -59,15 +58,15 @@ def calibrate(
     module.odds_power = module.odds_scale = 1.0
     module.temperature = _fit_temperature(score_heads)
     module.odds_power, module.odds_scale = _fit_odds(parse())
-    temperatures = {
+    settings = {
         "temperature": module.temperature,
         "odds_power": module.odds_power,
         "odds_scale": module.odds_scale,
         "relation_temperature": _fit_temperature(score_relations),
     }
-    parser.shared.set_temperatures(temperatures)
+    parser.shared.set_calibration(settings)
     calibrate_links(nlp, parser, gold, encoded)
-    return temperatures
+    return settings
 
 
 def _fit_temperature(score: Callable[[float], list[ScoredArc]]) -> float:
@@ -103,10 +102,11 @@ def _fit_odds(arcs: Sequence[ScoredArc]) -> tuple[float, float]:
 
 def _rescale(arcs: Sequence[ScoredArc], power: float, scale: float) -> list[ScoredArc]:
     """Give the arcs as a parser with this `odds_power` and `odds_scale` would score them."""
-    log_odds = logit([arc.probability for arc in arcs]) * power + math.log(scale)
+    marginals = torch.tensor([arc.probability for arc in arcs], dtype=torch.float64)
+    rescaled = rescale_odds(marginals, power, scale).tolist()
     return [
         arc._replace(probability=probability)
-        for arc, probability in zip(arcs, expit(log_odds).tolist(), strict=True)
+        for arc, probability in zip(arcs, rescaled, strict=True)
     ]
 
 

@@ -227,7 +227,8 @@ class BiaffineParser(Parser):
         states = self.edus(document)
         decode = partial(self._decode, document, states, decoder)
         tree = find_trees(decode, document.hierarchy, document.counts.edus)
-        tree = tree._replace(probabilities=self._rescale(tree.probabilities))
+        calibrated = rescale_odds(tree.probabilities, self.odds_power, self.odds_scale)
+        tree = tree._replace(probabilities=calibrated)
         relations = self.relations(states, document.positions, tree.heads)
         relations = relations / self.relation_temperature
         signals = links = None
@@ -288,11 +289,11 @@ class BiaffineParser(Parser):
             span_weight=self.span_weight,
         )
 
-    def _rescale(self, marginals: Tensor) -> Tensor:
-        """Give the calibrated probabilities of some arcs. A certain arc stays certain."""
-        log_odds = marginals.logit() * self.odds_power + math.log(self.odds_scale)
-        return log_odds.sigmoid()
-
     def _brackets(self, decoder: str) -> bool:
         """Say whether trees get constituents with this decoder."""
         return self.spans is not None and decoder in CHART_DECODERS
+
+
+def rescale_odds(probabilities: Tensor, power: float, scale: float) -> Tensor:
+    """Raise the odds to a power, and then scale them. A certain arc stays certain."""
+    return (probabilities.logit() * power + math.log(scale)).sigmoid()
