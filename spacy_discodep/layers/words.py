@@ -71,7 +71,7 @@ def plan_head_batches(vectors: Sequence[Tensor]) -> list[list[int]]:
     return batch_by_size([len(words) for words in vectors], limit)
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def find_boundaries(module: Parser, encoded: Sequence[WordVectors]) -> None:
     """Set the `boundaries` of each text that has none yet, if the module has that head."""
     if module.boundaries is None:

@@ -49,7 +49,7 @@ class _Document(NamedTuple):
     fixed: dict[int, int]
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def parse(
     module: Parser,
     segmented: Sequence[tuple[Sequence[Span], WordVectors]],

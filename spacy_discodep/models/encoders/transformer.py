@@ -30,7 +30,7 @@ from .precision import (
 )
 
 # The pieces that are encoded together. A CPU is fastest while they stay in its cache.
-_PIECES_PER_BATCH = 1024
+_PIECES_PER_BATCH = 2048
 # Bounds the memory that a long document takes on a GPU.
 _PIECES_PER_GPU_BATCH = 2**14
 # Standardising must not blow up a dimension that hardly varies.
@@ -129,14 +129,16 @@ class AdaptedTransformer(nn.Module):
         # Each window's two special pieces go to a spare row, which nothing reads.
         spare_row = starts[-1]
         states = self.mix.new_empty(spare_row + 1, self.transformer.config.hidden_size)
-        for batch, bands in self._encode(windows, precision):
-            mixed = offset
-            for band, weight in zip(bands, weights, strict=True):
-                mixed = torch.addcmul(mixed, band, weight)
-            rows = []
-            for i in batch:
-                rows += [spare_row, *range(starts[i], starts[i + 1]), spare_row]
-            states[numpy.array(rows)] = mixed
+        # Inference mode is faster. `states` was made outside it, so a head can train on that.
+        with torch.inference_mode(not torch.is_grad_enabled()):
+            for batch, bands in self._encode(windows, precision):
+                mixed = offset
+                for band, weight in zip(bands, weights, strict=True):
+                    mixed = torch.addcmul(mixed, band, weight)
+                rows = []
+                for i in batch:
+                    rows += [spare_row, *range(starts[i], starts[i + 1]), spare_row]
+                states[numpy.array(rows)] = mixed
         sizes = [sum(map(_count_ordinary, document.windows)) for document in documents]
         n_tokens = [len(document.tokens) for document in documents]
         tokens = join([document.tokens for document in documents])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, cast
 import numpy
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, linear
+from torch.nn.functional import binary_cross_entropy_with_logits, linear, pad
 
 from ...decoding.documents import chain
 from ..activation import GELU
@@ -26,8 +26,8 @@ _PENALTY = 50.0
 _VETO = 1e4
 # An arc that leaves its scope loses this much, so only a fixed head can make it do so.
 _OUT_OF_SCOPE = 1e3
-# Up to about this many values, torch convolves without first compiling a kernel.
-_FEW_VALUES = 20_000
+# Up to about this many words are quicker to rearrange than a convolution's weights are.
+_FEW_WORDS = 64
 
 
 class GoldLinks(NamedTuple):
@@ -270,9 +270,9 @@ def _convolve(layer: Any, words: Tensor, seams: Tensor | None) -> Tensor:
 
     seams: the words that open a new text, and so are no neighbours of those before them.
     """
-    if seams is None and words.numel() <= _FEW_VALUES:
-        # Arranging the weights for that would take longer than torch's own way does.
-        return layer(words.T).T
+    if seams is None and len(words) <= _FEW_WORDS:
+        trigrams = pad(words, (0, 0, 1, 1)).unfold(0, 3, 1).flatten(1)
+        return linear(trigrams, layer.weight.flatten(1), layer.bias)
     weight = layer.weight.permute(2, 0, 1).flatten(0, 1)
     before, middle, after = linear(words, weight).chunk(3, dim=1)
     if seams is not None:

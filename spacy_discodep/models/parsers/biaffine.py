@@ -27,7 +27,7 @@ from .links import Anchors, LinkFinder, LinkInput
 from .signals import SignalFinder
 
 # Pairs are scored this many at a time: on a CPU, so that they stay in its cache.
-_PAIRS_PER_CHUNK = 2**11
+_PAIRS_PER_CHUNK = 2**12
 _PAIRS_PER_GPU_CHUNK = 2**18
 
 
