@@ -13,6 +13,7 @@ from ..trees.links import Link
 from ..trees.tree import check_heads
 from . import blocks, links, nodes, signals, storage
 from .convert import doc_to_tree
+from .packing import remember_extensions
 
 
 def install() -> None:
@@ -39,6 +40,7 @@ def install() -> None:
     _add(Span, "disc_speaker", blocks.get_speaker)
     _add(Token, "edu", get_edu)
     _add(Token, "disc_rel", get_token_relation)
+    remember_extensions()
 
 
 def _add(

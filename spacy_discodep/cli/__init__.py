@@ -1,5 +1,6 @@
 """The `discodep` command. Each subcommand imports spaCy only once it runs."""
 
+import gc
 import io
 import sys
 import warnings
@@ -20,6 +21,8 @@ from .show import show
 from .stats import stats
 from .summarize import summarize
 from .train import train
+
+_OBJECTS_PER_COLLECTION = 50_000
 
 app = typer.Typer(
     name="discodep",
@@ -78,6 +81,9 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A user of the command needs the message, and not the line of ours that gave it.
     warnings.formatwarning = _format_warning
+    # Importing spaCy and torch makes about a million objects, and all of them last.
+    # Searching them for garbage as often as usual takes a tenth of a short command's time.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         app(prog_name="discodep")
     except MemoryError:

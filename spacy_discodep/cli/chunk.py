@@ -1,6 +1,7 @@
 """discodep chunk"""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,9 +12,11 @@ from ..corpus.tables import FlatRecord
 from ..extracts import chunking
 from ..extracts.salience import count_words
 from ..extracts.turns import Turns
+from ..extracts.typography import Range
 from ..formats.reading import STANDARD_STREAM
 from ..trees import Tree
 from ..trees.blocks import headings_at
+from ..trees.tree import trim_range
 from . import options
 from .corpus import Corpus
 
@@ -64,25 +67,36 @@ def chunk(
     )
     corpus.guard.check(output)
     size = count_words if tokenizer is None else _token_counter(tokenizer)
-    nlp = blank(lang or "en")
+    # spaCy takes seconds to start, and stored trees seldom need its tokeniser.
+    load_blank = cache(partial(blank, lang or "en"))
+    if lang is not None:
+        load_blank()  # A wrong language is refused before the work.
 
     def make_records(trees: Iterable[Tree]) -> Iterator[FlatRecord]:
         for tree in trees:
-            yield from _chunk_records(tree, nlp, max_size, size)
+            pieces = [trim_range(tree.text, *edu) for edu in tree.edus]
+            if any(size(tree.text[start:end]) > max_size for start, end in pieces):
+                pieces = _find_tokens(tree, load_blank())
+            yield from _chunk_records(tree, pieces, max_size, size)
 
     corpus.write_records(make_records)
 
 
-def _chunk_records(
-    tree: Tree, nlp: "Language", max_size: int, size: Callable[[str], int]
-) -> Iterator[FlatRecord]:
+def _find_tokens(tree: Tree, nlp: "Language") -> list[Range]:
+    """Give the characters of each token that is not whitespace."""
     from ..annotation.convert import tree_to_doc
 
     # Outside the zone, the vocabulary would keep every word of the corpus.
     with nlp.memory_zone():
         words = (token for token in tree_to_doc(tree, nlp) if not token.is_space)
-        tokens = [(token.idx, token.idx + len(token)) for token in words]
-    chunks = chunking.chunk_text(tree, tokens, max_size, size)
+        return [(token.idx, token.idx + len(token)) for token in words]
+
+
+def _chunk_records(
+    tree: Tree, pieces: Sequence[Range], max_size: int, size: Callable[[str], int]
+) -> Iterator[FlatRecord]:
+    """Give the record of each chunk, which is made of whole pieces if they fit."""
+    chunks = chunking.chunk_text(tree, pieces, max_size, size)
     turns = Turns(tree)
     headings = headings_at(tree.blocks, [start for start, _ in chunks])
     columns = chunking.column_names(tree, chunks)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from ..corpus.reader import MAX_LENGTH
 from ..corpus.recipe import Recipe, blank
+from ..corpus.stop_words import read_stop_words
 from ..corpus.tables import FlatRecord
 from ..extracts import summaries
 from ..formats.reading import STANDARD_STREAM
@@ -58,7 +59,7 @@ def summarize(
     )
 
     def make_records(trees: Iterable[Tree]) -> Iterator[FlatRecord]:
-        stop_words = blank(lang or "en").Defaults.stop_words
+        stop_words = blank(lang).Defaults.stop_words if lang else read_stop_words("en")
         for tree in trees:
             kept = summaries.summarize(
                 tree, max_words, stop_words, sentences=sentences, query=query

@@ -2,14 +2,13 @@
 
 import re
 import sys
-from functools import cache
-from importlib import import_module
 
 import regex
 
 from ..trees import TreeError
 from ..view.terminal import printable
 from .recipe import Recipe
+from .stop_words import read_stop_words
 
 # spaCy's tokeniser takes marks off a word one at a time, in quadratic time. It leaves
 # hyphens on, so the rule of a wide table passes.
@@ -61,15 +60,10 @@ def is_foreign(text: str) -> bool:
     if len(_OTHER_SCRIPT.findall(text)) > 4 + len(text) / 3:
         return True
     words = set(_WORD.findall(text.lower()))
-    english = len(words & _stop_words("en"))
+    english = len(words & read_stop_words("en"))
     if english > len(words) / 5:
         return False
     # Names such as "La Paz" have stop words too, so a few of those prove nothing.
     enough = max(3, 2 * english + 1, len(words) / 8)
     languages = _LATIN_SCRIPT.split()
-    return any(len(words & _stop_words(lang)) >= enough for lang in languages)
-
-
-@cache
-def _stop_words(lang: str) -> set[str]:
-    return set(import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS)
+    return any(len(words & read_stop_words(lang)) >= enough for lang in languages)

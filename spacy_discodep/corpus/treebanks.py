@@ -205,7 +205,9 @@ def _encode_docbin(trees: Iterable[Tree], nlp: "Language") -> Iterator[bytes]:
     from spacy.tokens import DocBin
 
     from ..annotation.convert import tree_to_doc
+    from ..annotation.packing import remember_extensions
 
+    remember_extensions()
     docbin = DocBin(store_user_data=True)
     for tree in trees:
         check_punctuation(tree.text, f"{tree.id or 'A document'}: ")
@@ -218,6 +220,9 @@ def read_docs(path: Path) -> Iterator["Doc"]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
+    from ..annotation.packing import remember_extensions
+
+    remember_extensions()
     try:
         with open_input(path) as stream:
             return DocBin().from_bytes(stream.read()).get_docs(Vocab())

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..trees import Tree, TreeError, links, signals
 from ..trees.blocks import Block
-from ..trees.tree import if_all, if_any
+from ..trees.tree import if_all, if_any, trim_range
 from .segments import label_arcs, number_sentences_and_paragraphs
 from .source import Source, int_if_whole
 
@@ -118,10 +118,9 @@ def _ends_unit(numbers: list[int | None], key: str) -> list[bool]:
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:
     """Leave surrounding whitespace out of offsets. Bad ones stay for Tree to refuse."""
-    edu = text[start:end]
-    if start < 0 or end > len(text) or not edu.strip():
+    if start < 0 or end > len(text) or not text[start:end].strip():
         return start, end
-    return end - len(edu.lstrip()), start + len(edu.rstrip())
+    return trim_range(text, start, end)
 
 
 def _read_list(record: dict[str, Any], key: str) -> tuple[Any, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..trees.blocks import GROUPS, LEAVES, Block
+from ..trees.tree import trim_range
 
 # The normalised copy of a text skips this character, as it does a byte-order mark.
 HIDDEN = "\ufeff"
@@ -125,7 +126,7 @@ class OutlineBuilder:
             start, end = starts[number], starts[block.end]
             if start > 0 and self._text[start - 1].isspace():
                 self._visible[start - 1] = "\u2029"
-            start, end = self._trim(start, end)
+            start, end = trim_range(self._text, start, end)
             if start < end:
                 blocks.append(block._replace(start=start, end=end))
                 if block.kind in LEAVES:
@@ -157,11 +158,6 @@ class OutlineBuilder:
         """Close the innermost sections that are at least so deep."""
         while self._open and self._open[-1].level >= level:
             self._pop()
-
-    def _trim(self, start: int, end: int) -> tuple[int, int]:
-        """Give a range without the whitespace at its ends."""
-        text = self._text[start:end]
-        return end - len(text.lstrip()), start + len(text.rstrip())
 
 
 def _merge(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:

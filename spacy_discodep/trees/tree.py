@@ -139,6 +139,12 @@ def hide_arcs(tree: Tree, *, below: float = math.inf) -> Tree:
     )
 
 
+def trim_range(text: str, start: int, end: int) -> tuple[int, int]:
+    """Give a range of a text without the whitespace at its ends."""
+    part = text[start:end]
+    return end - len(part.lstrip()), start + len(part.rstrip())
+
+
 def if_any(values: list[T | None]) -> list[T | None] | None:
     """Give the values if any of them is known, and otherwise None."""
     return values if any(value is not None for value in values) else None

@@ -4,6 +4,7 @@ import pytest
 
 from spacy_discodep.corpus import write_trees
 from spacy_discodep.markup.markdown import read_markdown
+from spacy_discodep.trees import Tree
 
 
 @pytest.fixture
@@ -83,3 +84,10 @@ def test_the_words_beside_a_rels_file_are_not_overwritten(discodep, tmp_path):
     (words := tmp_path / "a.tok").write_text("1\tYes\n")
     with pytest.raises(SystemExit, match="is also an input"):
         discodep("chunk", tmp_path / "a.rels", "--max-size", 9, "-o", words)
+
+
+def test_whitespace_at_the_ends_of_an_edu_is_in_no_chunk(discodep, tmp_path):
+    path, text = tmp_path / "padded.spacy", "  It rises.\n\nIt bakes.\n\n"
+    write_trees([Tree(text, [(0, 13), (13, 24)], [0, 0], ["ROOT", "joint"])], path)
+    lines = discodep("chunk", path, "--max-size", 2).splitlines()
+    assert [json.loads(line)["text"] for line in lines] == ["It rises.", "It bakes."]
