@@ -7,6 +7,9 @@ import numpy
 import torch
 from torch import Tensor
 
+# Up to this many rows are never padded, since padding would be much of the work.
+FEW_ROWS = 64
+
 
 def batch_by_size(sizes: Sequence[int], limit: float) -> list[list[int]]:
     """Group sequences, from the shortest, into batches of their indices.
@@ -38,3 +41,22 @@ def find_starts(lengths: Sequence[int]) -> list[int]:
 def find_offsets(lengths: Sequence[int], repeats: Sequence[int]) -> Tensor:
     """Give the row at which each sequence starts, so many times over, on the host."""
     return torch.from_numpy(numpy.repeat(find_starts(lengths), repeats))
+
+
+def round_rows(count: int) -> int:
+    """Round a number of rows up to one of a few sizes, which adds a few per cent.
+
+    oneDNN compiles a kernel for each new size, which takes as long as running it.
+    """
+    if count <= FEW_ROWS:
+        return count
+    step = max(8, 2 ** count.bit_length() // 32)
+    return count + -count % step
+
+
+def add_padding(rows: Tensor) -> Tensor:
+    """Add rows of zeros to a matrix, up to the size that `round_rows` gives."""
+    missing = round_rows(len(rows)) - len(rows)
+    return (
+        torch.cat([rows, rows.new_zeros(missing, rows.shape[1])]) if missing else rows
+    )

@@ -6,10 +6,11 @@ from typing import Any
 import numpy
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, linear
+from torch.nn.functional import dropout
 from torch.nn.utils.rnn import PackedSequence
 
 from .batching import find_starts, join
+from .linear import linear
 
 # On a CPU, only a lone sequence gets torch's fused kernel. A call of that costs about as
 # much as this many steps of a packed batch.

@@ -5,27 +5,20 @@ product, and each linear layer can be any function.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import layer_norm, scaled_dot_product_attention
+from torch.nn.functional import layer_norm
 from torch.nn.utils.rnn import pad_sequence
 
-from ...decoding.batch import pad_rows
-from ..batching import find_starts, join
+from ..batching import add_padding, join
 from ..dropout import dropout
+from .attention import Windows, attend
 from .precision import Linear, activation_dtype, has_bfloat16
 
 # The model types of transformers whose layers are BERT's.
 _FAMILY = ("bert", "roberta", "xlm-roberta", "camembert")
-# oneDNN compiles its kernels anew for each number of rows, which takes as long as a layer
-# or two. So rows are padded to a multiple of this.
-_ROWS = 8
-# Up to this many rows are not padded. In int8, the attention of such a window stays in
-# float32, where it can run together with others.
-_FEW_ROWS = 64
 
 
 class _Output(NamedTuple):
@@ -45,23 +38,6 @@ def is_bert(config: Any) -> bool:
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
         and not getattr(config, "is_decoder", False)
     )
-
-
-class _Windows:
-    """The lengths of some windows that lie end to end, in the form that attention needs.
-
-    Attributes:
-        runs: For a CPU, the length and the number of each run of equally long windows.
-        rows, is_real: For a GPU, the windows as one padded batch, from `pad_rows`.
-        real: The places of that batch's real rows, once it is flattened.
-    """
-
-    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
-        self.runs = [(length, len(list(run))) for length, run in groupby(lengths)]
-        if device.type != "cpu":
-            rows, is_real = pad_rows(find_starts(lengths), lengths)
-            self.rows, self.is_real = rows.to(device), is_real.to(device)
-            self.real = is_real.flatten().nonzero()[:, 0].to(device)
 
 
 class BertLayer:
@@ -105,62 +81,16 @@ class BertLayer:
         self.attention_output = make_output(layer.attention.output)
         self.output = make_output(layer.output)
 
-    def __call__(self, states: Tensor, windows: _Windows) -> Tensor:
+    def __call__(self, states: Tensor, windows: Windows) -> Tensor:
         """Give the next states, from those [rows, width] of the windows and any padding."""
         projected = self.project(states).unflatten(1, (3, self.heads, -1))
-        if states.is_cpu:
-            parts = self._attend_on_cpu(projected, windows)
-        else:
-            mask = windows.is_real[:, None, None]
-            parts = [self._attend(projected[windows.rows], mask)[windows.real]]
+        parts = attend(
+            projected, windows, self.long_window_dtype, self.attention_dropout
+        )
         if padding := len(states) - sum(map(len, parts)):
             parts.append(states.new_zeros(padding, states.shape[1]))
         states = self._add_and_norm(self.attention_output, join(parts), states)
         return self._add_and_norm(self.output, self.widen(states), states)
-
-    def _attend_on_cpu(self, projected: Tensor, windows: _Windows) -> list[Tensor]:
-        """Give the attention of all the windows, in parts.
-
-        No window is padded to another's length, so its result is the same to the last
-        bit in any batch. In int8, a difference there would be rounded up to a large one.
-        """
-        parts, start = [], 0
-        for length, count in windows.runs:
-            run = projected[start : start + length * count].unflatten(0, (count, -1))
-            start += length * count
-            dtype = self.long_window_dtype if length > _FEW_ROWS else self.dtype
-            if dtype == torch.float32 and not self.attention_dropout:
-                parts.append(self._attend(run))
-            else:
-                parts += [
-                    self._attend_by_products(window.to(dtype)).to(self.dtype)
-                    for window in run
-                ]
-        return parts
-
-    def _attend(self, projected: Tensor, mask: Tensor | None = None) -> Tensor:
-        """Give [windows * length, width], from [windows, length, 3, heads, head width]."""
-        queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind()
-        attended = scaled_dot_product_attention(
-            queries, keys, values, mask, self.attention_dropout
-        )
-        return attended.transpose(1, 2).flatten(2).flatten(0, 1)
-
-    def _attend_by_products(self, window: Tensor) -> Tensor:
-        """Give one window's attention [length, width], from plain matrix products.
-
-        A CPU's fused kernel is slower in bfloat16, and has no dropout.
-        """
-        length = len(window)
-        queries, keys, values = _add_padding(window).permute(1, 2, 0, 3).unbind()
-        scores = queries * queries.shape[2] ** -0.5 @ keys.mT
-        # Autograd need not see this mask: the padding's weights become 0, so its scores
-        # get no gradient anyway.
-        scores.detach()[..., length:] = -torch.inf
-        in_place = None if scores.requires_grad else scores
-        weights = torch.softmax(scores, 2, out=in_place)
-        attended = dropout(weights, self.attention_dropout) @ values
-        return attended.transpose(0, 1)[:length].flatten(1)
 
     def _add_and_norm(
         self, output: _Output, inputs: Tensor, residual: Tensor
@@ -193,15 +123,7 @@ def run_layers(
         inputs: [pieces, width], of windows that lie end to end.
         lengths: The number of pieces in each window.
     """
-    windows, states = _Windows(lengths, inputs.device), _add_padding(inputs)
+    windows, states = Windows(lengths, inputs.device), add_padding(inputs)
     for layer in layers:
         states = layer(states.to(layer.dtype), windows)
         yield states[: len(inputs)]
-
-
-def _add_padding(rows: Tensor) -> Tensor:
-    """Add rows of zeros up to a multiple of _ROWS, unless there are only a few."""
-    missing = -len(rows) % _ROWS
-    if not missing or len(rows) <= _FEW_ROWS:
-        return rows
-    return torch.cat([rows, rows.new_zeros(missing, *rows.shape[1:])])

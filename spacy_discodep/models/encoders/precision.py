@@ -77,6 +77,11 @@ def has_int8() -> bool:
     return _works(Int8Linear, torch.float32)
 
 
+def prefers_onednn(dtype: torch.dtype) -> bool:
+    """Say whether oneDNN is the CPU's fastest way to multiply floats of this type."""
+    return _gains_from_packing() and _can_pack(dtype)
+
+
 def make_linear(
     weight: Tensor, bias: Tensor | None, precision: str, *, then_gelu: bool = False
 ) -> Linear:
@@ -86,7 +91,7 @@ def make_linear(
     bias = None if bias is None else bias.detach().to(dtype)
     if precision == "int8":
         return Int8Linear(weight, bias, then_gelu)
-    if weight.is_cpu and _gains_from_packing() and _can_pack(dtype):
+    if weight.is_cpu and prefers_onednn(dtype):
         return PackedLinear(weight, bias, then_gelu)
     return PlainLinear(weight, bias, then_gelu)
 

@@ -30,7 +30,7 @@ from .precision import (
 )
 
 # The pieces that are encoded together. A CPU is fastest while they stay in its cache.
-_PIECES_PER_BATCH = 2048
+_PIECES_PER_BATCH = 1024
 # Bounds the memory that a long document takes on a GPU.
 _PIECES_PER_GPU_BATCH = 2**14
 # Standardising must not blow up a dimension that hardly varies.

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, Self, cast
 import numpy
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, linear, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from ...decoding.documents import chain
 from ..activation import GELU
 from ..batching import find_starts
 from ..dropout import Dropout
+from ..linear import linear
 from ..lstm import run_lstm
 
 # A head or relation that is not annotated. It is the index that torch's losses ignore.
@@ -245,7 +246,7 @@ class WordTagger(nn.Module):
         if self.lstm is not None:
             hidden = hidden + run_lstm(self.lstm, hidden, lengths)
         hidden = activate(_convolve(second, hidden, seams))
-        return linear(hidden, last.weight[..., 0], last.bias)
+        return nn.functional.linear(hidden, last.weight[..., 0], last.bias)
 
 
 class BoundaryTagger(WordTagger):

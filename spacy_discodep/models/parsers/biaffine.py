@@ -18,6 +18,7 @@ from ...decoding.documents import (
 from ...decoding.spans import span_log_partition
 from ..activation import GELU, gelu
 from ..dropout import Dropout
+from ..linear import Linear
 from ..lstm import run_lstm
 from ..pooling import pool_ends_and_mean
 from .base import BoundaryTagger, Parser, ParserInput, ParserOutput, opens_unit
@@ -38,7 +39,7 @@ class EduEncoder(nn.Module):
         super().__init__()
         hidden = width * 3 // 4
         self.n_outputs = width + 2 * hidden
-        self.project = nn.Linear(3 * n_inputs, width)
+        self.project = Linear(3 * n_inputs, width)
         self.edges = nn.Linear(4, width, bias=False)
         self.norm = nn.LayerNorm(width)
         self.dropout = Dropout(dropout)
@@ -61,11 +62,11 @@ class PairScorer(nn.Module):
     def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
         super().__init__()
         self.sides = nn.Sequential(
-            nn.Linear(n_inputs, 2 * width), GELU(), Dropout(dropout)
+            Linear(n_inputs, 2 * width), GELU(), Dropout(dropout)
         )
         self.biaffine = nn.Linear(width, width)
         nn.init.zeros_(self.biaffine.weight)
-        self.pair_sides = nn.Linear(n_inputs, 2 * width)
+        self.pair_sides = Linear(n_inputs, 2 * width)
         self.distances = Distances(width)
         self.pair = nn.Linear(width, 1, bias=False)
 
@@ -99,7 +100,7 @@ class SpanScorer(nn.Module):
     def __init__(self, n_inputs: int, width: int, dropout: float) -> None:
         super().__init__()
         self.gaps = nn.Sequential(
-            nn.Linear(2 * n_inputs, 2 * width), GELU(), Dropout(dropout)
+            Linear(2 * n_inputs, 2 * width), GELU(), Dropout(dropout)
         )
         self.pairs = PairScorer(2 * width, width, dropout)
 
@@ -115,7 +116,7 @@ class RelationScorer(nn.Module):
 
     def __init__(self, n_inputs: int, width: int, n_relations: int, dropout: float):
         super().__init__()
-        self.sides = nn.Linear(n_inputs, 2 * width)
+        self.sides = Linear(n_inputs, 2 * width)
         self.distances = Distances(width)
         self.dropout = Dropout(dropout)
         self.output = nn.Linear(width, n_relations)

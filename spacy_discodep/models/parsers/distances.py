@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 # The upper ends of the buckets of distance, in EDUs, sentences or paragraphs.
 _BUCKETS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 36, 60)
+# The least distance that is beyond them all.
+_FAR = _BUCKETS[-1] + 1
 
 
 class Distances(nn.Module):
@@ -13,22 +15,26 @@ class Distances(nn.Module):
     Each of the three falls into a bucket, and the vectors of those buckets are summed.
     """
 
-    buckets: Tensor
+    rows: Tensor
     offsets: Tensor
 
     def __init__(self, width: int) -> None:
         super().__init__()
         # Each unit has a block of rows, with the distance 0 in its middle.
         size = 2 * len(_BUCKETS) + 1
-        self.register_buffer("buckets", torch.tensor(_BUCKETS), persistent=False)
-        offsets = torch.arange(3) * size + len(_BUCKETS)
-        self.register_buffer("offsets", offsets, persistent=False)
+        steps = torch.arange(-_FAR, _FAR + 1)
+        buckets = torch.bucketize(steps.abs(), torch.tensor(_BUCKETS)) * steps.sign()
+        units = torch.arange(3)
+        # A flat table of the row for each unit and distance, and each unit's 0 in it.
+        rows = units[:, None] * size + len(_BUCKETS) + buckets
+        self.register_buffer("rows", rows.flatten(), persistent=False)
+        self.register_buffer("offsets", units * len(steps) + _FAR, persistent=False)
         self.embed = nn.EmbeddingBag(3 * size, width, mode="sum")
         nn.init.normal_(self.embed.weight, std=0.3)
 
     def forward(self, distances: Tensor) -> Tensor:
-        buckets = torch.bucketize(distances.abs(), self.buckets) * distances.sign()
-        rows = (buckets + self.offsets).reshape(-1, 3)
+        places = distances.clamp(-_FAR, _FAR) + self.offsets
+        rows = self.rows.index_select(0, places.flatten()).view(-1, 3)
         if self.training:
             # The gradient of a product is many times faster than that of a lookup.
             table = self.embed.weight

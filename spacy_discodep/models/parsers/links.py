@@ -15,6 +15,7 @@ from ...trees.links import CONTRAST, LINK_KINDS
 from ...trees.signals import MARKER, SIGNAL_KINDS
 from ..activation import gelu
 from ..dropout import Dropout
+from ..linear import Linear
 from ..pooling import pool_mean
 from .base import GoldLinks, ParserInput, WordTagger
 from .distances import Distances
@@ -76,8 +77,8 @@ class LinkFinder(nn.Module):
         self.dropout = Dropout(dropout)
         # It finds the markers that are too rare to be among the signals, such as "due to".
         self.tagger = WordTagger(n_inputs, width // 4, 3, dropout)
-        self.markers = nn.Linear(n_inputs, width)
-        self.edus = nn.Linear(n_states, 2 * width)
+        self.markers = Linear(n_inputs, width)
+        self.edus = Linear(n_states, 2 * width)
         # Each relation has four vectors: for the anchor's EDU, for the other EDU, and for
         # the arcs by which each of the two reaches the EDU where they meet.
         self.relations = nn.Embedding(n_relations, 4 * width)

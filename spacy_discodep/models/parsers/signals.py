@@ -8,6 +8,7 @@ from ...trees.signals import SIGNAL_KINDS
 from ..activation import gelu
 from ..batching import find_starts
 from ..dropout import Dropout
+from ..linear import Linear
 from ..pooling import pool_mean
 from .base import UNKNOWN, ParserInput, WordTagger
 from .distances import Distances
@@ -30,9 +31,9 @@ class SignalFinder(nn.Module):
     def __init__(self, n_inputs: int, n_states: int, width: int, dropout: float):
         super().__init__()
         self.tagger = WordTagger(n_inputs, width, 3 * len(SIGNAL_KINDS), dropout)
-        self.runs = nn.Linear(n_inputs + n_states, width)
+        self.runs = Linear(n_inputs + n_states, width)
         self.kinds = nn.Embedding(len(SIGNAL_KINDS), width)
-        self.edus = nn.Linear(n_states, width)
+        self.edus = Linear(n_states, width)
         self.distances = Distances(width)
         self.kinship = nn.Linear(_ANCESTORS + 2, width, bias=False)
         self.dropout = Dropout(dropout)
