@@ -79,11 +79,10 @@ def add_leaves(
         arcs = _attach_to_prose(heads, ranks, prose, enclosing)
     else:
         arcs = _attach_to_each_other(enclosing)
-    label_after = _choose_label(labels, _PREFIXES_AFTER_HEAD)
-    label_before = _choose_label(labels, _PREFIXES_BEFORE_HEAD)
     for leaf, head, rank in arcs:
         heads[leaf], ranks[leaf] = head, rank
-        relations[leaf] = label_after if head < leaf else label_before
+        prefixes = _PREFIXES_AFTER_HEAD if head < leaf else _PREFIXES_BEFORE_HEAD
+        relations[leaf] = _choose_label(labels, prefixes)
 
     signals = [
         signal if signal.edu is None else signal._replace(edu=prose[signal.edu])
