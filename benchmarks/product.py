@@ -129,7 +129,8 @@ def time_commands(texts: list[str], only: str) -> Iterator[tuple[str, float]]:
 def time_python(
     texts: list[str], only: str, nlp: Language, peer: Language
 ) -> Iterator[tuple[str, float]]:
-    docs = list(nlp.pipe(texts))
+    # So both pipelines have met the texts' words before they are timed.
+    docs, _ = list(nlp.pipe(texts)), list(peer.pipe(texts))
     stored = DocBin(docs=docs).to_bytes()
 
     def parse(markup: str, write: Callable[[str], str]) -> None:
@@ -177,7 +178,7 @@ def main() -> None:
     nlp.add_pipe("discourse_parser")
     # This loads the models, and is long enough to wait for the kernels.
     warm_up = "It rained all day, so we stayed in. " * 300
-    nlp(warm_up), peer(warm_up)
+    spacy_discodep.find_links([nlp(warm_up)]), peer(warm_up)
 
     rows: dict[str, list[str]] = {}
     for texts in inputs.values():

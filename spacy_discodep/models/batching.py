@@ -9,6 +9,10 @@ from torch import Tensor
 
 # Up to this many rows are never padded, since padding would be much of the work.
 FEW_ROWS = 64
+# How many sizes rows are padded to, between one power of two and the next. The heads
+# have fewer, since they do less of the work, but in many more shapes.
+SIZES = 16
+FEWER_SIZES = 4
 
 
 def batch_by_size(sizes: Sequence[int], limit: float) -> list[list[int]]:
@@ -43,20 +47,21 @@ def find_offsets(lengths: Sequence[int], repeats: Sequence[int]) -> Tensor:
     return torch.from_numpy(numpy.repeat(find_starts(lengths), repeats))
 
 
-def round_rows(count: int) -> int:
-    """Round a number of rows up to one of a few sizes, which adds a few per cent.
+def round_rows(count: int, sizes: int = SIZES) -> int:
+    """Round a number of rows up to one of a few sizes.
 
-    oneDNN compiles a kernel for each new size, which takes as long as running it.
+    oneDNN compiles a kernel for each new size, which takes as long as running it. It
+    then keeps the kernel, at a cost of up to half a megabyte.
     """
     if count <= FEW_ROWS:
         return count
-    step = max(8, 2 ** count.bit_length() // 32)
+    step = max(8, 2 ** (count.bit_length() - 1) // sizes)
     return count + -count % step
 
 
-def add_padding(rows: Tensor) -> Tensor:
+def add_padding(rows: Tensor, sizes: int = SIZES) -> Tensor:
     """Add rows of zeros to a matrix, up to the size that `round_rows` gives."""
-    missing = round_rows(len(rows)) - len(rows)
-    return (
-        torch.cat([rows, rows.new_zeros(missing, rows.shape[1])]) if missing else rows
-    )
+    missing = round_rows(len(rows), sizes) - len(rows)
+    if not missing:
+        return rows
+    return torch.cat([rows, rows.new_zeros(missing, rows.shape[1])])

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .batching import FEW_ROWS, add_padding
+from .batching import FEW_ROWS, FEWER_SIZES, add_padding
 from .encoders.precision import prefers_onednn
 
 
@@ -16,7 +16,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     is_worth_it = n_rows > FEW_ROWS and inputs.is_cpu and not torch.is_grad_enabled()
     if not (is_worth_it and prefers_onednn(inputs.dtype)):
         return nn.functional.linear(inputs, weight, bias)
-    rows = add_padding(inputs.flatten(0, -2))
+    rows = add_padding(inputs.flatten(0, -2), FEWER_SIZES)
     outputs = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
     return outputs[:n_rows].unflatten(0, inputs.shape[:-1])
 

@@ -1,6 +1,6 @@
 """Running a BiLSTM over sequences that lie end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout
 from torch.nn.utils.rnn import PackedSequence
 
-from .batching import find_starts, join
+from .batching import FEWER_SIZES, add_padding, find_starts, join
 from .linear import linear
 
 # On a CPU, only a lone sequence gets torch's fused kernel. A call of that costs about as
@@ -31,7 +31,7 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     if not inputs.is_cpu:
         return _run_packed(lstm, inputs, lengths)
     if max(lengths) > _STEPS_PER_CALL * len(lengths):
-        return join([lstm(sequence)[0] for sequence in inputs.split(lengths)])
+        return join([_run_alone(lstm, sequence) for sequence in inputs.split(lengths)])
     return _run_step_by_step(lstm, inputs, lengths)
 
 
@@ -67,28 +67,64 @@ def _run_packed(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     return states.data[order.data.argsort()]
 
 
+def _run_alone(lstm: nn.LSTM, sequence: Tensor) -> Tensor:
+    """Run torch's fused kernel on one sequence, which is padded to one of a few lengths.
+
+    Each length takes a kernel of its own, so without padding a service's memory would
+    keep growing. The directions run apart, so that each meets the padding last.
+    """
+    zeros = sequence.new_zeros(1, 1, lstm.hidden_size)
+
+    def read(inputs: Tensor, weights: list[Tensor], backwards: bool) -> Tensor:
+        padded = add_padding(inputs.flip(0) if backwards else inputs, FEWER_SIZES)
+        states, _, _ = torch.lstm(
+            padded[:, None],
+            (zeros, zeros),
+            weights,
+            has_biases=True,
+            num_layers=1,
+            dropout=0.0,
+            train=lstm.training,
+            bidirectional=False,
+            batch_first=False,
+        )
+        states = states[: len(inputs), 0]
+        return states.flip(0) if backwards else states
+
+    return _run_layers(lstm, sequence, read)
+
+
 def _run_step_by_step(lstm: nn.LSTM, inputs: Tensor, lengths: list[int]) -> Tensor:
     """Do the work of `_run_packed` in plain tensor operations.
 
     On a CPU this is faster. In training, torch's LSTM sums whole gradients of the weights
     at every step of a packed batch, and for a lone sequence it first copies the weights.
     """
-    orders = [
-        _pack_rows(lengths, inputs.device, backwards=backwards)
+    orders = {
+        backwards: _pack_rows(lengths, inputs.device, backwards=backwards)
         for backwards in (False, True)
-    ]
+    }
+
+    def read(inputs: Tensor, weights: list[Tensor], backwards: bool) -> Tensor:
+        input_weight, state_weight, input_bias, state_bias = weights
+        order = orders[backwards]
+        gates = linear(inputs[order.data], input_weight, input_bias + state_bias)
+        packed = _recur(gates, state_weight, order.batch_sizes.tolist())
+        return packed[order.data.argsort()]
+
+    return _run_layers(lstm, inputs, read)
+
+
+def _run_layers(
+    lstm: nn.LSTM, states: Tensor, read: Callable[[Tensor, Any, bool], Tensor]
+) -> Tensor:
+    """Run a BiLSTM's layers, given a function that runs one direction of one."""
     weights = iter(lstm.all_weights)  # For each layer, those of each direction.
-    states = inputs
     for layer in range(lstm.num_layers):
         if layer > 0:
             states = dropout(states, lstm.dropout, lstm.training)
-        directions = []
-        for order in orders:
-            input_weight, state_weight, input_bias, state_bias = next(weights)
-            gates = linear(states[order.data], input_weight, input_bias + state_bias)
-            packed = _recur(gates, state_weight, order.batch_sizes.tolist())
-            directions.append(packed[order.data.argsort()])
-        states = torch.cat(directions, dim=1)
+        both = [read(states, next(weights), backwards) for backwards in (False, True)]
+        states = torch.cat(both, dim=1)
     return states
 
 
