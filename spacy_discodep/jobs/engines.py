@@ -12,8 +12,8 @@ from .processes import open_processes
 from .rejects import Tell, announce
 from .worker import Batch, Result, Submit, Worker
 
-# A crash loses the batches in hand, so on a CPU each has only a page or two.
-_CPU_BATCH_CHARACTERS = 4_000
+# A crash loses the batches in hand, so on a CPU each is no larger than speed calls for.
+_CPU_BATCH_CHARACTERS = 32_000
 # A GPU needs many documents at once to be busy.
 _GPU_BATCH_CHARACTERS = 200_000
 # Even an empty document is some work, which counts as so many characters.

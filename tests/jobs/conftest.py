@@ -2,6 +2,14 @@ import json
 
 import pytest
 
+from spacy_discodep.jobs import engines
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    """So that a small corpus takes several batches."""
+    monkeypatch.setattr(engines, "_CPU_BATCH_CHARACTERS", 4000)
+
 
 @pytest.fixture
 def write_corpus(trees, tmp_path):
