@@ -81,7 +81,8 @@ def _attend_by_products(
     """
     length, _, heads, head_width = window.shape
     padded = window.new_zeros(3, heads, round_rows(length), head_width, dtype=dtype)
-    padded[:, :, :length] = window.permute(1, 2, 0, 3)
+    # Converting is fastest while the window is still contiguous.
+    padded[:, :, :length] = window.to(dtype).permute(1, 2, 0, 3)
     attended = None
     if not window.requires_grad and not dropout_rate:
         attended = _attend_unshifted(padded, length)
