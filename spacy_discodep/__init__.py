@@ -13,7 +13,7 @@ if TYPE_CHECKING:
         summarize,
     )
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "chunk",
     "find_arcs",
