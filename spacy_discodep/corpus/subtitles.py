@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,12 +15,12 @@ from ..trees import TreeError
 from .charsets import decode_charset
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_TIMINGS = re.compile(r"\d[\d:.,]*\s*-+>")
-_NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
+# The start of a cue's times: a time and an arrow, or two exact times with a broken arrow.
+_TIMINGS = re.compile(r"\d+:[\d:.,]+\s*-+>|\d+:[\d:]+[.,]\d{3}\W+\d+:\d")
 # The start of a speaker's words: <v Ana Roe>, or with a class, <v.loud Ana Roe>.
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
-# <i>, a word's time <00:00:01.500>, or a position {\an8}. The library's own pattern
-# would take the middle out of "a < b or c > d".
+# <i>, a word's time <00:00:01.500>, or a position {\an8}, but not the middle of
+# "a < b or c > d".
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
 # Subtitles of films put a dash before each of two speakers.
 _DASH = re.compile(r"[-–—]\s*(?=[^\s\da-z-])")
@@ -58,19 +57,17 @@ def subtitles_to_text(data: bytes) -> str:
 
 def _read_cues(text: str) -> list[webvtt.Caption]:
     """Parse a file in either format, which its first line tells."""
-    written = _LINE_END.split(text)
     # A line of spaces is blank, except where YouTube pads the top of a cue with one.
     lines = [
-        line.strip()
-        for previous, line in pairwise(["", *written])
-        if not (line.isspace() and _TIMINGS.match(previous))
+        line if line.isspace() and _TIMINGS.match(previous) else line.strip()
+        for previous, line in pairwise(["", *_LINE_END.split(text)])
     ]
-    content = "\n".join(lines).strip()
-    if not content:
+    first = next((i for i, line in enumerate(lines) if line), None)
+    if first is None:
         return []
-    format = "vtt" if content.startswith("WEBVTT") else "srt"
+    format = "vtt" if lines[first].startswith("WEBVTT") else "srt"
     try:
-        cues = webvtt.from_buffer([content + "\n\n"], format=format).captions
+        file = webvtt.from_buffer(lines[first:], format=format)
     except MalformedFileError:
         raise TreeError(
             'the file starts with neither "WEBVTT" nor a numbered cue. Remove what comes '
@@ -78,29 +75,31 @@ def _read_cues(text: str) -> list[webvtt.Caption]:
         ) from None
     except MalformedCaptionError as error:
         raise TreeError(f"a cue can't be read: {error}. Correct it.") from None
-    _check_nothing_lost([line.strip() for line in written], cues)
-    return cues
+    broken = min(_find_broken_lines(file, lines[first:]), default=None)
+    if broken is not None:
+        raise TreeError(
+            f"line {first + broken + 1} is in no cue that can be read. Correct the "
+            "times of its cue, and remove any blank line above it."
+        )
+    if format == "srt":
+        # The library escapes SubRip's voices and entities, which programs write there too.
+        for cue in file.captions:
+            cue.lines = [html.unescape(line) for line in cue.lines]
+    return file.captions
 
 
-def _check_nothing_lost(lines: list[str], cues: list[webvtt.Caption]) -> None:
-    """Refuse a file with a broken cue, which the library would pass over in silence."""
-    unseen = Counter(line for cue in cues for line in cue.lines)
-    in_comment = False
-    for i, (line, following) in enumerate(pairwise([*lines, ""])):
-        is_timings = _TIMINGS.match(line) is not None
-        if not line or (is_timings and not unseen[line]):
-            in_comment = False
-        elif in_comment:
-            continue
-        elif unseen[line] and not is_timings and not _TIMINGS.match(following):
-            unseen[line] -= 1
-        elif _NOT_A_CUE.match(line):
-            in_comment = True
-        elif is_timings or not _TIMINGS.match(following):
-            raise TreeError(
-                f"line {i + 1} is in no cue that can be read. Correct the number and "
-                "the times of its cue, and remove any blank line above it."
-            )
+def _find_broken_lines(file: webvtt.WebVTT, lines: list[str]) -> Iterator[int]:
+    """Yield the index of a line of each cue that the library has skipped or misread."""
+    for skipped in file.parse_issues:
+        written = _TAG.sub("", "\n".join(skipped.lines)).strip()
+        is_empty_cue = _TIMINGS.match(written.rpartition("\n")[2])
+        if written and not is_empty_cue:
+            yield skipped.line - 1
+    # In SubRip, a cue with a broken arrow is taken for more text of the cue before.
+    spoken = {html.unescape(line) for cue in file.captions for line in cue.lines}
+    for i, line in enumerate(lines):
+        if line in spoken and _TIMINGS.match(line):
+            yield i
 
 
 def _spoken_lines(cues: list[webvtt.Caption]) -> Iterator[_Line]:

@@ -154,15 +154,47 @@ def test_a_long_turn_gets_more_times(read):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (vtt("One.", "Two.").replace("00:00:04.000", "4"), "line 9 is in no cue"),
+        (vtt("One.", "Two.").replace("00:00:04.000", "4"), "line 7 is in no cue"),
         (vtt("One.\n\nLost.", "Two."), "line 7 is in no cue"),
-        (srt("One.", "Two.").replace("\n2\n", "\n"), "line 6 is in no cue"),
+        ("\n\n" + vtt(" \nOne.\n\nLost."), "line 10 is in no cue"),
+        (srt("One.", "Two.").replace("00:00:04,000", "4"), "line 5 is in no cue"),
         (srt("One.", "Two.").replace("2,000 -->", "2,000 ->"), "line 6 is in no cue"),
+        (srt("One.", "Two.").replace("2,000 -->", "2,000 —>"), "line 6 is in no cue"),
         ("My film\n\n" + srt("One."), "--from text"),
     ],
 )
 def test_a_broken_cue_is_refused_and_not_skipped(read, content, reason):
     assert reason in read(content).reason
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        srt("One.", "Two.").replace("\n2\n", "\n"),
+        srt("One.", "Two.").replace("\n\n", "\n"),
+        srt("One.\n\nTwo."),
+        srt("One.", "", "{\\an8}", "Two."),
+        vtt("One.", "", "Two."),
+    ],
+    ids=["no number", "no gap", "a gap in a cue", "empty srt cues", "an empty vtt cue"],
+)
+def test_an_untidy_file_gives_its_words_and_no_others(read, content):
+    assert read(content).text == "[00:00:00] One. Two."
+
+
+@pytest.mark.parametrize("write", [vtt, srt])
+@pytest.mark.parametrize(
+    ("cue", "expected"),
+    [
+        ("Q&A is at 5 > 4.", "Q&A is at 5 > 4."),
+        ("R&amp;D wrote &lt;b&gt;.", "R&D wrote <b>."),
+        ("1 -> 2 is a step.", "1 -> 2 is a step."),
+        ('<font color="#ff0000">Stop.</font>', "Stop."),
+        ("<v Ana>Stop.</v>", "Ana: Stop."),
+    ],
+)
+def test_both_formats_read_signs_and_tags_alike(read, write, cue, expected):
+    assert read(write(cue)).text == f"[00:00:00] {expected}"
 
 
 def test_from_overrides_the_extension(read):
