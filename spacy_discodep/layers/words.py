@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ..annotation.normalized import NormalizedText
 from ..models.batching import batch_by_size, join
+from ..models.inference import without_gradients
 from ..models.parsers.base import Parser
 
 # The words that the heads read together on a CPU, which is fastest inside its cache.
@@ -71,7 +72,6 @@ def plan_head_batches(vectors: Sequence[Tensor]) -> list[list[int]]:
     return batch_by_size([len(words) for words in vectors], limit)
 
 
-@torch.inference_mode()
 def find_boundaries(module: Parser, encoded: Sequence[WordVectors]) -> None:
     """Set the `boundaries` of each text that has none yet, if the module has that head."""
     if module.boundaries is None:
@@ -79,6 +79,8 @@ def find_boundaries(module: Parser, encoded: Sequence[WordVectors]) -> None:
     texts = [words for words in encoded if words and words.boundaries is None]
     for batch in plan_head_batches([words.vectors for words in texts]):
         lengths = [len(texts[i]) for i in batch]
-        logits = module.boundaries(join([texts[i].vectors for i in batch]), lengths)
+        vectors = join([texts[i].vectors for i in batch])
+        with without_gradients(vectors.device):
+            logits = module.boundaries(vectors, lengths)
         for i, part in zip(batch, logits.cpu().split(lengths), strict=True):
             texts[i].boundaries = part

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import torch
 from spacy.tokens import Span
 from torch import Tensor
 
@@ -17,6 +16,7 @@ from ..layers.inputs import make_input
 from ..layers.options import ReadingOptions
 from ..layers.words import WordVectors, find_boundaries, plan_head_batches
 from ..markup.outline import HIDDEN
+from ..models.inference import without_gradients
 from ..models.parsers.base import UNKNOWN, Parser, ParserInput, ParserOutput
 from ..trees import ROOT, Tree
 from ..trees.blocks import LEAVES, Block, edu_kinds
@@ -49,7 +49,6 @@ class _Document(NamedTuple):
     fixed: dict[int, int]
 
 
-@torch.inference_mode()
 def parse(
     module: Parser,
     segmented: Sequence[tuple[Sequence[Span], WordVectors]],
@@ -167,7 +166,9 @@ def _run_module(
     """Give each document's output, from batches of documents of similar length."""
     outputs: dict[int, ParserOutput] = {}
     for batch in plan_head_batches([document.words for document in inputs]):
-        found = module.parse([inputs[i] for i in batch], decoder)
+        documents = [inputs[i] for i in batch]
+        with without_gradients(documents[0].words.device):
+            found = module.parse(documents, decoder)
         outputs.update(zip(batch, found, strict=True))
     return [outputs[i] for i in range(len(inputs))]
 

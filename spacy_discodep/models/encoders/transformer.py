@@ -4,6 +4,7 @@ import hashlib
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -17,6 +18,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..batching import batch_by_size, find_offsets, join
+from ..inference import without_gradients
 from ..pooling import pool_mean
 from .adapters import AdaptedLinear, TrainableLinear, merge
 from .bert import BertLayer, embed, is_bert, run_layers
@@ -129,8 +131,9 @@ class AdaptedTransformer(nn.Module):
         # Each window's two special pieces go to a spare row, which nothing reads.
         spare_row = starts[-1]
         states = self.mix.new_empty(spare_row + 1, self.transformer.config.hidden_size)
-        # Inference mode is faster. `states` was made outside it, so a head can train on that.
-        with torch.inference_mode(not torch.is_grad_enabled()):
+        # `states` was made outside inference mode, so a head can train on it.
+        is_learning = torch.is_grad_enabled()
+        with nullcontext() if is_learning else without_gradients(states.device):
             for batch, bands in self._encode(windows, precision):
                 mixed = offset
                 for band, weight in zip(bands, weights, strict=True):
